@@ -20,7 +20,13 @@ export default defineConfig(
   { ignores: ['dist/', '.cache/'] },
   js.configs.recommended,
   ts.configs.recommended,
-  { rules: { 'no-undef': 'off', eqeqeq: 'error', '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  {
+    rules: {
+      'no-undef': 'off',
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
   {
     files: ['src/**', 'webview/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
@@ -29,7 +35,10 @@ export default defineConfig(
   {
     files: ['webview/**'],
     rules: {
-      '@typescript-eslint/no-restricted-imports': ['error', { patterns: [{ group: ['**/src/**', 'vscode'], allowTypeImports: true }] }],
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ group: ['**/src/**', 'vscode'], allowTypeImports: true }] },
+      ],
     },
   },
 );

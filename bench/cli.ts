@@ -12,14 +12,26 @@ const ONEDRAW = [process.execPath, 'dist/cli.js'];
 
 const PEERS: Record<string, (input: string) => string[]> = {
   'glTF-Transform': (input) => [process.execPath, 'bench/transform-peer.mjs', input, OUTPUT],
-  'gltfpack (wasm)': (input) => [process.execPath, 'node_modules/gltfpack/cli.js', '-i', input, '-o', OUTPUT, '-noq', '-mm'],
+  'gltfpack (wasm)': (input) => [
+    process.execPath,
+    'node_modules/gltfpack/cli.js',
+    '-i',
+    input,
+    '-o',
+    OUTPUT,
+    '-noq',
+    '-mm',
+  ],
   'gltfpack (native)': (input) => [process.env.GLTFPACK!, '-i', input, '-o', OUTPUT, '-noq', '-mm'],
 };
 
 function drawsOfOutput(): number {
   const bytes = readFileSync(OUTPUT);
   const { nodes, meshes } = JSON.parse(bytes.toString('utf8', 20, 20 + bytes.readUInt32LE(12)));
-  return nodes.reduce((draws: number, { mesh }: { mesh?: number }) => draws + (mesh === undefined ? 0 : meshes[mesh].primitives.length), 0);
+  return nodes.reduce(
+    (draws: number, { mesh }: { mesh?: number }) => draws + (mesh === undefined ? 0 : meshes[mesh].primitives.length),
+    0,
+  );
 }
 
 function time([program, ...parameters]: string[]): number {
@@ -32,21 +44,39 @@ function time([program, ...parameters]: string[]): number {
 }
 
 function race(input: string, flags: string[]): Row[] {
-  const peers = Object.entries(PEERS).map(([name, command]) => [name, command(input)] as const).filter(([, [program]]) => program);
-  const entrants = [[['combine', ...flags].join(' '), [...ONEDRAW, 'combine', input, '--output', OUTPUT, ...flags]] as const, ...peers];
-  const rounds = Array.from({ length: RUNS }, () => entrants.map(([, command]) => ({ milliseconds: time([...command]), draws: drawsOfOutput() })));
+  const peers = Object.entries(PEERS)
+    .map(([name, command]) => [name, command(input)] as const)
+    .filter(([, [program]]) => program);
+  const entrants = [
+    [['combine', ...flags].join(' '), [...ONEDRAW, 'combine', input, '--output', OUTPUT, ...flags]] as const,
+    ...peers,
+  ];
+  const rounds = Array.from({ length: RUNS }, () =>
+    entrants.map(([, command]) => ({ milliseconds: time([...command]), draws: drawsOfOutput() })),
+  );
   return entrants.map(([feature], i) => {
-    const lead = i ? `, ${median(rounds.map((round) => round[i].milliseconds / round[0].milliseconds)).toFixed(1)} x OneDraw's time` : '';
-    return { feature, model: basename(input), figure: `${Math.round(median(rounds.map((round) => round[i].milliseconds)))} ms, ${rounds[0][i].draws} draws${lead}` };
+    const lead = i
+      ? `, ${median(rounds.map((round) => round[i].milliseconds / round[0].milliseconds)).toFixed(1)} x OneDraw's time`
+      : '';
+    return {
+      feature,
+      model: basename(input),
+      figure: `${Math.round(median(rounds.map((round) => round[i].milliseconds)))} ms, ${rounds[0][i].draws} draws${lead}`,
+    };
   });
 }
 
 function alone(feature: string, model: string, command: string[]): Row {
-  return { feature, model: basename(model), figure: `${Math.round(median(Array.from({ length: RUNS }, () => time(command))))} ms` };
+  return {
+    feature,
+    model: basename(model),
+    figure: `${Math.round(median(Array.from({ length: RUNS }, () => time(command))))} ms`,
+  };
 }
 
 export function* benchCli(models: Record<string, string>): Generator<Row> {
-  const combine = (model: string, ...flags: string[]): Row => alone(`combine ${flags.join(' ')}`, model, [...ONEDRAW, 'combine', model, '--output', OUTPUT, ...flags]);
+  const combine = (model: string, ...flags: string[]): Row =>
+    alone(`combine ${flags.join(' ')}`, model, [...ONEDRAW, 'combine', model, '--output', OUTPUT, ...flags]);
   yield alone('node -e 0', '', [process.execPath, '-e', '0']);
   for (const [kind, model] of Object.entries(models)) {
     yield* race(model, kind === 'repeats' ? ['--repeats', 'instance'] : []);

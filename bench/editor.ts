@@ -18,16 +18,40 @@ type Figures = Record<string, number>;
 
 function buildProbe(): void {
   mkdirSync(PROBE, { recursive: true });
-  buildSync({ entryPoints: ['bench/editor/probe.ts'], outfile: join(PROBE, 'main.js'), bundle: true, platform: 'node', external: ['vscode'] });
-  buildSync({ entryPoints: ['bench/editor/plain-page.ts'], outfile: join(PROBE, 'page.js'), bundle: true, format: 'esm', minify: true });
-  const contributes = { customEditors: [{ viewType: 'probe.plain', displayName: 'Plain', selector: [{ filenamePattern: '*.plain' }] }] };
-  const manifest = { name: 'probe', publisher: 'onedraw', version: '0.0.0', engines: { vscode: '^1.100.0' }, main: 'main.js', activationEvents: ['*'], contributes };
+  buildSync({
+    entryPoints: ['bench/editor/probe.ts'],
+    outfile: join(PROBE, 'main.js'),
+    bundle: true,
+    platform: 'node',
+    external: ['vscode'],
+  });
+  buildSync({
+    entryPoints: ['bench/editor/plain-page.ts'],
+    outfile: join(PROBE, 'page.js'),
+    bundle: true,
+    format: 'esm',
+    minify: true,
+  });
+  const contributes = {
+    customEditors: [{ viewType: 'probe.plain', displayName: 'Plain', selector: [{ filenamePattern: '*.plain' }] }],
+  };
+  const manifest = {
+    name: 'probe',
+    publisher: 'onedraw',
+    version: '0.0.0',
+    engines: { vscode: '^1.100.0' },
+    main: 'main.js',
+    activationEvents: ['*'],
+    contributes,
+  };
   writeFileSync(join(PROBE, 'package.json'), JSON.stringify(manifest));
   writeFileSync(join(PROBE, 'lags'), '');
 }
 
 function longestLagSince(start: number): number {
-  const lags = readFileSync(join(PROBE, 'lags'), 'utf8').split('\n').map((line) => line.split(' ').map(Number));
+  const lags = readFileSync(join(PROBE, 'lags'), 'utf8')
+    .split('\n')
+    .map((line) => line.split(' ').map(Number));
   return Math.max(0, ...lags.filter(([time]) => time >= start).map(([, lag]) => lag));
 }
 
@@ -49,7 +73,16 @@ function drawFrames(canvas: Locator, frames: number): Promise<number> {
     const start = performance.now();
     for (let frame = 0; frame <= count; frame++) {
       if (frame) {
-        element.dispatchEvent(new PointerEvent('pointermove', { bubbles: true, pointerId: 1, pointerType: 'mouse', buttons: 1, clientX: x + width / 2 + frame * 3, clientY: y + height / 2 }));
+        element.dispatchEvent(
+          new PointerEvent('pointermove', {
+            bubbles: true,
+            pointerId: 1,
+            pointerType: 'mouse',
+            buttons: 1,
+            clientX: x + width / 2 + frame * 3,
+            clientY: y + height / 2,
+          }),
+        );
         await new Promise(requestAnimationFrame);
       }
       gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
@@ -82,7 +115,9 @@ async function hoverTime({ view }: Workbench): Promise<number> {
     for (let step = 0; step < count; step++) {
       await new Promise(requestAnimationFrame);
       const start = performance.now();
-      element.dispatchEvent(new PointerEvent('pointermove', { clientX: x + width * (0.4 + (0.2 * step) / count), clientY: y + height / 2 }));
+      element.dispatchEvent(
+        new PointerEvent('pointermove', { clientX: x + width * (0.4 + (0.2 * step) / count), clientY: y + height / 2 }),
+      );
       await new Promise((resolve) => setTimeout(resolve));
       if (document.querySelector('.tooltip')) taken.push(performance.now() - start);
     }
@@ -110,7 +145,10 @@ async function timeEditor(workbench: Workbench, name: string): Promise<{ figures
   };
   const hasFindings = /[1-9]/.test(await page.locator('#status\\.problems').innerText());
   await workbench.reset();
-  return { figures: hasFindings ? { ...figures, ...(await timeDiagnostics(workbench, name)) } : figures, size: `${Math.round(width)}x${Math.round(height)}` };
+  return {
+    figures: hasFindings ? { ...figures, ...(await timeDiagnostics(workbench, name)) } : figures,
+    size: `${Math.round(width)}x${Math.round(height)}`,
+  };
 }
 
 async function timeDiagnostics(workbench: Workbench, name: string): Promise<Figures> {
@@ -144,11 +182,15 @@ async function timeCommand(workbench: Workbench, name: string): Promise<Figures>
   };
   const clear = async (): Promise<void> => {
     await workbench.reset();
-    for (const file of readdirSync(workbench.folder)) if (/\.(combined|atlas)\./.test(file)) rmSync(workbench.path(file));
+    for (const file of readdirSync(workbench.folder))
+      if (/\.(combined|atlas)\./.test(file)) rmSync(workbench.path(file));
   };
   const start = await begin();
   const taken = (await until(workbench.notification(/draw calls|nothing was written/))) - start;
-  const figures: Figures = { 'Command: Combine meshes': taken, 'Command: longest block of the extension host': longestLagSince(start) };
+  const figures: Figures = {
+    'Command: Combine meshes': taken,
+    'Command: longest block of the extension host': longestLagSince(start),
+  };
   await clear();
   // A shorter run is over before anyone could reach the button.
   if (taken < 2000) return figures;
@@ -184,14 +226,17 @@ export async function benchEditor(models: string[]): Promise<Row[]> {
       const runs: Figures[] = [];
       for (let run = 0; run < RUNS; run++) {
         const { figures, size } = await timeEditor(workbench, name);
-        const plain = isPlain(path) ? await timePlainViewer(workbench, name, `${size}-${rows.length}-${run}.plain`) : {};
+        const plain = isPlain(path)
+          ? await timePlainViewer(workbench, name, `${size}-${rows.length}-${run}.plain`)
+          : {};
         runs.push({ ...figures, ...plain, ...(await timeCommand(workbench, name)) });
       }
       for (const feature of new Set(runs.flatMap(Object.keys))) {
         const values = runs.map((figures) => figures[feature]).filter(Number.isFinite);
         const isBlock = feature.includes('block');
         const value = isBlock ? Math.max(...values) : median(values);
-        if (values.length) rows.push({ feature, model: name, figure: isBlock && !value ? 'under 10 ms' : `${Math.round(value)} ms` });
+        if (values.length)
+          rows.push({ feature, model: name, figure: isBlock && !value ? 'under 10 ms' : `${Math.round(value)} ms` });
       }
     }
   } finally {

@@ -15,10 +15,19 @@ function print(rows: Iterable<Row>): void {
 }
 
 async function main(): Promise<void> {
-  const { seed, scale, only } = parseArgs({ options: { seed: { type: 'string', default: '1' }, scale: { type: 'string', default: '1' }, only: { type: 'string' } } }).values;
-  const make = (size: number): ReturnType<typeof makeModels> => makeModels(join(CACHE, 'bench-models', `seed-${seed}-scale-${size}`), Number(seed), size);
+  const { seed, scale, only } = parseArgs({
+    options: {
+      seed: { type: 'string', default: '1' },
+      scale: { type: 'string', default: '1' },
+      only: { type: 'string' },
+    },
+  }).values;
+  const make = (size: number): ReturnType<typeof makeModels> =>
+    makeModels(join(CACHE, 'bench-models', `seed-${seed}-scale-${size}`), Number(seed), size);
   const [small, large] = [await make(SMALL), await make(Number(scale))];
-  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}\n\n| model | feature | figure |\n|---|---|---|`);
+  console.log(
+    `${cpus().length} x ${cpus()[0].model}, Node ${process.version}\n\n| model | feature | figure |\n|---|---|---|`,
+  );
   if (only !== 'editor') for (const models of [small, large]) print(benchCli(models));
   if (only !== 'cli') print(await benchEditor([small.textures, large.parts, large.textures]));
 }

@@ -10,7 +10,14 @@ const TYPES = resolve('dist/types');
 function emitDeclarations() {
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
-  const program = ts.createProgram(['src/index.ts'], { ...options, noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: 'src', outDir: TYPES });
+  const program = ts.createProgram(['src/index.ts'], {
+    ...options,
+    noEmit: false,
+    declaration: true,
+    emitDeclarationOnly: true,
+    rootDir: 'src',
+    outDir: TYPES,
+  });
   const texts = new Map();
   program.emit(undefined, (path, text) => texts.set(resolve(path), text));
   return texts;
@@ -22,7 +29,8 @@ function writeDeclarations(texts) {
   const reached = new Set([resolve(TYPES, 'index.d.ts')]);
   for (const path of reached) {
     for (const { fileName } of ts.preProcessFile(texts.get(path)).importedFiles) {
-      if (!fileName.startsWith('.')) throw new Error(`The published types must stand alone, and ${path} imports ${fileName}.`);
+      if (!fileName.startsWith('.'))
+        throw new Error(`The published types must stand alone, and ${path} imports ${fileName}.`);
       reached.add(resolve(dirname(path), `${fileName}.d.ts`));
     }
     mkdirSync(dirname(path), { recursive: true });

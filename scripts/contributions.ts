@@ -10,16 +10,27 @@ function typeOf(spec: OptionSpec): object {
     case 'choice':
       return { type: 'string', enum: spec.choices };
     case 'integer':
-      return { type: spec.default === null ? ['integer', 'null'] : 'integer', minimum: spec.minimum, maximum: spec.maximum };
+      return {
+        type: spec.default === null ? ['integer', 'null'] : 'integer',
+        minimum: spec.minimum,
+        maximum: spec.maximum,
+      };
     case 'list':
       return { type: 'array', items: { type: 'string', minLength: 1 } };
   }
 }
 
-const optionSchemas = Object.entries(OPTIONS).map(([key, spec]) => [key, { ...typeOf(spec), default: spec.default, description: spec.description }] as const);
+const optionSchemas = Object.entries(OPTIONS).map(
+  ([key, spec]) => [key, { ...typeOf(spec), default: spec.default, description: spec.description }] as const,
+);
 
 function section(title: string, settings: (readonly [string, object])[]): object {
-  return { title, properties: Object.fromEntries(settings.map(([key, schema]) => [`onedraw.${key}`, { ...schema, scope: 'resource' }])) };
+  return {
+    title,
+    properties: Object.fromEntries(
+      settings.map(([key, schema]) => [`onedraw.${key}`, { ...schema, scope: 'resource' }]),
+    ),
+  };
 }
 
 export const configuration = [
@@ -37,9 +48,16 @@ export const configuration = [
     ],
     [
       'secondUvIsLightmap',
-      { type: 'boolean', default: DEFAULT_REPORT_SETTINGS.secondUvIsLightmap, description: "Count a second UV set that no texture names as a lightmap's, and so as used." },
+      {
+        type: 'boolean',
+        default: DEFAULT_REPORT_SETTINGS.secondUvIsLightmap,
+        description: "Count a second UV set that no texture names as a lightmap's, and so as used.",
+      },
     ],
-    ...Object.entries(RULES).map(([id, { title, severity }]) => [`rules.${id}`, { type: 'string', enum: SEVERITIES, default: severity, description: `${title}.` }] as const),
+    ...Object.entries(RULES).map(
+      ([id, { title, severity }]) =>
+        [`rules.${id}`, { type: 'string', enum: SEVERITIES, default: severity, description: `${title}.` }] as const,
+    ),
   ]),
 ];
 
@@ -54,7 +72,12 @@ export const recipeSchema = {
   properties: {
     $schema: { type: 'string' },
     version: { const: RECIPE_VERSION, description: 'The version of the recipe format.' },
-    inputs: { type: 'array', minItems: 1, items: text('A model, by its path from this file.'), description: 'The models that become one.' },
+    inputs: {
+      type: 'array',
+      minItems: 1,
+      items: text('A model, by its path from this file.'),
+      description: 'The models that become one.',
+    },
     attachments: {
       type: 'array',
       description: 'Props that hang on bones.',
@@ -65,7 +88,12 @@ export const recipeSchema = {
         properties: { file: text('The prop, by its path from this file.'), bone: text('The name of the bone.') },
       },
     },
-    options: { type: 'object', additionalProperties: false, properties: Object.fromEntries(optionSchemas), description: 'Options that differ from the defaults. Settings do not apply to a recipe.' },
+    options: {
+      type: 'object',
+      additionalProperties: false,
+      properties: Object.fromEntries(optionSchemas),
+      description: 'Options that differ from the defaults. Settings do not apply to a recipe.',
+    },
     output: text('Where the result goes. By default NAME.combined.glb beside this file.'),
   },
 };

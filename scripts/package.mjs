@@ -7,7 +7,16 @@ import { STAGE, VSIX } from './lib/places.mjs';
 
 await import('./build.mjs');
 
-const OWN_FILES = ['dist/extension.js', 'dist/worker.js', 'dist/webview', 'dist/THIRD-PARTY-NOTICES.txt', 'media', 'docs', 'README.md', 'LICENSE'];
+const OWN_FILES = [
+  'dist/extension.js',
+  'dist/worker.js',
+  'dist/webview',
+  'dist/THIRD-PARTY-NOTICES.txt',
+  'media',
+  'docs',
+  'README.md',
+  'LICENSE',
+];
 const NOT_RUN = /(\.d\.[cm]?ts|\.map|\.test\.js|\.drc|\.cc|\.h|\.gyp)$/;
 
 rmSync(STAGE, { recursive: true, force: true });
@@ -19,4 +28,11 @@ for (const folder of withDependencies([...UNBUNDLED, SHARP_WASM])) {
 const { bin, exports, types, files, scripts, dependencies, devDependencies, ...manifest } = manifestOf('.');
 writeFileSync(`${STAGE}/package.json`, JSON.stringify({ ...manifest, files: ['**'] }, null, 2));
 
-await createVSIX({ cwd: STAGE, packagePath: resolve(VSIX), dependencies: false, allowMissingRepository: true, rewriteRelativeLinks: false, skipLicense: true });
+await createVSIX({
+  cwd: STAGE,
+  packagePath: resolve(VSIX),
+  dependencies: false,
+  allowMissingRepository: true,
+  rewriteRelativeLinks: false,
+  skipLicense: true,
+});

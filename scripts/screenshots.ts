@@ -12,7 +12,9 @@ async function takeAll(vscode: Workbench): Promise<void> {
   const take = async (name: string): Promise<void> => {
     await page.waitForTimeout(1500);
     const picture = await page.locator('.part.editor').screenshot();
-    await sharp(picture).png({ palette: true, dither: 0.6, effort: 10 }).toFile(join(FOLDER, `${name}.png`));
+    await sharp(picture)
+      .png({ palette: true, dither: 0.6, effort: 10 })
+      .toFile(join(FOLDER, `${name}.png`));
   };
   await vscode.open('village.glb');
   await view.getByText('Now, and after Combine').waitFor();
@@ -44,7 +46,11 @@ async function takeAll(vscode: Workbench): Promise<void> {
 
 async function main(): Promise<void> {
   mkdirSync(FOLDER, { recursive: true });
-  const vscode = await Workbench.start({ prepare: (folder) => writeVillage(join(folder, 'village.glb')), settings: { 'breadcrumbs.enabled': false }, scale: 1.5 });
+  const vscode = await Workbench.start({
+    prepare: (folder) => writeVillage(join(folder, 'village.glb')),
+    settings: { 'breadcrumbs.enabled': false },
+    scale: 1.5,
+  });
   await takeAll(vscode).finally(vscode.stop);
 }
 

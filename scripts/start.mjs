@@ -16,7 +16,13 @@ console.log(`Packaged ${VSIX}\n`);
 
 const { buildSync } = await import('esbuild');
 const maker = join(CACHE, 'village.mjs');
-buildSync({ entryPoints: ['scripts/sample/village.ts'], outfile: maker, bundle: true, format: 'esm', packages: 'external' });
+buildSync({
+  entryPoints: ['scripts/sample/village.ts'],
+  outfile: maker,
+  bundle: true,
+  format: 'esm',
+  packages: 'external',
+});
 mkdirSync(folder, { recursive: true });
 await (await import(pathToFileURL(maker))).writeVillage(sample);
 run(process.execPath, [manifestOf('.').bin.onedraw, 'combine', sample, '--force']);
@@ -27,7 +33,11 @@ if (!process.stdout.isTTY) {
 } else if (desktop) {
   run(desktop, [`--extensionDevelopmentPath=${STAGE}`, folder, sample]);
 } else {
-  const { url, config } = await startCodeServer(join(CACHE, 'code-server-home'), { settings: { 'security.workspace.trust.startupPrompt': 'never' } });
+  const { url, config } = await startCodeServer(join(CACHE, 'code-server-home'), {
+    settings: { 'security.workspace.trust.startupPrompt': 'never' },
+  });
   const password = /^password: *(.*)$/m.exec(readFileSync(config, 'utf8'))[1];
-  console.log(`\nOpen ${workbenchUrl(url, folder, { openFile: sample })}\nPassword: ${password}\nPress Ctrl+C to stop.`);
+  console.log(
+    `\nOpen ${workbenchUrl(url, folder, { openFile: sample })}\nPassword: ${password}\nPress Ctrl+C to stop.`,
+  );
 }

@@ -25,8 +25,16 @@ const hrefOf = (path: string): string => pathToFileURL(path).href;
  *
  *     const { drawsAfter } = await combine('level.glb', { output: 'build/level.glb', force: true });
  */
-export async function combine(inputs: string | string[], { output, attach, force, dryRun, ...options }: CombineParameters = {}): Promise<CombineReport> {
-  const job = { inputs: [inputs].flat().map(hrefOf), attachments: attach?.map(({ file, bone }) => ({ file: hrefOf(file), bone })), output: output && hrefOf(output), options };
+export async function combine(
+  inputs: string | string[],
+  { output, attach, force, dryRun, ...options }: CombineParameters = {},
+): Promise<CombineReport> {
+  const job = {
+    inputs: [inputs].flat().map(hrefOf),
+    attachments: attach?.map(({ file, bone }) => ({ file: hrefOf(file), bone })),
+    output: output && hrefOf(output),
+    options,
+  };
   return withPaths(await combineFiles(workspace(), job, { force, dryRun }));
 }
 

@@ -8,7 +8,9 @@ const TICK_MS = 5;
 const WORTH_NOTING_MS = 10;
 
 export function activate({ extensionUri }: ExtensionContext): void {
-  process.on('worker', (worker) => worker.on('exit', () => writeFileSync(join(extensionUri.fsPath, 'worker-ended'), String(Date.now()))));
+  process.on('worker', (worker) =>
+    worker.on('exit', () => writeFileSync(join(extensionUri.fsPath, 'worker-ended'), String(Date.now()))),
+  );
   let last = performance.now();
   setInterval(() => {
     const lag = performance.now() - last - TICK_MS;

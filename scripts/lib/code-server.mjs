@@ -15,9 +15,13 @@ function fromConda(prefix) {
 
 function installFromNpm(folder) {
   const home = join(folder, 'node_modules/code-server');
-  const install = (cwd, ...args) => run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', ...args], { cwd });
+  const install = (cwd, ...args) =>
+    run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', ...args], { cwd });
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, allowScripts: { argon2: true, '@parcel/watcher': true } }));
+  writeFileSync(
+    join(folder, 'package.json'),
+    JSON.stringify({ private: true, allowScripts: { argon2: true, '@parcel/watcher': true } }),
+  );
   install(folder, NPM_RELEASE);
   for (const part of ['lib/vscode', 'lib/vscode/extensions']) install(join(home, part), '--omit=dev');
   run('npm', ['rebuild', 'argon2'], { cwd: folder });
@@ -32,30 +36,51 @@ export function ensureCodeServer() {
   if (!existsSync(done)) {
     console.log('Installing code-server, once.');
     rmSync(folder, { recursive: true, force: true });
-    if (micromamba) run(micromamba, ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', 'code-server']);
+    if (micromamba)
+      run(micromamba, ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', 'code-server']);
     else installFromNpm(folder);
     writeFileSync(done, '');
   }
-  return micromamba ? fromConda(folder) : [process.execPath, join(folder, 'node_modules/code-server/out/node/entry.js')];
+  return micromamba
+    ? fromConda(folder)
+    : [process.execPath, join(folder, 'node_modules/code-server/out/node/entry.js')];
 }
 
 /**
  * Starts a code-server of its own on a free local port, with all its state under `home`.
  * With `install`, it has onedraw.vsix installed. It asks for the password in `config` unless `args` say otherwise.
  */
-export async function startCodeServer(home, { install = true, args = /** @type {string[]} */ ([]), settings = {} } = {}) {
+export async function startCodeServer(
+  home,
+  { install = true, args = /** @type {string[]} */ ([]), settings = {} } = {},
+) {
   const [program, ...entry] = ensureCodeServer();
   const config = join(home, 'config.yaml');
-  const own = [...entry, '--config', config, '--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
+  const own = [
+    ...entry,
+    '--config',
+    config,
+    '--user-data-dir',
+    join(home, 'data'),
+    '--extensions-dir',
+    join(home, 'extensions'),
+  ];
   // Started from VS Code's terminal, it would otherwise hand its arguments to that window.
   const { VSCODE_IPC_HOOK_CLI, ...inherited } = process.env;
   const env = { ...inherited, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: home };
   mkdirSync(join(home, 'data/User'), { recursive: true });
-  writeFileSync(join(home, 'data/User/settings.json'), JSON.stringify({ 'workbench.startupEditor': 'none', ...settings }));
+  writeFileSync(
+    join(home, 'data/User/settings.json'),
+    JSON.stringify({ 'workbench.startupEditor': 'none', ...settings }),
+  );
   if (install) execFileSync(program, [...own, '--install-extension', VSIX, '--force'], { env, stdio: 'pipe' });
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--ignore-last-opened'];
   // In a process group of its own, so that its extension hosts end with it.
-  const server = spawn(program, [...own, '--bind-addr', '127.0.0.1:0', ...quiet, ...args], { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const server = spawn(program, [...own, '--bind-addr', '127.0.0.1:0', ...quiet, ...args], {
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const exited = once(server, 'exit');
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, 'SIGKILL');
   process.once('exit', kill);

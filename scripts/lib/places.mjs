@@ -20,5 +20,7 @@ function isProgram(path) {
 export function findProgram(...names) {
   const folders = process.env.PATH.split(delimiter);
   const suffixes = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return names.flatMap((name) => folders.flatMap((folder) => suffixes.map((suffix) => resolve(folder, name + suffix)))).find(isProgram);
+  return names
+    .flatMap((name) => folders.flatMap((folder) => suffixes.map((suffix) => resolve(folder, name + suffix))))
+    .find(isProgram);
 }

@@ -15,5 +15,6 @@ export function run(program, args, options = {}) {
 /** Installs the dependencies unless they are newer than the lock file. */
 export function installDependencies() {
   const marker = 'node_modules/.package-lock.json';
-  if (!existsSync(marker) || statSync(marker).mtimeMs < statSync('package-lock.json').mtimeMs) run('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+  if (!existsSync(marker) || statSync(marker).mtimeMs < statSync('package-lock.json').mtimeMs)
+    run('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
 }

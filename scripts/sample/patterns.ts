@@ -13,7 +13,9 @@ export function courses(colour: string, joint: string, columns: number, rows: nu
     const y = v * rows;
     const x = u * columns + (Math.floor(y) % 2) / 2;
     const inJoint = y % 1 < 0.012 * rows || x % 1 < 0.012 * columns;
-    return inJoint ? new Color(joint) : new Color(colour).multiplyScalar(0.72 + 0.3 * noise(Math.floor(x), Math.floor(y)) + 0.12 * (y % 1));
+    return inJoint
+      ? new Color(joint)
+      : new Color(colour).multiplyScalar(0.72 + 0.3 * noise(Math.floor(x), Math.floor(y)) + 0.12 * (y % 1));
   };
 }
 

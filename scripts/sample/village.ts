@@ -4,7 +4,22 @@ import { BoxGeometry, ConeGeometry, CylinderGeometry, IcosahedronGeometry, Spher
 import { Builder, type Placement } from './builder';
 import { courses, noise, panes, stripes } from './patterns';
 
-type Materials = Record<'brick' | 'stone' | 'tiles' | 'slates' | 'planks' | 'window' | 'canvas' | 'grass' | 'soil' | 'bark' | 'leaves' | 'pine' | 'path', Material>;
+type Materials = Record<
+  | 'brick'
+  | 'stone'
+  | 'tiles'
+  | 'slates'
+  | 'planks'
+  | 'window'
+  | 'canvas'
+  | 'grass'
+  | 'soil'
+  | 'bark'
+  | 'leaves'
+  | 'pine'
+  | 'path',
+  Material
+>;
 
 async function makeMaterials(builder: Builder): Promise<Materials> {
   return {
@@ -24,12 +39,27 @@ async function makeMaterials(builder: Builder): Promise<Materials> {
   };
 }
 
-function addHouse(builder: Builder, root: Node, name: string, walls: Material, roof: Material, { planks, window, stone }: Materials, placement: Placement): void {
+function addHouse(
+  builder: Builder,
+  root: Node,
+  name: string,
+  walls: Material,
+  roof: Material,
+  { planks, window, stone }: Materials,
+  placement: Placement,
+): void {
   const house = builder.group(name, root, placement);
   builder.part(`${name} walls`, house, new BoxGeometry(2.2, 1.5, 1.8), walls, { at: [0, 0.75, 0] });
-  builder.part(`${name} gable`, house, new CylinderGeometry(1.04, 1.04, 2.19, 3), planks, { at: [0, 1.86, 0], turn: [-Math.PI / 2, 0, Math.PI / 2], scale: [1, 1, 0.7] });
+  builder.part(`${name} gable`, house, new CylinderGeometry(1.04, 1.04, 2.19, 3), planks, {
+    at: [0, 1.86, 0],
+    turn: [-Math.PI / 2, 0, Math.PI / 2],
+    scale: [1, 1, 0.7],
+  });
   for (const side of [-1, 1]) {
-    builder.part(`${name} roof ${side < 0 ? 'back' : 'front'}`, house, new BoxGeometry(2.6, 0.09, 1.7), roof, { at: [0, 2, side * 0.54], turn: [side * 0.88, 0, 0] });
+    builder.part(`${name} roof ${side < 0 ? 'back' : 'front'}`, house, new BoxGeometry(2.6, 0.09, 1.7), roof, {
+      at: [0, 2, side * 0.54],
+      turn: [side * 0.88, 0, 0],
+    });
   }
   builder.part(`${name} chimney`, house, new BoxGeometry(0.32, 0.9, 0.32), stone, { at: [0.65, 2.5, -0.3] });
   builder.part(`${name} door`, house, new BoxGeometry(0.5, 0.95, 0.08), planks, { at: [-0.5, 0.48, 0.9] });
@@ -47,14 +77,29 @@ function addMill(builder: Builder, root: Node, { stone, tiles, planks, canvas, b
   for (let sail = 0; sail < 4; sail++) {
     const turn: Placement['turn'] = [0, 0, (sail * Math.PI) / 2];
     builder.part(`Spar ${sail + 1}`, sails, new BoxGeometry(0.08, 2.2, 0.08).translate(0, 1.1, 0.1), bark, { turn });
-    builder.part(`Sail ${sail + 1}`, sails, new BoxGeometry(0.55, 1.6, 0.03).translate(0.3, 1.35, 0.1), canvas, { turn });
+    builder.part(`Sail ${sail + 1}`, sails, new BoxGeometry(0.55, 1.6, 0.03).translate(0.3, 1.35, 0.1), canvas, {
+      turn,
+    });
   }
-  builder.spin('Turn', sails, 6, [0, 1, 2, 3, 4].map((quarter) => [0, 0, 0.5 - (quarter * Math.PI) / 2]));
+  builder.spin(
+    'Turn',
+    sails,
+    6,
+    [0, 1, 2, 3, 4].map((quarter) => [0, 0, 0.5 - (quarter * Math.PI) / 2]),
+  );
 }
 
 function addTrees(builder: Builder, root: Node, { bark, leaves, pine }: Materials): void {
   const trees = builder.group('Trees', root);
-  const places = [[-4.4, -2.4], [-3, -3.9], [2.2, -4.3], [5, 0.9], [-4.7, 2.6], [4.1, 3.2], [-2.6, 4.4]];
+  const places = [
+    [-4.4, -2.4],
+    [-3, -3.9],
+    [2.2, -4.3],
+    [5, 0.9],
+    [-4.7, 2.6],
+    [4.1, 3.2],
+    [-2.6, 4.4],
+  ];
   places.forEach(([x, z], i) => {
     const size = i < 3 ? 1.15 + 0.3 * noise(i, 1) : 0.65 + 0.2 * noise(i, 1);
     const tree = builder.group(`Tree ${i + 1}`, trees, { at: [x, 0, z], scale: [size, size, size] });
@@ -79,7 +124,10 @@ export async function writeVillage(path: string): Promise<void> {
   addTrees(builder, root, materials);
   const yard = builder.group('Yard', root);
   for (let crate = 0; crate < 5; crate++) {
-    builder.part(`Crate ${crate + 1}`, yard, new BoxGeometry(0.45, 0.45, 0.45), planks, { at: [1.6 + (crate % 3) * 0.5 + (crate > 2 ? 0.25 : 0), crate > 2 ? 0.68 : 0.23, 3.3], turn: [0, noise(crate, 2) * 0.4, 0] });
+    builder.part(`Crate ${crate + 1}`, yard, new BoxGeometry(0.45, 0.45, 0.45), planks, {
+      at: [1.6 + (crate % 3) * 0.5 + (crate > 2 ? 0.25 : 0), crate > 2 ? 0.68 : 0.23, 3.3],
+      turn: [0, noise(crate, 2) * 0.4, 0],
+    });
   }
   await builder.write(path);
 }

@@ -38,7 +38,10 @@ function findSplits(parts: Part[], automatic: Estimate | undefined): Analysis['s
   const split = (condition: Condition, valueOf: (part: Part) => unknown): Part[][] => {
     if (!automatic || !varying([parts], valueOf).length) return [];
     const { method, obstacles } = automatic;
-    return varying(groupSome(parts, (part) => (obstacles[part.draw.index] ? undefined : batchKey(method, part, condition))).values(), valueOf);
+    return varying(
+      groupSome(parts, (part) => (obstacles[part.draw.index] ? undefined : batchKey(method, part, condition))).values(),
+      valueOf,
+    );
   };
   return {
     material: split('material', ({ material }) => material),
@@ -58,12 +61,27 @@ export function analyse(model: Model, { target, secondUvIsLightmap }: ReportSett
   const materials = readMaterialTraits(model);
   const formats = new VertexFormats(model.json, materials, secondUvIsLightmap);
   const parts = readParts(model.json, draws, materials, formats);
-  const estimates: Analysis['estimates'] = Object.fromEntries(Object.entries(engine.methods).map(([kind, method]) => [kind, estimate(method, parts)]));
+  const estimates: Analysis['estimates'] = Object.fromEntries(
+    Object.entries(engine.methods).map(([kind, method]) => [kind, estimate(method, parts)]),
+  );
   const automatic = engine.automatic && estimates[engine.automatic];
   const batchOf = new Array<number | undefined>(draws.length).fill(undefined);
   plan?.batches.forEach((batch, index) => batch.draws.forEach((draw) => (batchOf[draw] = index)));
   const batches = groupSome<Part, string | number>(parts, plan ? ({ draw }) => batchOf[draw.index] : likelyBatch);
   const mergeable = [...batches.values()].filter((set) => set.length > 1);
   const splitBy = findSplits(parts, automatic);
-  return { model, engine, draws, parts, materials, formats: formats.items, estimates, automatic, splitBy, plan, batchOf, mergeable };
+  return {
+    model,
+    engine,
+    draws,
+    parts,
+    materials,
+    formats: formats.items,
+    estimates,
+    automatic,
+    splitBy,
+    plan,
+    batchOf,
+    mergeable,
+  };
 }

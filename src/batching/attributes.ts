@@ -39,7 +39,8 @@ export class VertexFormats extends Pool<VertexFormat> {
   of({ primitive, skin }: Draw): VertexFormat {
     const mappings = extensionOf<{ mappings?: { material: number }[] }>(primitive, VARIANTS)?.mappings ?? [];
     const shaders = [primitive, ...mappings].map(({ material = NO_MATERIAL }) => this.materials.get(material)!.reads);
-    const isRead = (name: string): boolean => shaders.some((reads) => reads.has(name)) || (skin !== undefined && SKIN_ATTRIBUTE.test(name));
+    const isRead = (name: string): boolean =>
+      shaders.some((reads) => reads.has(name)) || (skin !== undefined && SKIN_ATTRIBUTE.test(name));
     let key = '';
     for (const name in primitive.attributes) {
       const { componentType, normalized, type } = this.json.accessors[primitive.attributes[name]];
@@ -52,7 +53,12 @@ export class VertexFormats extends Pool<VertexFormat> {
     const lightmapped = this.secondUvIsLightmap && LIGHTMAP_UV in accessors && !isRead(LIGHTMAP_UV);
     const attributes = Object.entries(accessors).map(([name, index]) => {
       const accessor = this.json.accessors[index];
-      return { name, type: typeName(accessor), bytes: elementBytes(accessor), used: isRead(name) || (lightmapped && name === LIGHTMAP_UV) };
+      return {
+        name,
+        type: typeName(accessor),
+        bytes: elementBytes(accessor),
+        used: isRead(name) || (lightmapped && name === LIGHTMAP_UV),
+      };
     });
     const used = attributes.filter(({ used }) => used).map(({ name }) => name);
     const unused = attributes.filter(({ used }) => !used);

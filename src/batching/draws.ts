@@ -46,7 +46,10 @@ export function topologyOf(mode: number): Topology {
 }
 
 export function weightTracksByNode({ tracks }: Scene): Map<number, Track[]> {
-  return groupBy(tracks.filter(({ path }) => path === 'weights'), ({ node }) => node);
+  return groupBy(
+    tracks.filter(({ path }) => path === 'weights'),
+    ({ node }) => node,
+  );
 }
 
 function cornersOf(mode: number, count: number): number {
@@ -78,7 +81,9 @@ function findSkeletons(json: Gltf, { order, parents }: Hierarchy, joints: Set<nu
 }
 
 export function instanceAttributes(json: Gltf, node: number): number[] {
-  return Object.values(extensionOf<{ attributes?: Record<string, number> }>(json.nodes[node], INSTANCING)?.attributes ?? {});
+  return Object.values(
+    extensionOf<{ attributes?: Record<string, number> }>(json.nodes[node], INSTANCING)?.attributes ?? {},
+  );
 }
 
 /** Lists the draws of the scene that is shown. It decodes no geometry and no image. */
@@ -89,13 +94,17 @@ export function readScene(model: Model): Scene {
   const moving = movingNodes(model, tracks);
   const joints = new Set([...json.skins.flatMap((skin) => skin.joints), ...(model.bones ?? [])]);
   const skeletonOf = findSkeletons(json, hierarchy, joints);
-  const total = hierarchy.order.reduce((sum, node) => sum + (json.meshes[json.nodes[node].mesh ?? -1]?.primitives.length ?? 0), 0);
+  const total = hierarchy.order.reduce(
+    (sum, node) => sum + (json.meshes[json.nodes[node].mesh ?? -1]?.primitives.length ?? 0),
+    0,
+  );
   if (total > LIMITS.draws) throw modelError(model, `it has ${total} draws, over the limit of ${LIMITS.draws}.`);
   const movers = new Int32Array(json.nodes.length);
   const draws: Draw[] = [];
   for (const node of hierarchy.order) {
     const parent = hierarchy.parents[node];
-    const mover = (movers[node] = moving.has(node) || joints.has(node) ? node : parent === NO_NODE ? NO_NODE : movers[parent]);
+    const mover = (movers[node] =
+      moving.has(node) || joints.has(node) ? node : parent === NO_NODE ? NO_NODE : movers[parent]);
     const { mesh, skin: nodeSkin, extensions } = json.nodes[node];
     if (mesh === undefined) continue;
     const world = hierarchy.world[node];
@@ -108,7 +117,22 @@ export function readScene(model: Model): Scene {
       const topology = topologyOf(mode);
       const skin = attributes.JOINTS_0 === undefined || attributes.WEIGHTS_0 === undefined ? undefined : nodeSkin;
       const skeleton = skeletonOf(skin === undefined ? node : json.skins[skin].joints[0]);
-      draws.push({ index: draws.length, node, mesh, slot, primitive, topology, vertices, corners, world, mirrored, mover, skin, skeleton, instances });
+      draws.push({
+        index: draws.length,
+        node,
+        mesh,
+        slot,
+        primitive,
+        topology,
+        vertices,
+        corners,
+        world,
+        mirrored,
+        mover,
+        skin,
+        skeleton,
+        instances,
+      });
     });
   }
   return { ...hierarchy, draws, tracks, moving, joints };

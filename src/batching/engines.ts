@@ -1,4 +1,11 @@
-import { AUTOMATIC_INSTANCING, DYNAMIC_BATCHING, GPU_INSTANCING, RESIDENT_DRAWER, STATIC_BATCHING, type Method } from './methods';
+import {
+  AUTOMATIC_INSTANCING,
+  DYNAMIC_BATCHING,
+  GPU_INSTANCING,
+  RESIDENT_DRAWER,
+  STATIC_BATCHING,
+  type Method,
+} from './methods';
 import type { BatchCounts, Target } from './report-types';
 
 export interface Engine {

@@ -30,11 +30,16 @@ export function hoverFor(report: Report, subject: HoverSubject): Hover | undefin
   const before = sum(batches, ({ draws }) => draws);
   const offersCombine = before > batches.length;
   const textsOf = ({ lines }: { lines: number[] }): string[] => lines.map((line) => report.texts[line]);
-  const summary = (): string[] => [...summarize(report, rows), ...(offersCombine ? [combineSaving(before, batches.length)] : [])];
+  const summary = (): string[] => [
+    ...summarize(report, rows),
+    ...(offersCombine ? [combineSaving(before, batches.length)] : []),
+  ];
   if (material) return { title: material.name, lines: [...textsOf(material), ...summary()], offersCombine };
   const [first] = rows;
   if (rows.length === 1) return { title: first.name, lines: textsOf(first), offersCombine };
   const title = `${first.name.replace(/ \[\d+\]$/, '')} (${plural(rows.length, 'draw')})`;
-  const allAlike = rows.every(({ lines }) => lines.length === first.lines.length && lines.every((line, i) => line === first.lines[i]));
+  const allAlike = rows.every(
+    ({ lines }) => lines.length === first.lines.length && lines.every((line, i) => line === first.lines[i]),
+  );
   return { title, lines: allAlike ? textsOf(first) : summary(), offersCombine };
 }

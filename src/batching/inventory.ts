@@ -7,7 +7,10 @@ import { distinct, groupSome, sum } from './collections';
 import type { MaterialRow, TextureRow } from './report-types';
 
 /** Each material's row, and each image's. `addTexts` stores hover lines and returns their indices. */
-export function listInventory(analysis: Analysis, addTexts: (lines: string[]) => number[]): { materials: MaterialRow[]; textures: TextureRow[] } {
+export function listInventory(
+  analysis: Analysis,
+  addTexts: (lines: string[]) => number[],
+): { materials: MaterialRow[]; textures: TextureRow[] } {
   const { json } = analysis.model;
   const textures = json.images.map((_, image) => textureRow(analysis.model, image));
   const users = groupSome(analysis.parts, ({ material }) => material.index);
@@ -15,14 +18,20 @@ export function listInventory(analysis: Analysis, addTexts: (lines: string[]) =>
     const { name, look, doubleSided } = analysis.materials.get(index)!;
     // Of a texture's formats, a viewer takes the newest that it can read.
     const slots = texturesOf(material).flatMap(({ path, info }) =>
-      imagesOfTexture(json, info.index).slice(-1).map((texture) => ({ slot: path.replace(/^.*\/|Texture$/g, ''), texture })),
+      imagesOfTexture(json, info.index)
+        .slice(-1)
+        .map((texture) => ({ slot: path.replace(/^.*\/|Texture$/g, ''), texture })),
     );
     const images = distinct(slots, ({ texture }) => textures[texture]);
     for (const image of images) image.materials.push(index);
     const draws = users.get(index)?.length ?? 0;
     const lines = [
       draws ? `Used by ${plural(draws, 'draw')}.` : 'No draw of the scene uses it.',
-      ...(images.length ? [`${plural(images.length, 'texture')}, ${formatBytes(sum(images, ({ memoryBytes }) => memoryBytes))} on the GPU.`] : []),
+      ...(images.length
+        ? [
+            `${plural(images.length, 'texture')}, ${formatBytes(sum(images, ({ memoryBytes }) => memoryBytes))} on the GPU.`,
+          ]
+        : []),
       ...(look === index ? [] : [`Equals "${analysis.materials.get(look)!.name}" in all but name.`]),
     ];
     return {

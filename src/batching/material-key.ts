@@ -26,24 +26,33 @@ const caches = new WeakMap<Model, Cache>();
 /** Sorting finds equal images without hashing them: most comparisons end at the length or in the first bytes. */
 function identifyImages(model: Model): number[] {
   const bytes = model.json.images.map((_, image) => imageBytes(model, image));
-  const compare = (a: number, b: number): number => bytes[a].length - bytes[b].length || Buffer.compare(bytes[a], bytes[b]);
+  const compare = (a: number, b: number): number =>
+    bytes[a].length - bytes[b].length || Buffer.compare(bytes[a], bytes[b]);
   const identity = [...bytes.keys()];
   // Missing images have no bytes, which does not make them equal.
   const sorted = identity.filter((image) => bytes[image].length).sort(compare);
-  for (let i = 1; i < sorted.length; i++) if (!compare(sorted[i - 1], sorted[i])) identity[sorted[i]] = identity[sorted[i - 1]];
+  for (let i = 1; i < sorted.length; i++)
+    if (!compare(sorted[i - 1], sorted[i])) identity[sorted[i]] = identity[sorted[i - 1]];
   return identity;
 }
 
 function animatedMaterials(json: Gltf): Set<number> {
-  const pointers = json.animations.flatMap(({ channels }) => channels.map(({ target }) => extensionOf(target, ANIMATION_POINTER)?.pointer));
-  return new Set(pointers.flatMap((pointer) => /^\/materials\/(\d+)\//.exec(String(pointer))?.slice(1).map(Number) ?? []));
+  const pointers = json.animations.flatMap(({ channels }) =>
+    channels.map(({ target }) => extensionOf(target, ANIMATION_POINTER)?.pointer),
+  );
+  return new Set(
+    pointers.flatMap((pointer) => /^\/materials\/(\d+)\//.exec(String(pointer))?.slice(1).map(Number) ?? []),
+  );
 }
 
 function cacheOf(model: Model): Cache {
   const { images } = model.json;
   let cache = caches.get(model);
   if (cache?.images !== images || cache.identity.length !== images.length) {
-    caches.set(model, (cache = { images, identity: identifyImages(model), animated: animatedMaterials(model.json), keys: new Map() }));
+    caches.set(
+      model,
+      (cache = { images, identity: identifyImages(model), animated: animatedMaterials(model.json), keys: new Map() }),
+    );
   }
   return cache;
 }
@@ -53,7 +62,11 @@ export function imageIdentity(model: Model): number[] {
   return cacheOf(model).identity;
 }
 
-function resolveTexture(json: Gltf, identity: number[], info: TextureInfo & { scale?: number; strength?: number }): JsonObject {
+function resolveTexture(
+  json: Gltf,
+  identity: number[],
+  info: TextureInfo & { scale?: number; strength?: number },
+): JsonObject {
   const texture = json.textures[info.index];
   const { name, wrapS = REPEAT, wrapT = REPEAT, ...filters } = json.samplers[texture.sampler ?? -1] ?? {};
   const { KHR_texture_transform: transform, ...extensions } = info.extensions ?? {};
@@ -85,7 +98,10 @@ function computeKey({ json }: Model, { identity, animated }: Cache, index = -1):
   for (const { path, info } of texturesOf(material)) setValueAt(look, path, resolveTexture(json, identity, info));
   // VRM 0.x keeps the real shading beside the materials, not in them.
   const vrmShading = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
-  return JSON.stringify([look, vrmShading && { ...vrmShading, name: undefined }, animated.has(index) ? index : undefined], sortKeys);
+  return JSON.stringify(
+    [look, vrmShading && { ...vrmShading, name: undefined }, animated.has(index) ? index : undefined],
+    sortKeys,
+  );
 }
 
 /**

@@ -27,7 +27,9 @@ function toonShadingOf({ json }: Model, index: number): { outlined: boolean } | 
   const current = extensionOf<{ outlineWidthMode?: string }>(json.materials[index], 'VRMC_materials_mtoon');
   if (current) return { outlined: (current.outlineWidthMode ?? 'none') !== 'none' };
   const legacy = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
-  return legacy?.shader === 'VRM/MToon' ? { outlined: Boolean(valueAt(legacy, 'floatProperties/_OutlineWidthMode')) } : undefined;
+  return legacy?.shader === 'VRM/MToon'
+    ? { outlined: Boolean(valueAt(legacy, 'floatProperties/_OutlineWidthMode')) }
+    : undefined;
 }
 
 function readTraits(model: Model, index: number, look: number): MaterialTraits {
@@ -39,7 +41,8 @@ function readTraits(model: Model, index: number, look: number): MaterialTraits {
   const lit = toon !== undefined || !extensions.KHR_materials_unlit;
   const reads = new Set(['POSITION', 'COLOR_0', ...textures.map(({ info }) => `TEXCOORD_${texCoordOf(info)}`)]);
   if (lit) reads.add('NORMAL');
-  if (lit && (extensions.KHR_materials_anisotropy || textures.some(({ path }) => /normalTexture$/i.test(path)))) reads.add('TANGENT');
+  if (lit && (extensions.KHR_materials_anisotropy || textures.some(({ path }) => /normalTexture$/i.test(path))))
+    reads.add('TANGENT');
   return {
     index,
     name: index === NO_MATERIAL ? 'default material' : labelOf(material, 'material', index),

@@ -48,7 +48,8 @@ const SKINNED: Obstacle = {
 const MORPHED: Obstacle = {
   label: 'Morph targets',
   applies: ({ morphs }) => morphs > 0,
-  explain: ({ morphs }, method) => `A mesh with ${plural(morphs, 'morph target')} deforms on its own, and takes no part in ${method}.`,
+  explain: ({ morphs }, method) =>
+    `A mesh with ${plural(morphs, 'morph target')} deforms on its own, and takes no part in ${method}.`,
 };
 
 const MOVING: Obstacle = {
@@ -70,7 +71,8 @@ export const TOO_MANY_VERTICES: Obstacle = {
   label: `Over ${DYNAMIC_VERTICES} vertices`,
   rule: 'dynamic-vertex-limit',
   applies: ({ draw }) => draw.vertices > DYNAMIC_VERTICES,
-  explain: ({ draw }, method) => `${formatCount(draw.vertices)} vertices, over Unity's ${DYNAMIC_VERTICES} for ${method}.`,
+  explain: ({ draw }, method) =>
+    `${formatCount(draw.vertices)} vertices, over Unity's ${DYNAMIC_VERTICES} for ${method}.`,
   fix: 'Merge the meshes, or mark them static if they never move.',
 };
 
@@ -88,7 +90,8 @@ export const BLENDED: Obstacle = {
   label: 'Blended',
   rule: 'blend-order',
   applies: ({ material }) => material.blended,
-  explain: ({ material }, method) => `The material "${material.name}" is alpha-blended, and ${method} takes only opaque and alpha-tested ones.`,
+  explain: ({ material }, method) =>
+    `The material "${material.name}" is alpha-blended, and ${method} takes only opaque and alpha-tested ones.`,
   fix: 'Use the alpha mode MASK, or a MultiMesh.',
 };
 
@@ -110,8 +113,17 @@ export const STATIC_BATCHING: Method = {
   capacity: { limit: STATIC_VERTICES, amountOf: ({ draw }) => draw.vertices },
 };
 
-export const GPU_INSTANCING: Method = { name: 'GPU instancing', obstacles: NOT_RIGID, needsSameMesh: true, splitsMirrored: true };
+export const GPU_INSTANCING: Method = {
+  name: 'GPU instancing',
+  obstacles: NOT_RIGID,
+  needsSameMesh: true,
+  splitsMirrored: true,
+};
 
 export const RESIDENT_DRAWER: Method = { ...GPU_INSTANCING, name: 'GPU Resident Drawer instancing' };
 
-export const AUTOMATIC_INSTANCING: Method = { ...GPU_INSTANCING, name: 'automatic instancing', obstacles: [...NOT_RIGID, BLENDED] };
+export const AUTOMATIC_INSTANCING: Method = {
+  ...GPU_INSTANCING,
+  name: 'automatic instancing',
+  obstacles: [...NOT_RIGID, BLENDED],
+};

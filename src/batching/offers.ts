@@ -1,7 +1,11 @@
 import { formatCount, plural } from './format';
 import type { BatchSummary, Offer, PlanSummary, ReasonCode } from './summary';
 
-const LIFTED_BY: Record<keyof Offer['options'], ReasonCode> = { moving: 'moving', attachments: 'attachment', repeats: 'repeated' };
+const LIFTED_BY: Record<keyof Offer['options'], ReasonCode> = {
+  moving: 'moving',
+  attachments: 'attachment',
+  repeats: 'repeated',
+};
 
 /** Whether an offer's options remove the reason why a batch is apart. */
 export function lifts({ options }: Offer, { reason }: BatchSummary): boolean {

@@ -17,7 +17,12 @@ export interface Part {
   mirrored: boolean;
 }
 
-export function readParts(json: Gltf, draws: Draw[], materials: Map<number, MaterialTraits>, formats: VertexFormats): Part[] {
+export function readParts(
+  json: Gltf,
+  draws: Draw[],
+  materials: Map<number, MaterialTraits>,
+  formats: VertexFormats,
+): Part[] {
   const firstUses = new Map<Primitive, Part>();
   return draws.map((draw) => {
     const { node, mesh, slot, primitive, skin } = draw;

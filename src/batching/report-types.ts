@@ -3,9 +3,21 @@ import type { Memory, Offer, Reason } from './summary';
 export type Target = 'unity' | 'unity-srp' | 'godot' | 'web';
 
 export type RuleId =
-  | 'dynamic-vertex-limit' | 'dynamic-attribute-limit' | 'mirrored-transform' | 'multi-pass' | 'lightmap' | 'blend-order'
-  | 'static-batch-memory' | 'unbatched-meshes' | 'duplicate-material' | 'atlas-candidate' | 'split-character'
-  | 'bone-influences' | 'skinning-cost' | 'unused-attribute' | 'left-apart';
+  | 'dynamic-vertex-limit'
+  | 'dynamic-attribute-limit'
+  | 'mirrored-transform'
+  | 'multi-pass'
+  | 'lightmap'
+  | 'blend-order'
+  | 'static-batch-memory'
+  | 'unbatched-meshes'
+  | 'duplicate-material'
+  | 'atlas-candidate'
+  | 'split-character'
+  | 'bone-influences'
+  | 'skinning-cost'
+  | 'unused-attribute'
+  | 'left-apart';
 
 export type Severity = 'off' | 'info' | 'warning' | 'error';
 
@@ -164,7 +176,8 @@ export interface Report {
 }
 
 /** What a hover is about, by glTF index; `draw` is an index into `Report.draws`. */
-export type HoverSubject = { draw: number } | { node: number } | { mesh: number; primitive?: number } | { material: number };
+export type HoverSubject =
+  { draw: number } | { node: number } | { mesh: number; primitive?: number } | { material: number };
 
 export interface Hover {
   title: string;

@@ -46,7 +46,8 @@ export function buildReport(model: Model, settings: ReportSettings, plan?: PlanS
     draws,
     layouts: analysis.formats.map(({ layout }) => layout),
     verdicts: verdicts.items,
-    batches: plan?.batches.map(({ name, draws, vertices, reason }) => ({ name, draws: draws.length, vertices, reason })) ?? [],
+    batches:
+      plan?.batches.map(({ name, draws, vertices, reason }) => ({ name, draws: draws.length, vertices, reason })) ?? [],
     ...listInventory(analysis, addTexts),
     texts: texts.items,
     findings: listFindings(analysis, settings.severities),

@@ -3,7 +3,8 @@ import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from './catalog';
 import type { ReportSettings } from './report-types';
 
 function expectOneOf(kind: string, value: unknown, choices: readonly string[]): void {
-  if (!choices.includes(value as string)) throw new InputError(`There is no ${kind} ${JSON.stringify(value)}. Choose from ${choices.join(', ')}.`);
+  if (!choices.includes(value as string))
+    throw new InputError(`There is no ${kind} ${JSON.stringify(value)}. Choose from ${choices.join(', ')}.`);
 }
 
 /** Checks settings from any source, and fills in the defaults. */

@@ -31,6 +31,8 @@ export function readStats(analysis: Analysis): Stats {
     bones: boneCount(model.json, parts),
     ...memoryOf(model, draws),
     ...(estimates.static && { staticBatchingBytes: sum(staticCopies(analysis), vertexBytes) }),
-    ...(plan && { afterCombine: { ...plan.after, draws: plan.drawsAfter, offers: plan.offers, nothingToGain: plan.nothingToGain } }),
+    ...(plan && {
+      afterCombine: { ...plan.after, draws: plan.drawsAfter, offers: plan.offers, nothingToGain: plan.nothingToGain },
+    }),
   };
 }

@@ -2,10 +2,35 @@ import { groupSome } from './collections';
 
 /** Why a draw is not part of a larger one. docs/reasons.md explains each code. */
 export type ReasonCode =
-  | 'kept' | 'not-selected' | 'engine-name' | 'extension' | 'other-scene' | 'zero-scale' | 'instanced'
-  | 'moving' | 'attachment' | 'character' | 'joint-limit' | 'fold-look' | 'morph' | 'repeated' | 'vertex-limit'
-  | 'primitive-mode' | 'attributes' | 'extras' | 'order' | 'volume' | 'sides' | 'shading' | 'variants'
-  | 'kept-material' | 'texture' | 'texture-budget' | 'page-size' | 'geometry-budget' | 'option';
+  | 'kept'
+  | 'not-selected'
+  | 'engine-name'
+  | 'extension'
+  | 'other-scene'
+  | 'zero-scale'
+  | 'instanced'
+  | 'moving'
+  | 'attachment'
+  | 'character'
+  | 'joint-limit'
+  | 'fold-look'
+  | 'morph'
+  | 'repeated'
+  | 'vertex-limit'
+  | 'primitive-mode'
+  | 'attributes'
+  | 'extras'
+  | 'order'
+  | 'volume'
+  | 'sides'
+  | 'shading'
+  | 'variants'
+  | 'kept-material'
+  | 'texture'
+  | 'texture-budget'
+  | 'page-size'
+  | 'geometry-budget'
+  | 'option';
 
 export interface Reason {
   code: ReasonCode;

@@ -49,19 +49,31 @@ export function createJudge({ engine, parts, automatic, splitBy }: Analysis): (p
   const lookalikes = groupBy(parts, ({ material }) => material.look);
   const nearMisses = new Map<Part, keyof typeof NEAR_MISSES>();
   for (const part of splitBy.lightmap.flat()) if (part.format.lightmapped) nearMisses.set(part, 'lightmap');
-  for (const set of splitBy.material) for (const part of set) if (part.material !== set[0].material) nearMisses.set(part, 'material');
+  for (const set of splitBy.material)
+    for (const part of set) if (part.material !== set[0].material) nearMisses.set(part, 'material');
   for (const part of splitBy.mirror.flat()) if (part.mirrored) nearMisses.set(part, 'mirror');
   return (part) => {
     if (ALREADY_INSTANCED.applies(part)) {
-      return { verdict: { status: 'batches', label: ALREADY_INSTANCED.label }, explanation: ALREADY_INSTANCED.explain(part, '') };
+      return {
+        verdict: { status: 'batches', label: ALREADY_INSTANCED.label },
+        explanation: ALREADY_INSTANCED.explain(part, ''),
+      };
     }
-    if (!automatic) return { verdict: { status: 'alone', label: 'Own draw call', rule: 'unbatched-meshes' }, explanation: engine.note };
+    if (!automatic)
+      return {
+        verdict: { status: 'alone', label: 'Own draw call', rule: 'unbatched-meshes' },
+        explanation: engine.note,
+      };
     const { method, obstacles, sizes } = automatic;
     const obstacle = obstacles[part.draw.index];
     if (obstacle) {
       // Lifting the obstacle saves nothing where no other draw could join this one.
       const fix = lookalikes.get(part.material.look)!.length > 1 ? obstacle.fix : undefined;
-      return { verdict: { status: 'blocked', label: obstacle.label, rule: obstacle.rule }, explanation: describeOutcome(part, automatic), fix };
+      return {
+        verdict: { status: 'blocked', label: obstacle.label, rule: obstacle.rule },
+        explanation: describeOutcome(part, automatic),
+        fix,
+      };
     }
     const shares = sizes[part.draw.index] > 1;
     const nearMiss = nearMisses.get(part);

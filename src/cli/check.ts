@@ -36,13 +36,18 @@ function checkLimit(draws: number, after: number | null, limit = Infinity): Chec
   if (draws <= limit) return [];
   const saving = after !== null && after < draws ? ` Combine meshes would leave ${formatCount(after)}.` : '';
   const message = `${plural(draws, 'draw call')}, over the limit of ${formatCount(limit)}.${saving}`;
-  return [{ rule: 'max-draws', severity: 'error', message, pointer: '', fixedByCombine: after !== null && after <= limit }];
+  return [
+    { rule: 'max-draws', severity: 'error', message, pointer: '', fixedByCombine: after !== null && after <= limit },
+  ];
 }
 
 async function checkModel(url: URL, settings: ReportSettings, maxDraws: number | undefined): Promise<CheckedFile> {
   try {
     const { draws, drawsAfterCombine, cannotCombine, batches, findings } = await inspectFile(workspace, url, settings);
-    const all = [...checkLimit(draws, drawsAfterCombine, maxDraws), ...findings.map(({ draws, ...finding }) => finding)];
+    const all = [
+      ...checkLimit(draws, drawsAfterCombine, maxDraws),
+      ...findings.map(({ draws, ...finding }) => finding),
+    ];
     return { file: pathOf(url), draws, drawsAfterCombine, cannotCombine, batches, findings: all };
   } catch (error) {
     return failure(url, error);
@@ -50,7 +55,11 @@ async function checkModel(url: URL, settings: ReportSettings, maxDraws: number |
 }
 
 /** Checks each model once. A path that yields none is a fault: a CI job must not pass by checking nothing. */
-async function* checkPaths(paths: string[], settings: ReportSettings, maxDraws: number | undefined): AsyncGenerator<CheckedFile> {
+async function* checkPaths(
+  paths: string[],
+  settings: ReportSettings,
+  maxDraws: number | undefined,
+): AsyncGenerator<CheckedFile> {
   const seen = new Set<string>();
   for (const start of paths.map(urlOf)) {
     try {
@@ -90,7 +99,8 @@ export async function runCheck(paths: string[], flags: CheckFlags): Promise<numb
     else if (format === 'text' && (checked.findings.length || checked.cannotCombine)) printLines(fileLines(checked));
   }
   if (format === 'text') printLines([summaryLine(files)]);
-  else printJson(format === 'json' ? { target: settings.target, files } : await (await import('./sarif')).toSarif(files));
+  else
+    printJson(format === 'json' ? { target: settings.target, files } : await (await import('./sarif')).toSarif(files));
   if (files.some(({ error }) => error)) return 2;
   return files.some(({ findings }) => findings.some(({ severity }) => severity === 'error')) ? 1 : 0;
 }

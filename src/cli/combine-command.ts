@@ -10,9 +10,14 @@ function flagOf(key: string, spec: OptionSpec): Option {
     case 'choice':
       return new Option(`--${flag} <MODE>`, `${spec.description} Default: ${spec.default}.`).choices(spec.choices);
     case 'list':
-      return new Option(`--${flag} <${spec.item}>`, `${spec.description} May be repeated.`).argParser((item, earlier: string[] = []) => [...earlier, item]);
+      return new Option(`--${flag} <${spec.item}>`, `${spec.description} May be repeated.`).argParser(
+        (item, earlier: string[] = []) => [...earlier, item],
+      );
     case 'integer':
-      return new Option(`--${flag} <N>`, spec.description + (spec.default ? ` Default: ${spec.default}.` : '')).argParser((text) => (/^\d+$/.test(text) ? Number(text) : text));
+      return new Option(
+        `--${flag} <N>`,
+        spec.description + (spec.default ? ` Default: ${spec.default}.` : ''),
+      ).argParser((text) => (/^\d+$/.test(text) ? Number(text) : text));
   }
 }
 
@@ -31,7 +36,12 @@ export function addCombineCommand(program: Command): void {
     .option('-f, --force', 'Replace files that are already there.')
     .option('--dry-run', 'Show the plan, and write nothing.')
     .option('--json', 'Print JSON.')
-    .addOption(new Option('--each', 'Combine each model, or each model below a folder, on its own.').conflicts(['output', 'attach']))
+    .addOption(
+      new Option('--each', 'Combine each model, or each model below a folder, on its own.').conflicts([
+        'output',
+        'attach',
+      ]),
+    )
     .option('--attach <FILE=BONE>', 'Hang a prop on a bone. May be repeated.', addAttachment);
   for (const [key, spec] of Object.entries(OPTIONS)) command.addOption(flagOf(key, spec));
   command.action(async (paths: string[], flags: CombineFlags) => {

@@ -15,7 +15,11 @@ export interface CombineFlags extends WritePolicy {
   attach?: { file: string; bone: string }[];
 }
 
-async function runEach(paths: string[], { force, dryRun, json }: CombineFlags, options: Partial<CombineOptions>): Promise<number> {
+async function runEach(
+  paths: string[],
+  { force, dryRun, json }: CombineFlags,
+  options: Partial<CombineOptions>,
+): Promise<number> {
   const models = await findModels(workspace.storage, paths.map(urlOf));
   if (!models.length) throw new InputError(`There are no models in ${paths.join(', ')}.`);
   const { combineEach } = await import('./each');
@@ -31,11 +35,16 @@ async function runEach(paths: string[], { force, dryRun, json }: CombineFlags, o
   return failed ? 2 : 0;
 }
 
-export async function runCombine(paths: string[], flags: CombineFlags, options: Partial<CombineOptions>): Promise<number> {
+export async function runCombine(
+  paths: string[],
+  flags: CombineFlags,
+  options: Partial<CombineOptions>,
+): Promise<number> {
   resolveOptions(options);
   if (flags.each) return runEach(paths, flags, options);
   for (const path of paths) {
-    if ((await workspace.storage.stat(urlOf(path)))?.kind === 'folder') throw new InputError(`${path}: it is a folder. Use --each to combine each model below it.`);
+    if ((await workspace.storage.stat(urlOf(path)))?.kind === 'folder')
+      throw new InputError(`${path}: it is a folder. Use --each to combine each model below it.`);
   }
   const job = {
     inputs: paths.map((path) => urlOf(path).href),
@@ -45,6 +54,13 @@ export async function runCombine(paths: string[], flags: CombineFlags, options: 
   };
   const report = withPaths(await combineFiles(workspace, job, flags));
   if (flags.json) printJson(report);
-  else printLines(describeResult(fileName(urlOf(paths[0])) + (paths.length > 1 ? ` and ${paths.length - 1} more` : ''), report, !!flags.dryRun));
+  else
+    printLines(
+      describeResult(
+        fileName(urlOf(paths[0])) + (paths.length > 1 ? ` and ${paths.length - 1} more` : ''),
+        report,
+        !!flags.dryRun,
+      ),
+    );
   return 0;
 }

@@ -28,7 +28,10 @@ function failure(input: string, error: unknown): Outcome {
 }
 
 export function runTask({ input, options, policy }: Task): Promise<Outcome> {
-  return combineFiles(workspace, { inputs: [input], options }, policy).then((report) => ({ input, report }), (error: unknown) => failure(input, error));
+  return combineFiles(workspace, { inputs: [input], options }, policy).then(
+    (report) => ({ input, report }),
+    (error: unknown) => failure(input, error),
+  );
 }
 
 /** Runs tasks in a thread, and starts a new one after a task that kills it. */
@@ -72,7 +75,9 @@ export async function* combineEach(models: URL[], shared: Omit<Task, 'input'>): 
   const work = async ({ run, stop }: ReturnType<typeof threadRunner>): Promise<void> => {
     for (const [index, url] of queue) {
       const clash = clashes[index];
-      settle[index](clash ? failure(url.href, `${clash} Combine it with --output.`) : await run({ ...shared, input: url.href }));
+      settle[index](
+        clash ? failure(url.href, `${clash} Combine it with --output.`) : await run({ ...shared, input: url.href }),
+      );
     }
     stop();
   };

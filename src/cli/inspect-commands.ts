@@ -16,7 +16,11 @@ function parseCount(text: string): number {
 
 function addRuleOptions(command: Command): Command {
   return command
-    .addOption(new Option('--target <TARGET>', 'the engine whose rules apply').choices(Object.keys(TARGETS)).default(DEFAULT_REPORT_SETTINGS.target))
+    .addOption(
+      new Option('--target <TARGET>', 'the engine whose rules apply')
+        .choices(Object.keys(TARGETS))
+        .default(DEFAULT_REPORT_SETTINGS.target),
+    )
     .option('--rule <ID=SEVERITY>', `set a rule to ${SEVERITIES.join(', ')}; may be repeated`, addSeverity)
     .option('--no-lightmap-uv', "count a second UV set that no texture names as unused, not as a lightmap's");
 }

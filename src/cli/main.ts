@@ -23,6 +23,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 program.parseAsync().catch((error: unknown) => {
   // Commander has printed its own message.
-  if (!(error instanceof CommanderError)) printError(error instanceof InputError ? error.message : `unexpected failure: ${messageOf(error)}`);
+  if (!(error instanceof CommanderError))
+    printError(error instanceof InputError ? error.message : `unexpected failure: ${messageOf(error)}`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
 });

@@ -15,7 +15,10 @@ async function linesOf({ file, findings }: CheckedFile): Promise<number[]> {
   const text = new TextDecoder().decode(await readFile(workspace.storage, urlOf(file)));
   const tree = parseTree(text);
   return findings.map(({ pointer }) => {
-    const path = pointer.split('/').slice(1).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+    const path = pointer
+      .split('/')
+      .slice(1)
+      .map((step) => (/^\d+$/.test(step) ? Number(step) : step));
     return text.slice(0, (tree && findNodeAtLocation(tree, path)?.offset) ?? 0).split('\n').length;
   });
 }
@@ -52,11 +55,25 @@ export async function toSarif(files: CheckedFile[]): Promise<object> {
     defaultConfiguration: severity === 'off' ? { enabled: false } : { level: LEVELS[severity] },
   }));
   const failures = files.flatMap(({ file, error }) =>
-    error ? [{ level: 'error', message: messageFrom(error), locations: [{ physicalLocation: { artifactLocation: artifactOf(file) } }] }] : [],
+    error
+      ? [
+          {
+            level: 'error',
+            message: messageFrom(error),
+            locations: [{ physicalLocation: { artifactLocation: artifactOf(file) } }],
+          },
+        ]
+      : [],
   );
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name: 'OneDraw', rules } }, invocations: [{ executionSuccessful: !failures.length, toolExecutionNotifications: failures }], results }],
+    runs: [
+      {
+        tool: { driver: { name: 'OneDraw', rules } },
+        invocations: [{ executionSuccessful: !failures.length, toolExecutionNotifications: failures }],
+        results,
+      },
+    ],
   };
 }

@@ -15,5 +15,7 @@ export function formatTable(rows: (string | number)[][]): string[] {
   const widths: number[] = [];
   for (const row of texts) row.forEach((text, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
   const isNumeric = (column: number): boolean => typeof rows.at(-1)![column] === 'number';
-  return texts.map((row) => `  ${row.map((text, column) => (isNumeric(column) ? text.padStart(widths[column]) : text.padEnd(widths[column]))).join('  ')}`.trimEnd());
+  return texts.map((row) =>
+    `  ${row.map((text, column) => (isNumeric(column) ? text.padStart(widths[column]) : text.padEnd(widths[column]))).join('  ')}`.trimEnd(),
+  );
 }

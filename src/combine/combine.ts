@@ -53,7 +53,11 @@ async function writeWithin(model: Model, pages: EncodedPage[], fileName: string,
  *
  *     const { files, plan } = await combineModel(model, resolveOptions(), { fileName: 'level.combined.glb' });
  */
-export async function combineModel(model: Model, options: CombineOptions, { fileName, selection, evenWithoutGain, progress }: CombineRequest): Promise<Combined> {
+export async function combineModel(
+  model: Model,
+  options: CombineOptions,
+  { fileName, selection, evenWithoutGain, progress }: CombineRequest,
+): Promise<Combined> {
   progress?.('Planning');
   const survey = await Survey.of(model, options.atlas);
   const plan = planCombine(survey, options, selection);
@@ -64,7 +68,10 @@ export async function combineModel(model: Model, options: CombineOptions, { file
   progress?.('Packing textures');
   const keep = findUnused(model.json);
   const sourceAccessors = new Set(options.compression === 'source' ? [] : model.json.accessors);
-  const stores = { geometry: await GeometryStore.open(model, plan.codec), materials: new MaterialStore(model.json, plan.atlases) };
+  const stores = {
+    geometry: await GeometryStore.open(model, plan.codec),
+    materials: new MaterialStore(model.json, plan.atlases),
+  };
   const recompress = stores.geometry.compressView;
   const encodings = await paintPages(stores.materials.pages, survey);
   progress?.('Merging meshes');
@@ -78,6 +85,7 @@ export async function combineModel(model: Model, options: CombineOptions, { file
     prune(model, { removedNodes: new Set(), keep, fixed: plan.fixed }, recompress);
   }
   const used = (await Promise.all(encodings)).filter(({ image }) => model.json.images.includes(image));
-  const limit = options.compression === 'source' ? budgetFor({ ...plan.before, fileBytes: model.fileBytes }).fileBytes : Infinity;
+  const limit =
+    options.compression === 'source' ? budgetFor({ ...plan.before, fileBytes: model.fileBytes }).fileBytes : Infinity;
   return { ...report, files: await writeWithin(model, used, fileName, limit) };
 }

@@ -4,7 +4,19 @@ import type { Reason } from '../batching/summary';
 import { imageBytes, imageHeader, imagesOfTexture, type ImageHeader } from '../gltf/images';
 import { REPEAT, texCoordOf, textureAt, valueAt, type TextureInfo } from '../gltf/materials';
 import { extensionOf, hasExtras, labelOf, VARIANTS, type JsonObject, type Material, type Model } from '../gltf/model';
-import { ANISOTROPY, CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, NORMAL, OPTIONAL_EXTENSIONS, SLOTS, THICKNESS, TRANSMISSION, toLinear, type Slot } from './atlas/slots';
+import {
+  ANISOTROPY,
+  CLEARCOAT_NORMAL,
+  EMISSIVE,
+  EMISSIVE_STRENGTH,
+  NORMAL,
+  OPTIONAL_EXTENSIONS,
+  SLOTS,
+  THICKNESS,
+  TRANSMISSION,
+  toLinear,
+  type Slot,
+} from './atlas/slots';
 import { cached } from '../batching/collections';
 
 export const NEAREST = 9728;
@@ -96,28 +108,43 @@ class LookReader {
 
   readSlot(slot: Slot): SlotValue | undefined {
     const value = [1, 1, 1, 1];
-    if (slot.extension && !this.material.extensions?.[slot.extension]) return slot.off === undefined ? undefined : { value: value.fill(slot.off), strength: 1 };
+    if (slot.extension && !this.material.extensions?.[slot.extension])
+      return slot.off === undefined ? undefined : { value: value.fill(slot.off), strength: 1 };
     for (const { path, channels, default: fallback } of slot.factors) {
       const factor = [valueAt(this.material, path) ?? fallback].flat() as number[];
       channels.forEach((channel, i) => (value[channel] = factor[i] ?? 1));
     }
-    if (slot === EMISSIVE) for (const channel of slot.channels) value[channel] *= extensionOf<{ emissiveStrength?: number }>(this.material, EMISSIVE_STRENGTH)?.emissiveStrength ?? 1;
+    if (slot === EMISSIVE)
+      for (const channel of slot.channels)
+        value[channel] *=
+          extensionOf<{ emissiveStrength?: number }>(this.material, EMISSIVE_STRENGTH)?.emissiveStrength ?? 1;
     const info = textureAt(this.material, slot.texture);
     const strength = ((slot.strength && (info as JsonObject | undefined)?.[slot.strength]) ?? 1) as number;
-    if (![...value, strength].every(Number.isFinite) || value.some((part) => part < 0)) this.fault = 'has a factor that is not a valid number';
-    const plain = (texel: number[]): SlotValue => ({ value: value.map((part, channel) => part * texel[channel]), strength: 1 });
+    if (![...value, strength].every(Number.isFinite) || value.some((part) => part < 0))
+      this.fault = 'has a factor that is not a valid number';
+    const plain = (texel: number[]): SlotValue => ({
+      value: value.map((part, channel) => part * texel[channel]),
+      strength: 1,
+    });
     if (!info || strength === 0 || slot.channels.every((channel) => value[channel] === 0)) return plain(slot.neutral);
     const image = sourceImage(this.model, info);
     const solid = this.solids.get(image ?? -1);
-    if (solid && !slot.directional) return plain(solid.map((stored, channel) => 1 + strength * (toLinear(slot, channel, stored) - 1)));
-    if (solid && slot.channels.every((channel) => Math.abs(solid[channel] - slot.neutral[channel]) < 0.01)) return plain(slot.neutral);
+    if (solid && !slot.directional)
+      return plain(solid.map((stored, channel) => 1 + strength * (toLinear(slot, channel, stored) - 1)));
+    if (solid && slot.channels.every((channel) => Math.abs(solid[channel] - slot.neutral[channel]) < 0.01))
+      return plain(slot.neutral);
     return { value, strength, texture: this.readTexture(slot, info, image) };
   }
 
   private readTexture(slot: Slot, info: TextureInfo, image: number | undefined): Sampled | undefined {
     const { json } = this.model;
     const header = image === undefined ? undefined : imageHeader(this.model, image);
-    const { wrapS = REPEAT, wrapT = REPEAT, magFilter, minFilter } = json.samplers[json.textures[info.index].sampler ?? -1] ?? {};
+    const {
+      wrapS = REPEAT,
+      wrapT = REPEAT,
+      magFilter,
+      minFilter,
+    } = json.samplers[json.textures[info.index].sampler ?? -1] ?? {};
     const mapping = readMapping(info, [wrapS, wrapT]);
     if (!header || !mapping.transform.every(Number.isFinite)) {
       this.fault = 'has a texture that Combine cannot read';
@@ -126,7 +153,15 @@ class LookReader {
     const hasMipmaps = minFilter === undefined || minFilter >= 9984;
     this.demands[`filter ${slot.name}`] = [magFilter === NEAREST, hasMipmaps].join();
     this.demands[`format ${slot.page}`] = Number(header.format === 'ktx2');
-    return { ...header, image: image!, fileBytes: imageBytes(this.model, image!).length, mapping, nearest: magFilter === NEAREST, isColour: slot.srgb, info };
+    return {
+      ...header,
+      image: image!,
+      fileBytes: imageBytes(this.model, image!).length,
+      mapping,
+      nearest: magFilter === NEAREST,
+      isColour: slot.srgb,
+      info,
+    };
   }
 }
 
@@ -135,9 +170,12 @@ const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b
 function readConstants(material: Material): Look['constants'] {
   const constants: Look['constants'] = {};
   for (const [name, data] of Object.entries(material.extensions ?? {}).sort(byKey)) {
-    const varying = SLOTS.flatMap((slot) => (slot.extension === name ? [slot.texture, ...slot.factors.map(({ path }) => path)] : []));
+    const varying = SLOTS.flatMap((slot) =>
+      slot.extension === name ? [slot.texture, ...slot.factors.map(({ path }) => path)] : [],
+    );
     const rest = Object.entries(data ?? {}).filter(([key]) => !varying.includes(`extensions/${name}/${key}`));
-    const isDefault = name === EMISSIVE_STRENGTH || (name === 'KHR_materials_ior' && ((data as JsonObject)?.ior ?? 1.5) === 1.5);
+    const isDefault =
+      name === EMISSIVE_STRENGTH || (name === 'KHR_materials_ior' && ((data as JsonObject)?.ior ?? 1.5) === 1.5);
     if (!isDefault) constants[name] = Object.fromEntries(rest.sort(byKey));
   }
   return constants;
@@ -169,17 +207,26 @@ export function spareSetsOf(look: Look, { primitive }: Draw): number[] {
 
 function findFault(look: Look, draw: Draw): string | undefined {
   const textures = look.textures;
-  if (textures.some(({ mapping }) => draw.primitive.attributes[`TEXCOORD_${mapping.texCoord}`] === undefined)) return 'samples a UV set that the mesh lacks';
-  if (draw.primitive.targets?.some((target) => Object.keys(target).some((name) => name.startsWith('TEXCOORD')))) return 'is on a mesh whose UVs morph';
+  if (textures.some(({ mapping }) => draw.primitive.attributes[`TEXCOORD_${mapping.texCoord}`] === undefined))
+    return 'samples a UV set that the mesh lacks';
+  if (draw.primitive.targets?.some((target) => Object.keys(target).some((name) => name.startsWith('TEXCOORD'))))
+    return 'is on a mesh whose UVs morph';
   const isPowerApart = (a: number, b: number): boolean => Number.isInteger(Math.log2(a / b));
-  if (textures.some((a) => a.nearest && textures.some((b) => !isPowerApart(a.width, b.width) || !isPowerApart(a.height, b.height)))) {
+  if (
+    textures.some(
+      (a) => a.nearest && textures.some((b) => !isPowerApart(a.width, b.width) || !isPowerApart(a.height, b.height)),
+    )
+  ) {
     return 'has unfiltered textures whose sizes do not divide each other';
   }
   if (!look.derivesTangents) return undefined;
   if (look.slots.has(ANISOTROPY)) return 'is anisotropic, and the mesh has no tangents';
-  if (look.slots.get(CLEARCOAT_NORMAL)?.texture && !look.slots.get(NORMAL)?.texture) return 'has a normal map on its clearcoat alone, and the mesh has no tangents';
+  if (look.slots.get(CLEARCOAT_NORMAL)?.texture && !look.slots.get(NORMAL)?.texture)
+    return 'has a normal map on its clearcoat alone, and the mesh has no tangents';
   const isTurned = ({ transform: [a, b, c, d] }: Mapping): boolean => b !== 0 || c !== 0 || a < 0 || d < 0;
-  const turned = [...look.slots].some(([slot, { texture }]) => slot.directional && texture && isTurned(texture.mapping));
+  const turned = [...look.slots].some(
+    ([slot, { texture }]) => slot.directional && texture && isTurned(texture.mapping),
+  );
   return turned ? 'turns its normal map, and the mesh has no tangents' : undefined;
 }
 
@@ -200,10 +247,15 @@ function readLook(model: Model, draw: Draw, solids: Solids, id: number, held: Re
   // A variant may swap a held material, and a clip or a program may raise its factors.
   const mappings = extensionOf<{ mappings?: { material: number }[] }>(draw.primitive, VARIANTS)?.mappings ?? [];
   const possible = held ? [material, ...mappings.map((mapping) => model.json.materials[mapping.material] ?? {})] : [];
-  const mayHave = (slot: Slot): boolean => possible.some((other) => (slot.strength ? textureAt(other, slot.texture) : other.extensions?.[slot.extension!]));
-  const directional = slots.has(ANISOTROPY) || SLOTS.some((slot) => slot.directional && (slots.get(slot)?.texture || mayHave(slot)));
+  const mayHave = (slot: Slot): boolean =>
+    possible.some((other) => (slot.strength ? textureAt(other, slot.texture) : other.extensions?.[slot.extension!]));
+  const directional =
+    slots.has(ANISOTROPY) || SLOTS.some((slot) => slot.directional && (slots.get(slot)?.texture || mayHave(slot)));
   const isThick = !!slots.get(THICKNESS)?.value[1] || mayHave(THICKNESS);
-  const isSeeThrough = [material, ...possible].some((other) => other.alphaMode === 'BLEND') || !!slots.get(TRANSMISSION)?.value[0] || mayHave(TRANSMISSION);
+  const isSeeThrough =
+    [material, ...possible].some((other) => other.alphaMode === 'BLEND') ||
+    !!slots.get(TRANSMISSION)?.value[0] ||
+    mayHave(TRANSMISSION);
   const derivesTangents = directional && (attributes.TANGENT === undefined || attributes.NORMAL === undefined);
   if (directional) demands.tangents = Number(derivesTangents);
   const required = Object.entries(constants).filter(([extension]) => !OPTIONAL_EXTENSIONS.has(extension));
@@ -213,7 +265,22 @@ function readLook(model: Model, draw: Draw, solids: Solids, id: number, held: Re
   if (glow > 0) demands.glow = glow <= 32 ? 0 : Math.ceil(Math.log2(glow) / 3);
   const alphaMode = material.alphaMode === 'MASK' || material.alphaMode === 'BLEND' ? material.alphaMode : 'OPAQUE';
   const family = JSON.stringify([required, hasExtras(material) ? material.extras : null]);
-  const look: Look = { id, name, material: index, slots, textures, alphaMode, cutoff: 0, doubleSided: !!material.doubleSided, constants, family, demands, derivesTangents, isThick, isSeeThrough };
+  const look: Look = {
+    id,
+    name,
+    material: index,
+    slots,
+    textures,
+    alphaMode,
+    cutoff: 0,
+    doubleSided: !!material.doubleSided,
+    constants,
+    family,
+    demands,
+    derivesTangents,
+    isThick,
+    isSeeThrough,
+  };
   settleAlpha(look, material, hasVertexAlpha(model, draw));
   const fault = reader.fault ?? findFault(look, draw);
   look.fixed = held ?? (fault ? { code: 'texture', message: `The material "${name}" ${fault}.` } : undefined);
@@ -225,7 +292,10 @@ export function hasVertexAlpha({ json }: Model, { primitive }: Draw): boolean {
 }
 
 const VARIES: Reason = { code: 'variants', message: 'Material variants swap its material.' };
-const NOT_A_SURFACE: Reason = { code: 'primitive-mode', message: 'Points and lines merge only with those of the same material.' };
+const NOT_A_SURFACE: Reason = {
+  code: 'primitive-mode',
+  message: 'Points and lines merge only with those of the same material.',
+};
 
 /** The look of each draw. */
 export function readLooks(model: Model, draws: Draw[], solids: Solids, heldMaterials: Map<number, Reason>): Look[] {
@@ -234,7 +304,8 @@ export function readLooks(model: Model, draws: Draw[], solids: Solids, heldMater
   return draws.map((draw) => {
     const { material = -1, attributes, targets, extensions } = draw.primitive;
     const variants = extensions?.[VARIANTS];
-    const held = heldMaterials.get(material) ?? (variants ? VARIES : draw.topology === 'triangles' ? undefined : NOT_A_SURFACE);
+    const held =
+      heldMaterials.get(material) ?? (variants ? VARIES : draw.topology === 'triangles' ? undefined : NOT_A_SURFACE);
     // What the primitive brings to the look: tangents, vertex alpha, UV sets.
     let traits = hasVertexAlpha(model, draw) ? 'alpha' : '';
     for (const name in attributes) if (name.startsWith('T') || name === 'NORMAL') traits += name;
@@ -242,8 +313,13 @@ export function readLooks(model: Model, draws: Draw[], solids: Solids, heldMater
     if (held) traits += held.code + JSON.stringify(variants);
     return cached(byMaterial, `${material} ${traits}`, () => {
       const look = readLook(model, draw, solids, looks.size, held);
-      const identity = heldMaterials.has(material) || variants || material < 0 ? material : materialKey(model, material);
-      return cached(looks, [identity, look.alphaMode, look.demands.tangents, look.fixed?.message, JSON.stringify(variants)].join(), () => look);
+      const identity =
+        heldMaterials.has(material) || variants || material < 0 ? material : materialKey(model, material);
+      return cached(
+        looks,
+        [identity, look.alphaMode, look.demands.tangents, look.fixed?.message, JSON.stringify(variants)].join(),
+        () => look,
+      );
     });
   });
 }

@@ -34,21 +34,110 @@ export type OptionSpec = { title: string; description: string } & (
 
 /** The one definition of each option. Flags, settings, the dialog and the recipe schema all come from it. */
 export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
-  keep: { type: 'list', item: 'GLOB', default: [], title: 'Keep nodes', description: 'Names of nodes to leave apart, with everything below them.' },
-  only: { type: 'list', item: 'GLOB', default: [], title: 'Only nodes', description: 'Names of the subtrees to combine; the rest stays as it is.' },
-  keepMaterial: { type: 'list', item: 'GLOB', default: [], title: 'Keep materials', description: 'Names of materials that the game swaps or tints.' },
-  attachments: { type: 'choice', choices: ['keep', 'fold'], default: 'keep', title: 'Props on bones', description: 'Keep rigid props on bones swappable, or fold them into the skin.' },
-  moving: { type: 'choice', choices: ['keep', 'fold'], default: 'keep', title: 'Moving parts', description: 'Keep one batch for each moving node, or fold them into one skinned mesh.' },
-  repeats: { type: 'choice', choices: ['auto', 'instance', 'copy'], default: 'auto', title: 'Repeated meshes', description: 'Copy repeated meshes within the budget, instance them on the GPU, or always copy.' },
-  atlas: { type: 'boolean', default: true, title: 'Build an atlas', description: 'Pack textures and colours into an atlas. Off: one mesh for each material.' },
-  merge: { type: 'boolean', default: true, title: 'Merge meshes', description: 'Merge meshes. Off: they stay apart and share one atlas and skeleton.' },
-  atlasSize: { type: 'integer', minimum: 64, maximum: 16384, default: 4096, title: 'Atlas size', description: 'The longest side of an atlas page, in texels.' },
-  padding: { type: 'integer', minimum: 0, maximum: 256, default: null, title: 'Padding', description: 'Gutter around each tile, in texels. Unset: 8 to 32, by texture size.' },
-  powerOfTwo: { type: 'boolean', default: false, title: 'Power-of-two pages', description: 'Give pages sides that are powers of two.' },
-  shrink: { type: 'boolean', default: false, title: 'Shrink to one page', description: 'Scale textures down to fit one page.' },
-  maxVertices: { type: 'integer', minimum: 3, maximum: 100_000_000, default: 1_000_000, title: 'Vertices in a batch', description: 'Split larger batches by place, for culling or 16-bit indices.' },
-  compression: { type: 'choice', choices: ['source', 'none', 'draco', 'meshopt'], default: 'source', title: 'Compression', description: 'Compress like the source, not at all (plain glTF with PNG or JPEG), or with a given codec.' },
-  dropExtension: { type: 'list', item: 'NAME', default: [], title: 'Drop extensions', description: 'glTF extensions to remove before combining.' },
+  keep: {
+    type: 'list',
+    item: 'GLOB',
+    default: [],
+    title: 'Keep nodes',
+    description: 'Names of nodes to leave apart, with everything below them.',
+  },
+  only: {
+    type: 'list',
+    item: 'GLOB',
+    default: [],
+    title: 'Only nodes',
+    description: 'Names of the subtrees to combine; the rest stays as it is.',
+  },
+  keepMaterial: {
+    type: 'list',
+    item: 'GLOB',
+    default: [],
+    title: 'Keep materials',
+    description: 'Names of materials that the game swaps or tints.',
+  },
+  attachments: {
+    type: 'choice',
+    choices: ['keep', 'fold'],
+    default: 'keep',
+    title: 'Props on bones',
+    description: 'Keep rigid props on bones swappable, or fold them into the skin.',
+  },
+  moving: {
+    type: 'choice',
+    choices: ['keep', 'fold'],
+    default: 'keep',
+    title: 'Moving parts',
+    description: 'Keep one batch for each moving node, or fold them into one skinned mesh.',
+  },
+  repeats: {
+    type: 'choice',
+    choices: ['auto', 'instance', 'copy'],
+    default: 'auto',
+    title: 'Repeated meshes',
+    description: 'Copy repeated meshes within the budget, instance them on the GPU, or always copy.',
+  },
+  atlas: {
+    type: 'boolean',
+    default: true,
+    title: 'Build an atlas',
+    description: 'Pack textures and colours into an atlas. Off: one mesh for each material.',
+  },
+  merge: {
+    type: 'boolean',
+    default: true,
+    title: 'Merge meshes',
+    description: 'Merge meshes. Off: they stay apart and share one atlas and skeleton.',
+  },
+  atlasSize: {
+    type: 'integer',
+    minimum: 64,
+    maximum: 16384,
+    default: 4096,
+    title: 'Atlas size',
+    description: 'The longest side of an atlas page, in texels.',
+  },
+  padding: {
+    type: 'integer',
+    minimum: 0,
+    maximum: 256,
+    default: null,
+    title: 'Padding',
+    description: 'Gutter around each tile, in texels. Unset: 8 to 32, by texture size.',
+  },
+  powerOfTwo: {
+    type: 'boolean',
+    default: false,
+    title: 'Power-of-two pages',
+    description: 'Give pages sides that are powers of two.',
+  },
+  shrink: {
+    type: 'boolean',
+    default: false,
+    title: 'Shrink to one page',
+    description: 'Scale textures down to fit one page.',
+  },
+  maxVertices: {
+    type: 'integer',
+    minimum: 3,
+    maximum: 100_000_000,
+    default: 1_000_000,
+    title: 'Vertices in a batch',
+    description: 'Split larger batches by place, for culling or 16-bit indices.',
+  },
+  compression: {
+    type: 'choice',
+    choices: ['source', 'none', 'draco', 'meshopt'],
+    default: 'source',
+    title: 'Compression',
+    description: 'Compress like the source, not at all (plain glTF with PNG or JPEG), or with a given codec.',
+  },
+  dropExtension: {
+    type: 'list',
+    item: 'NAME',
+    default: [],
+    title: 'Drop extensions',
+    description: 'glTF extensions to remove before combining.',
+  },
 };
 
 /** `keepMaterial` becomes `keep-material`. */
@@ -64,7 +153,9 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
     case 'choice':
       return spec.choices.includes(value as string) ? undefined : `one of ${spec.choices.join(', ')}`;
     case 'list':
-      return Array.isArray(value) && value.every((item) => typeof item === 'string' && item) ? undefined : 'a list of names';
+      return Array.isArray(value) && value.every((item) => typeof item === 'string' && item)
+        ? undefined
+        : 'a list of names';
     case 'integer': {
       const inRange = Number.isInteger(value) && (value as number) >= spec.minimum && (value as number) <= spec.maximum;
       return inRange || value === spec.default ? undefined : `a whole number from ${spec.minimum} to ${spec.maximum}`;
@@ -74,12 +165,15 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
 
 /** Checks options from any source, and fills in the defaults. */
 export function resolveOptions(given: object = {}): CombineOptions {
-  const options: Record<string, unknown> = Object.fromEntries(Object.entries(OPTIONS).map(([key, spec]) => [key, spec.default]));
+  const options: Record<string, unknown> = Object.fromEntries(
+    Object.entries(OPTIONS).map(([key, spec]) => [key, spec.default]),
+  );
   for (const [key, value] of Object.entries(given)) {
     if (!Object.hasOwn(OPTIONS, key)) throw new InputError(`There is no option "${key}".`);
     if (value === undefined) continue;
     const expected = expectation(OPTIONS[key as keyof CombineOptions], value);
-    if (expected) throw new InputError(`The option ${flagName(key)} must be ${expected}, not ${JSON.stringify(value)}.`);
+    if (expected)
+      throw new InputError(`The option ${flagName(key)} must be ${expected}, not ${JSON.stringify(value)}.`);
     options[key] = value;
   }
   return options as unknown as CombineOptions;

@@ -20,7 +20,9 @@ function dropExtensions({ json }: Model, names: string[]): string[] {
   // A channel whose pointer is gone, or points into what is gone, has no target.
   const hasTarget = ({ target }: Animation['channels'][number]): boolean => {
     const pointer = extensionOf<{ pointer?: string }>(target, ANIMATION_POINTER)?.pointer;
-    return pointer ? !present.some((name) => pointer.includes(`/extensions/${name}/`)) : (target.path as string) !== 'pointer' || !!target.extensions;
+    return pointer
+      ? !present.some((name) => pointer.includes(`/extensions/${name}/`))
+      : (target.path as string) !== 'pointer' || !!target.extensions;
   };
   for (const clip of json.animations) clip.channels = clip.channels.filter(hasTarget);
   json.animations = json.animations.filter(({ channels }) => channels.length);
@@ -30,17 +32,30 @@ function dropExtensions({ json }: Model, names: string[]): string[] {
 /** Combine cannot know how an unknown extension reads a file, so it cannot bring that file along. */
 function filesLeftBehind({ json }: Model): string[] {
   const sentences = unknownExtensions(json).flatMap(({ name, holder }) =>
-    namedFiles(holder.extensions[name]).map((uri) => `The file "${uri}", which the extension ${name} names. Keep it beside the result.`));
+    namedFiles(holder.extensions[name]).map(
+      (uri) => `The file "${uri}", which the extension ${name} names. Keep it beside the result.`,
+    ),
+  );
   return [...new Set(sentences)];
 }
 
 /** Makes one model of a job's files, without the extensions that the user asked to drop. */
 export async function prepareModel(parts: Part[], { dropExtension }: CombineOptions): Promise<Model> {
   const encoding = dropExtension.find((name) => ENCODINGS.includes(name));
-  if (encoding) throw new InputError(`${encoding} cannot be dropped, since it holds the model's data. Use --compression none to decode it.`);
+  if (encoding)
+    throw new InputError(
+      `${encoding} cannot be dropped, since it holds the model's data. Use --compression none to decode it.`,
+    );
   const dropped = [...new Set(parts.flatMap(({ model }) => dropExtensions(model, dropExtension)))];
   const unread = parts.flatMap(({ model }) => model.lost?.splice(0) ?? []);
   const isSingle = parts.length === 1 && parts[0].bone === undefined;
   const model = isSingle ? parts[0].model : await (await import('./assemble/assemble')).assemble(parts);
-  return Object.assign(model, { lost: [...dropped.map((name) => `The extension ${name}, as asked.`), ...unread, ...filesLeftBehind(model), ...(model.lost ?? [])] });
+  return Object.assign(model, {
+    lost: [
+      ...dropped.map((name) => `The extension ${name}, as asked.`),
+      ...unread,
+      ...filesLeftBehind(model),
+      ...(model.lost ?? []),
+    ],
+  });
 }

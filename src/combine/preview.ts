@@ -6,7 +6,11 @@ import { summarize } from './plan/summary';
 import { Survey } from './survey';
 
 /** What Combine would do with a model, without doing it. */
-export async function previewCombine(model: Model, options: CombineOptions, selection?: Selection): Promise<PlanSummary> {
+export async function previewCombine(
+  model: Model,
+  options: CombineOptions,
+  selection?: Selection,
+): Promise<PlanSummary> {
   const survey = await Survey.of(model, options.atlas);
   return summarize(survey, options, selection, planCombine(survey, options, selection));
 }

@@ -21,13 +21,21 @@ export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary): { 
 
 /** What the source had and the result has not, besides the meshes and materials that were merged. */
 export function listLosses({ model }: Survey, plan: Plan): string[] {
-  const withoutTangents = plan.batches.flatMap(({ members, layout }) => (layout.attributes.TANGENT ? [] : members.filter(({ geometry }) => geometry.attributes.TANGENT)));
+  const withoutTangents = plan.batches.flatMap(({ members, layout }) =>
+    layout.attributes.TANGENT ? [] : members.filter(({ geometry }) => geometry.attributes.TANGENT),
+  );
   const { extensionsUsed, extensionsRequired } = model.json;
-  const dropsFallback = plan.codec === 'meshopt' && MESHOPT_EXTENSIONS.some((name) => extensionsUsed?.includes(name) && !extensionsRequired?.includes(name));
+  const dropsFallback =
+    plan.codec === 'meshopt' &&
+    MESHOPT_EXTENSIONS.some((name) => extensionsUsed?.includes(name) && !extensionsRequired?.includes(name));
   return [
     ...(model.lost ?? []),
     ...(dropsFallback ? ['The uncompressed fallback of its meshopt data, so the result requires that extension.'] : []),
-    ...(withoutTangents.length ? [`The unused tangents of ${plural(withoutTangents.length, 'mesh', 'meshes')}, merged with meshes that have none.`] : []),
+    ...(withoutTangents.length
+      ? [
+          `The unused tangents of ${plural(withoutTangents.length, 'mesh', 'meshes')}, merged with meshes that have none.`,
+        ]
+      : []),
     ...(plan.empty.length ? [`${plural(plan.empty.length, 'primitive')} that drew nothing.`] : []),
     ...(plan.atlases.some(({ economy }) => economy.scale) ? ['Texture resolution, to fit one page, as asked.'] : []),
   ];

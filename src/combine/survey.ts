@@ -39,7 +39,9 @@ export class Survey {
     readonly scene: Scene,
   ) {
     const indicesOf = new Map<number, number | undefined>();
-    for (const { primitive: { attributes, indices } } of scene.draws) {
+    for (const {
+      primitive: { attributes, indices },
+    } of scene.draws) {
       if (!indicesOf.has(attributes.POSITION)) indicesOf.set(attributes.POSITION, indices);
       else if (indicesOf.get(attributes.POSITION) !== indices) this.sharedPositions.add(attributes.POSITION);
     }
@@ -61,7 +63,9 @@ export class Survey {
       if (draw.vertices && draw.skin !== undefined) this.weightedJoints(draw);
     }
     this.model.json.meshes.forEach(({ primitives }, mesh) => {
-      for (const primitive of primitives) if (primitive.attributes.POSITION !== undefined && !this.geometries.has(primitive)) readGeometry(this.model, primitive, mesh);
+      for (const primitive of primitives)
+        if (primitive.attributes.POSITION !== undefined && !this.geometries.has(primitive))
+          readGeometry(this.model, primitive, mesh);
     });
   }
 
@@ -70,10 +74,18 @@ export class Survey {
     if (!model.json.images.length) return;
     const materials = [...new Set(this.scene.draws.map(({ primitive }) => primitive.material))];
     if (new Set(materials.map((index) => index === undefined || materialKey(model, index))).size < 2) return;
-    const images = new Set(materials.flatMap((index) => texturesOf(model.json.materials[index ?? -1]).flatMap(({ info }) => sourceImage(model, info) ?? [])));
+    const images = new Set(
+      materials.flatMap((index) =>
+        texturesOf(model.json.materials[index ?? -1]).flatMap(({ info }) => sourceImage(model, info) ?? []),
+      ),
+    );
     const inspect = async (image: number): Promise<void> => {
       const header = imageHeader(model, image);
-      if (!header || imageBytes(model, image).length > 4096 + header.width * header.height * SOLID_BYTES_PER_TEXEL[header.format]) return;
+      if (
+        !header ||
+        imageBytes(model, image).length > 4096 + header.width * header.height * SOLID_BYTES_PER_TEXEL[header.format]
+      )
+        return;
       const colour = solidColour(await this.decode(image), header.lossless ? 0 : 2);
       if (colour) this.solids.set(image, colour);
       if (colour || header.width * header.height > 2048 * 2048) this.release(image);
@@ -102,10 +114,15 @@ export class Survey {
   /** The places in its skin's joint list that some vertex of a skinned draw is weighted to. */
   weightedJoints(draw: Draw): number[] {
     const geometry = this.geometry(draw);
-    const used = cached(this.weighted, geometry, () => jointWeights(geometry).flatMap((weight, joint) => (weight > 0 ? [joint] : [])));
+    const used = cached(this.weighted, geometry, () =>
+      jointWeights(geometry).flatMap((weight, joint) => (weight > 0 ? [joint] : [])),
+    );
     const { length } = this.model.json.skins[draw.skin!].joints;
     if (used.at(-1)! >= length) {
-      throw modelError(this.model, `"${labelOf(this.model.json.meshes[draw.mesh], 'mesh', draw.mesh)}" uses the joint index ${used.at(-1)}, out of range for its ${length} joints.`);
+      throw modelError(
+        this.model,
+        `"${labelOf(this.model.json.meshes[draw.mesh], 'mesh', draw.mesh)}" uses the joint index ${used.at(-1)}, out of range for its ${length} joints.`,
+      );
     }
     return used;
   }

@@ -8,7 +8,11 @@ import { valueKey, withValue, type Look } from './look';
  * Textured looks that differ only in their colour factor would each need a copy of the texture.
  * Returns, for each such look, the untinted look that they share, and the tint, which goes into vertex colours.
  */
-export function findTints({ json }: Model, looks: Look[], firstFreeId: number): Map<Look, { look: Look; tint: number[] }> {
+export function findTints(
+  { json }: Model,
+  looks: Look[],
+  firstFreeId: number,
+): Map<Look, { look: Look; tint: number[] }> {
   const tintable = looks.filter(({ fixed, constants, textures, slots, material }) => {
     if (fixed || constants[SPEC_GLOSS] || !textures.length) return false;
     const { value, texture } = slots.get(BASE_COLOR)!;
@@ -20,7 +24,14 @@ export function findTints({ json }: Model, looks: Look[], firstFreeId: number): 
     return { ...look, slots: new Map(look.slots).set(BASE_COLOR, withValue(base, [1, 1, 1, base.value[3]])) };
   };
   const keyOf = (look: Look): string =>
-    JSON.stringify([look.family, look.demands, look.alphaMode, look.cutoff, look.doubleSided, [...untinted(look).slots].map(([slot, value]) => [slot.name, valueKey(value), value.texture?.mapping.key])]);
+    JSON.stringify([
+      look.family,
+      look.demands,
+      look.alphaMode,
+      look.cutoff,
+      look.doubleSided,
+      [...untinted(look).slots].map(([slot, value]) => [slot.name, valueKey(value), value.texture?.mapping.key]),
+    ]);
   const tints = new Map<Look, { look: Look; tint: number[] }>();
   for (const group of groupBy(tintable, keyOf).values()) {
     const tintOf = (look: Look): number[] => look.slots.get(BASE_COLOR)!.value.slice(0, 3);

@@ -18,8 +18,12 @@ import { ModelEditor, openInEditor, reopenOnFirstRun } from './views/model-edito
 export function activate({ subscriptions, globalState }: ExtensionContext): void {
   const models = new OpenModels();
   const editor = new ModelEditor(models);
-  const onFiles = (action: (files: Uri[]) => unknown) => async (clicked: unknown, selected: unknown) => action(await targetsOf(clicked, selected));
-  const mark = (kept: boolean) => ({ model, selectedNodes }: MenuContext) => editor.viewOf(Uri.parse(model))?.mark(selectedNodes, kept);
+  const onFiles = (action: (files: Uri[]) => unknown) => async (clicked: unknown, selected: unknown) =>
+    action(await targetsOf(clicked, selected));
+  const mark =
+    (kept: boolean) =>
+    ({ model, selectedNodes }: MenuContext) =>
+      editor.viewOf(Uri.parse(model))?.mark(selectedNodes, kept);
   const handlers: Record<string, (...args: never[]) => unknown> = {
     combine: onFiles((files) => combine(models, files)),
     rebuildRecipe: onFiles((files) => combine(models, files)),
@@ -47,7 +51,9 @@ export function activate({ subscriptions, globalState }: ExtensionContext): void
     registerJsonView(models),
     registerDiagnostics(models),
     registerHovers(models),
-    ...Object.entries(handlers).map(([name, handler]) => commands.registerCommand(`onedraw.${name}`, reportingErrors(handler))),
+    ...Object.entries(handlers).map(([name, handler]) =>
+      commands.registerCommand(`onedraw.${name}`, reportingErrors(handler)),
+    ),
   );
   models.followTabs();
   void reportingErrors(reopenOnFirstRun)(globalState);

@@ -9,9 +9,15 @@ export function log(): LogOutputChannel {
 }
 
 /** Shows a notification whose buttons each run an action. It returns at once: a notification may never be answered. */
-export function notify(kind: 'Information' | 'Warning' | 'Error', text: string, actions: Record<string, () => unknown> = {}): void {
+export function notify(
+  kind: 'Information' | 'Warning' | 'Error',
+  text: string,
+  actions: Record<string, () => unknown> = {},
+): void {
   const labels = Object.keys(actions);
-  void window[`show${kind}Message`](notificationText(text), ...labels).then((label) => label && reportingErrors(actions[label])());
+  void window[`show${kind}Message`](notificationText(text), ...labels).then(
+    (label) => label && reportingErrors(actions[label])(),
+  );
 }
 
 /** What to tell the user. A fault of OneDraw's own also leaves its stack in the log. */
@@ -22,7 +28,9 @@ export function explain(error: unknown): string {
 }
 
 /** Wraps a command so that a failure ends in one message, and a cancellation in none. */
-export function reportingErrors<A extends unknown[], R>(action: (...args: A) => R): (...args: A) => Promise<Awaited<R> | undefined> {
+export function reportingErrors<A extends unknown[], R>(
+  action: (...args: A) => R,
+): (...args: A) => Promise<Awaited<R> | undefined> {
   return async (...args): Promise<Awaited<R> | undefined> => {
     try {
       return await action(...args);

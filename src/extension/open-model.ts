@@ -56,7 +56,8 @@ export class OpenModel {
   /** Takes in changed settings; the plan is made again only where they bear on it. */
   async reconfigure(affectsPlan: boolean): Promise<void> {
     await this.loaded;
-    if (this.fault || (await faultOf(async () => this.worker.configure(reportSettings(this.uri))))) return this.reload();
+    if (this.fault || (await faultOf(async () => this.worker.configure(reportSettings(this.uri)))))
+      return this.reload();
     this.changes.fire('report');
     if (affectsPlan) this.replan();
   }
@@ -81,7 +82,9 @@ export class OpenModel {
     const signal = this.planning.next();
     const plan = async (): Promise<void> => {
       await this.foreground;
-      const fault = await faultOf(async () => this.worker.setPlan(await inWorker((planner) => planner.plan(this.job), signal)));
+      const fault = await faultOf(async () =>
+        this.worker.setPlan(await inWorker((planner) => planner.plan(this.job), signal)),
+      );
       if (fault) await this.worker.setPlanFault(fault);
       this.changes.fire('report');
     };

@@ -32,7 +32,9 @@ export class OpenModels {
     workspace.onDidChangeConfiguration((change) => {
       for (const { model } of this.models.values()) {
         if (!change.affectsConfiguration(SECTION, model.uri)) continue;
-        const affectsPlan = Object.keys(OPTIONS).some((key) => change.affectsConfiguration(`${SECTION}.${key}`, model.uri));
+        const affectsPlan = Object.keys(OPTIONS).some((key) =>
+          change.affectsConfiguration(`${SECTION}.${key}`, model.uri),
+        );
         model.reconfigure(affectsPlan).catch(ignoreCancellation);
       }
     }),

@@ -7,7 +7,10 @@ export function notificationText(text: string): string {
 
 /** Markdown lets any ASCII punctuation be escaped; escaping all of it also stops bare addresses from becoming links. */
 export function markdownText(text: string): string {
-  return text.replace(/\s+/g, ' ').trim().replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  return text
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
 
 /** Quick picks turn `$(name)` into an icon. */

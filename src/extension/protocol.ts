@@ -97,7 +97,10 @@ export interface Figures extends Memory {
 export type ToCompare = { side: number } & ({ type: 'side'; figures: Figures /* payload: the display GLB */ } | Failed);
 
 /** A plan without its lists of draws, and with like reasons grouped. */
-export interface PlanOutline extends Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'before' | 'after' | 'nothingToGain'> {
+export interface PlanOutline extends Pick<
+  PlanSummary,
+  'drawsBefore' | 'drawsAfter' | 'before' | 'after' | 'nothingToGain'
+> {
   pages: { slot: string; width: number; height: number }[];
   offers: Offer[];
   apart: (Reason & { draws: number; names: string[] })[];
@@ -115,7 +118,14 @@ export interface Choices {
 }
 
 export type ToOptions =
-  | { type: 'form'; names: string[]; specs: Record<keyof CombineOptions, OptionSpec>; choices: Choices; rig: Rig; keptNodes: number }
+  | {
+      type: 'form';
+      names: string[];
+      specs: Record<keyof CombineOptions, OptionSpec>;
+      choices: Choices;
+      rig: Rig;
+      keptNodes: number;
+    }
   | { type: 'plan'; outline: PlanOutline }
   | Failed;
 

@@ -15,13 +15,18 @@ interface Fault {
 type Packet = { id: number; method: string; args: unknown[] } | { id: number; value?: unknown; fault?: Fault };
 
 /** The other thread's functions, as they are called from this one. */
-export type Remote<T> = { [K in keyof T]: T[K] extends (...args: infer A) => infer R ? (...args: A) => Promise<Awaited<R>> : never };
+export type Remote<T> = {
+  [K in keyof T]: T[K] extends (...args: infer A) => infer R ? (...args: A) => Promise<Awaited<R>> : never;
+};
 
 const transfers = new WeakMap<object, ArrayBuffer[]>();
 
 /** Marks a result so that these arrays move to the other thread instead of being copied. Each must own its buffer. */
 export function handOver<T extends object>(result: T, arrays: Uint8Array<ArrayBuffer>[]): T {
-  transfers.set(result, arrays.map(({ buffer }) => buffer));
+  transfers.set(
+    result,
+    arrays.map(({ buffer }) => buffer),
+  );
   return result;
 }
 
@@ -36,7 +41,10 @@ function errorOf({ message, stack, isInput, extension }: Fault): Error {
 }
 
 /** Serves `local` over a port, and gives the other side's functions. `close` fails every call, waiting or still to come. */
-export function connect<Theirs>(port: Port, local: object): { remote: Remote<Theirs>; close: (reason: unknown) => void } {
+export function connect<Theirs>(
+  port: Port,
+  local: object,
+): { remote: Remote<Theirs>; close: (reason: unknown) => void } {
   const waiting = new Map<number, { resolve: (value: unknown) => void; reject: (reason: unknown) => void }>();
   const closing = new AbortController();
   let nextId = 0;
@@ -62,7 +70,12 @@ export function connect<Theirs>(port: Port, local: object): { remote: Remote<The
       port.postMessage({ id: nextId++, method, args });
     });
   return {
-    remote: new Proxy({} as Remote<Theirs>, { get: (_, method: string) => (...args: unknown[]) => call(method, args) }),
+    remote: new Proxy({} as Remote<Theirs>, {
+      get:
+        (_, method: string) =>
+        (...args: unknown[]) =>
+          call(method, args),
+    }),
     close(reason) {
       closing.abort(reason);
       for (const { reject } of waiting.values()) reject(reason);

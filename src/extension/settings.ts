@@ -17,7 +17,10 @@ export function combineOptions(scope: Uri): CombineOptions {
 }
 
 export function reportSettings(scope: Uri): ReportSettings {
-  return resolveReportSettings({ ...read(scope, ['target', 'secondUvIsLightmap']), severities: read(scope, Object.keys(RULES), 'rules.') });
+  return resolveReportSettings({
+    ...read(scope, ['target', 'secondUvIsLightmap']),
+    severities: read(scope, Object.keys(RULES), 'rules.'),
+  });
 }
 
 /** Writes a setting where it is defined now, so that the change takes effect; else in the user's settings. */
@@ -25,7 +28,11 @@ async function change(scope: Uri, key: string, value: string): Promise<void> {
   const configuration = workspace.getConfiguration(SECTION, scope);
   const { workspaceValue, workspaceFolderValue } = configuration.inspect(key)!;
   const { WorkspaceFolder, Workspace, Global } = ConfigurationTarget;
-  await configuration.update(key, value, workspaceFolderValue !== undefined ? WorkspaceFolder : workspaceValue !== undefined ? Workspace : Global);
+  await configuration.update(
+    key,
+    value,
+    workspaceFolderValue !== undefined ? WorkspaceFolder : workspaceValue !== undefined ? Workspace : Global,
+  );
 }
 
 export const setTarget = (scope: Uri, target: Target): Promise<void> => change(scope, 'target', target);

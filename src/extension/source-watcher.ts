@@ -10,7 +10,9 @@ export class SourceWatcher {
   private readonly folders = new Map<string, Disposable>();
   private timer?: NodeJS.Timeout;
   private disposed = false;
-  private readonly edits = workspace.onDidChangeTextDocument(({ document, contentChanges }) => contentChanges.length && this.touch(document.uri));
+  private readonly edits = workspace.onDidChangeTextDocument(
+    ({ document, contentChanges }) => contentChanges.length && this.touch(document.uri),
+  );
 
   constructor(private readonly onChange: () => void) {}
 
@@ -28,7 +30,8 @@ export class SourceWatcher {
     for (const folder of uris.map((uri) => Uri.joinPath(uri, '..'))) {
       if (this.folders.has(folder.toString())) continue;
       const watcher = workspace.createFileSystemWatcher(new RelativePattern(folder, '*'));
-      for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) event((uri) => this.touch(uri));
+      for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
+        event((uri) => this.touch(uri));
       this.folders.set(folder.toString(), watcher);
     }
   }

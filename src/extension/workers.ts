@@ -42,7 +42,11 @@ export function startWorker(signal: AbortSignal, { onProgress }: WorkerListeners
 }
 
 /** Runs a task on a thread of its own, which ends with it and so gives all its memory back. */
-export async function inWorker<T>(task: (api: ModelWorker) => Promise<T>, signal?: AbortSignal, listeners?: WorkerListeners): Promise<T> {
+export async function inWorker<T>(
+  task: (api: ModelWorker) => Promise<T>,
+  signal?: AbortSignal,
+  listeners?: WorkerListeners,
+): Promise<T> {
   const done = new AbortController();
   try {
     return await task(startWorker(signal ? AbortSignal.any([signal, done.signal]) : done.signal, listeners));

@@ -11,16 +11,25 @@ export const workspaceStorage: Storage = {
   async stat(url) {
     try {
       const { type, size } = await fs.stat(uriOf(url));
-      return type & FileType.Directory ? { kind: 'folder', size: 0 } : type & FileType.File ? { kind: 'file', size } : undefined;
+      return type & FileType.Directory
+        ? { kind: 'folder', size: 0 }
+        : type & FileType.File
+          ? { kind: 'file', size }
+          : undefined;
     } catch (error) {
       if (error instanceof FileSystemError && error.code === 'FileNotFound') return undefined;
       throw error;
     }
   },
   read: async (url) => fs.readFile(uriOf(url)),
-  list: async (url) => (await fs.readDirectory(uriOf(url))).map(([name, type]) => ({ name, kind: type === FileType.Directory ? 'folder' : 'file' })),
+  list: async (url) =>
+    (await fs.readDirectory(uriOf(url))).map(([name, type]) => ({
+      name,
+      kind: type === FileType.Directory ? 'folder' : 'file',
+    })),
   write: async (url, chunks) => fs.writeFile(uriOf(url), chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)),
   rename: async (from, to) => fs.rename(uriOf(from), uriOf(to), { overwrite: true }),
   remove: async (url) => fs.delete(uriOf(url), { useTrash: false }),
-  resolve: async (url) => (url.protocol === 'file:' ? pathToFileURL(await realpath(url)) : new URL(uriOf(url).toString())),
+  resolve: async (url) =>
+    url.protocol === 'file:' ? pathToFileURL(await realpath(url)) : new URL(uriOf(url).toString()),
 };

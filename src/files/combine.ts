@@ -11,7 +11,8 @@ import { fileName } from './storage';
 async function expandRecipe(workspace: Workspace, job: Job): Promise<Job> {
   const recipe = job.inputs.map((input) => new URL(input)).find(({ pathname }) => RECIPE_SUFFIX.test(pathname));
   if (!recipe) return job;
-  if (job.inputs.length > 1) throw new InputError(`${fileName(recipe)}: a recipe lists its own inputs, and is given alone.`);
+  if (job.inputs.length > 1)
+    throw new InputError(`${fileName(recipe)}: a recipe lists its own inputs, and is given alone.`);
   const saved = await readRecipe(workspace.storage, recipe);
   return {
     ...saved,
@@ -22,7 +23,11 @@ async function expandRecipe(workspace: Workspace, job: Job): Promise<Job> {
 }
 
 /** Combines and saves without asking anything, as a build does. `written` holds URLs. */
-export async function combineFiles(workspace: Workspace, given: Job, { force, dryRun }: WritePolicy): Promise<CombineReport> {
+export async function combineFiles(
+  workspace: Workspace,
+  given: Job,
+  { force, dryRun }: WritePolicy,
+): Promise<CombineReport> {
   if (!given.inputs.length) throw new InputError('There is no model to combine.');
   const job = await expandRecipe(workspace, given);
   const output = outputOf(job).href;

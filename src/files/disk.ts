@@ -32,7 +32,9 @@ export const disk: Storage = {
   },
   read: async (url) => fs.readFileSync(url),
   list: async (url) =>
-    fs.readdirSync(url, { withFileTypes: true }).map((entry) => ({ name: entry.name, kind: entry.isDirectory() ? 'folder' : 'file' })),
+    fs
+      .readdirSync(url, { withFileTypes: true })
+      .map((entry) => ({ name: entry.name, kind: entry.isDirectory() ? 'folder' : 'file' })),
   write: async (url, chunks) => writeChunks(url, chunks),
   rename: async (from, to) => fs.renameSync(from, to),
   remove: async (url) => fs.rmSync(url, { force: true }),

@@ -19,7 +19,11 @@ async function tryPlan(model: Model): Promise<{ plan?: PlanSummary; cannotCombin
 }
 
 /** Reads a model, plans Combine at its defaults, and explains the draw calls. Nothing is written. */
-export async function inspectFile(workspace: Workspace, url: URL, given: Partial<ReportSettings> = {}): Promise<Inspection> {
+export async function inspectFile(
+  workspace: Workspace,
+  url: URL,
+  given: Partial<ReportSettings> = {},
+): Promise<Inspection> {
   const settings = resolveReportSettings(given);
   const { model } = await openModel(workspace, url);
   const { plan, cannotCombine } = await tryPlan(model);

@@ -31,7 +31,9 @@ export interface JobResult extends Provenance {
 export async function openJob(workspace: Workspace, job: Job): Promise<{ model: Model; inputs: string[] }> {
   const attachments = job.attachments ?? [];
   const files: { file: string; bone?: string }[] = [
-    ...[...new Set(job.inputs)].filter((input) => !attachments.some(({ file }) => file === input)).map((file) => ({ file })),
+    ...[...new Set(job.inputs)]
+      .filter((input) => !attachments.some(({ file }) => file === input))
+      .map((file) => ({ file })),
     ...attachments,
   ];
   const opened = await Promise.all(files.map(({ file }) => openModel(workspace, new URL(file))));
@@ -45,7 +47,8 @@ export async function openJob(workspace: Workspace, job: Job): Promise<{ model: 
 export function outputOf(job: Job): URL {
   if (job.output) {
     const output = new URL(job.output);
-    if (!MODEL_SUFFIX.test(fileName(output))) throw new InputError(`${fileName(output)}: the output must be a .glb, .gltf or .vrm file.`);
+    if (!MODEL_SUFFIX.test(fileName(output)))
+      throw new InputError(`${fileName(output)}: the output must be a .glb, .gltf or .vrm file.`);
     return output;
   }
   const inputs = job.inputs.map((input) => new URL(input));
@@ -71,5 +74,9 @@ export async function runJob(workspace: Workspace, job: Job, progress?: Progress
     evenWithoutGain: job.output !== undefined || job.inputs.length + (job.attachments?.length ?? 0) > 1,
     progress,
   });
-  return { ...report, inputs, files: files.map((file) => ({ url: sibling(output, file.name).href, chunks: file.chunks })) };
+  return {
+    ...report,
+    inputs,
+    files: files.map((file) => ({ url: sibling(output, file.name).href, chunks: file.chunks })),
+  };
 }

@@ -33,7 +33,9 @@ export async function readFile(storage: Storage, url: URL): Promise<Uint8Array> 
 /** Exporters write both escaped and bare paths, so "100%.png" and "a%20b.png" must each be found. */
 function candidatePaths(uri: string): string[] {
   const path = uri.replaceAll('\\', '/');
-  const unescaped = path.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString()).replaceAll('\\', '/');
+  const unescaped = path
+    .replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString())
+    .replaceAll('\\', '/');
   if (!isRelative(path) || unescaped.startsWith('/')) throw new InputError('only paths relative to the model are read');
   return [...new Set([unescaped, path])];
 }
@@ -53,7 +55,11 @@ export async function openModel({ storage, roots }: Workspace, url: URL, bytes?:
     const found = candidates[Math.max(0, entries.findIndex(Boolean))];
     sources.push(found);
     // Textures often live in ../textures, and must prove to be images. A buffer could be any file at all.
-    if (kind === 'buffer' && entries.some(Boolean) && !(await isInside(storage, found, [sibling(url, '.'), ...roots]))) {
+    if (
+      kind === 'buffer' &&
+      entries.some(Boolean) &&
+      !(await isInside(storage, found, [sibling(url, '.'), ...roots]))
+    ) {
       throw new InputError("it lies outside the model's folder and the workspace");
     }
     return readWithinLimit(storage, found);

@@ -25,11 +25,16 @@ const isText = (value: unknown): value is string => typeof value === 'string' &&
 function checkRecipe(recipe: unknown): asserts recipe is Recipe {
   if (!isObject(recipe)) throw new InputError('a recipe is a JSON object.');
   const { $schema, version = RECIPE_VERSION, inputs, attachments = [], options = {}, output, ...others } = recipe;
-  if (version !== RECIPE_VERSION) throw new InputError(`it has version ${JSON.stringify(version)}; this OneDraw reads version ${RECIPE_VERSION}.`);
+  if (version !== RECIPE_VERSION)
+    throw new InputError(`it has version ${JSON.stringify(version)}; this OneDraw reads version ${RECIPE_VERSION}.`);
   const [stray] = Object.keys(others);
   if (stray !== undefined) throw new InputError(`a recipe has no field "${stray}".`);
-  if (!Array.isArray(inputs) || !inputs.length || !inputs.every(isText)) throw new InputError('"inputs" must list at least one model.');
-  if (!Array.isArray(attachments) || !attachments.every((item) => isObject(item) && isText(item.file) && isText(item.bone))) {
+  if (!Array.isArray(inputs) || !inputs.length || !inputs.every(isText))
+    throw new InputError('"inputs" must list at least one model.');
+  if (
+    !Array.isArray(attachments) ||
+    !attachments.every((item) => isObject(item) && isText(item.file) && isText(item.bone))
+  ) {
     throw new InputError('each of "attachments" needs a "file" and a "bone".');
   }
   if (output !== undefined && !isText(output)) throw new InputError('"output" must be a path.');
@@ -44,7 +49,9 @@ export async function readRecipe(storage: Storage, url: URL): Promise<Job> {
   const recipe: unknown = parse(text, errors, { allowTrailingComma: true });
   try {
     if (errors.length) {
-      throw new InputError(`line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON (${printParseErrorCode(errors[0].error)}).`);
+      throw new InputError(
+        `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON (${printParseErrorCode(errors[0].error)}).`,
+      );
     }
     checkRecipe(recipe);
   } catch (error) {
@@ -52,7 +59,8 @@ export async function readRecipe(storage: Storage, url: URL): Promise<Job> {
   }
   const locate = (written: string): string => {
     const path = written.replaceAll('\\', '/');
-    if (!isRelative(path)) throw new InputError(`${fileName(url)}: the path "${written}" is not relative to the recipe.`);
+    if (!isRelative(path))
+      throw new InputError(`${fileName(url)}: the path "${written}" is not relative to the recipe.`);
     return sibling(url, path).href;
   };
   return {
@@ -74,7 +82,9 @@ export function formatRecipe(job: Job, url: URL): string {
   const recipe: Recipe = {
     version: RECIPE_VERSION,
     inputs: job.inputs.map(relative),
-    attachments: job.attachments?.length ? job.attachments.map(({ file, bone }) => ({ file: relative(file), bone })) : undefined,
+    attachments: job.attachments?.length
+      ? job.attachments.map(({ file, bone }) => ({ file: relative(file), bone }))
+      : undefined,
     options: changed.length ? Object.fromEntries(changed) : undefined,
     output: job.output && relative(job.output),
   };

@@ -1,5 +1,15 @@
 // The package's published types. They must not reach the glTF layer, whose types come from a development dependency.
-import type { AttributeInfo, BatchRow, DrawRow, Finding, MaterialRow, Report, Stats, TextureRow, Verdict } from '../batching/report-types';
+import type {
+  AttributeInfo,
+  BatchRow,
+  DrawRow,
+  Finding,
+  MaterialRow,
+  Report,
+  Stats,
+  TextureRow,
+  Verdict,
+} from '../batching/report-types';
 import type { PlanSummary } from '../batching/summary';
 
 export interface Provenance {

@@ -17,7 +17,16 @@ export async function findReplaced(storage: Storage, outputs: string[], inputs: 
   }
   if (!replaced.length) return replaced;
   // An input that is missing has no real place, and stands for itself.
-  const protectedFiles = new Set(await Promise.all(inputs.map((href) => storage.resolve(new URL(href)).then((url) => url.href, () => href))));
+  const protectedFiles = new Set(
+    await Promise.all(
+      inputs.map((href) =>
+        storage.resolve(new URL(href)).then(
+          (url) => url.href,
+          () => href,
+        ),
+      ),
+    ),
+  );
   for (const url of replaced) {
     if (protectedFiles.has((await storage.resolve(url)).href)) {
       throw new InputError(`${fileName(url)}: it is an input, and inputs are never written over.`);
@@ -40,7 +49,11 @@ const WRITE_FAULTS: Record<string, string> = {
 /** Writes every file under a temporary name before any takes its place, so a failure leaves earlier outputs whole. */
 export async function saveFiles(storage: Storage, files: OutputFile[], signal?: AbortSignal): Promise<void> {
   const tag = Math.random().toString(36).slice(2);
-  const moves = files.map(({ url, chunks }, i) => ({ chunks, to: new URL(url), from: sibling(new URL(url), `.onedraw-${tag}-${i}.tmp`) }));
+  const moves = files.map(({ url, chunks }, i) => ({
+    chunks,
+    to: new URL(url),
+    from: sibling(new URL(url), `.onedraw-${tag}-${i}.tmp`),
+  }));
   let current = moves[0];
   try {
     for (current of moves) {

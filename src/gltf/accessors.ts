@@ -18,13 +18,22 @@ interface ArrayType {
 }
 
 export const ARRAY_TYPES: Record<number, ArrayType> = {
-  [BYTE]: Int8Array, [UNSIGNED_BYTE]: Uint8Array, [SHORT]: Int16Array, [UNSIGNED_SHORT]: Uint16Array,
-  [UNSIGNED_INT]: Uint32Array, [FLOAT]: Float32Array,
+  [BYTE]: Int8Array,
+  [UNSIGNED_BYTE]: Uint8Array,
+  [SHORT]: Int16Array,
+  [UNSIGNED_SHORT]: Uint16Array,
+  [UNSIGNED_INT]: Uint32Array,
+  [FLOAT]: Float32Array,
 };
 export const TYPE_SIZES: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 };
 
 /** The stored integer that a normalized accessor reads as 1. */
-export const UNIT_VALUES: Record<number, number> = { [BYTE]: 127, [UNSIGNED_BYTE]: 255, [SHORT]: 32767, [UNSIGNED_SHORT]: 65535 };
+export const UNIT_VALUES: Record<number, number> = {
+  [BYTE]: 127,
+  [UNSIGNED_BYTE]: 255,
+  [SHORT]: 32767,
+  [UNSIGNED_SHORT]: 65535,
+};
 
 export interface Format {
   componentType: number;
@@ -63,7 +72,15 @@ export function bytesOf(array: NumberArray): Uint8Array {
 }
 
 export function newStream({ componentType, normalized, size }: Format, count: number, stride = size): Stream {
-  return { componentType, normalized, size, array: new ARRAY_TYPES[componentType](count * stride), offset: 0, stride, count };
+  return {
+    componentType,
+    normalized,
+    size,
+    array: new ARRAY_TYPES[componentType](count * stride),
+    offset: 0,
+    stride,
+    count,
+  };
 }
 
 export function floatStream(array: Float32Array, size: number): Stream<Float32Array> {
@@ -73,7 +90,13 @@ export function floatStream(array: Float32Array, size: number): Stream<Float32Ar
 /** Typed views of whole buffers: a model may have a hundred thousand accessors, and they share these. */
 const wholeViews = new WeakMap<Uint8Array, NumberArray[]>();
 
-function streamAt(model: Model, viewIndex: number, byteOffset: number, { componentType, normalized, size }: Format, count: number): Stream {
+function streamAt(
+  model: Model,
+  viewIndex: number,
+  byteOffset: number,
+  { componentType, normalized, size }: Format,
+  count: number,
+): Stream {
   const view = model.json.bufferViews[viewIndex];
   const Type = ARRAY_TYPES[componentType];
   const width = Type.BYTES_PER_ELEMENT;
@@ -84,12 +107,17 @@ function streamAt(model: Model, viewIndex: number, byteOffset: number, { compone
   if (bytes.byteOffset % width || start % width || byteStride % width) {
     const aligned = newStream({ componentType, normalized, size }, count);
     const target = bytesOf(aligned.array);
-    for (let i = 0, at = start; i < count; i++, at += byteStride) target.set(bytes.subarray(at, at + size * width), i * size * width);
+    for (let i = 0, at = start; i < count; i++, at += byteStride)
+      target.set(bytes.subarray(at, at + size * width), i * size * width);
     return aligned;
   }
   let views = wholeViews.get(bytes);
   if (!views) wholeViews.set(bytes, (views = []));
-  const array = (views[componentType - BYTE] ??= new Type(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / width)));
+  const array = (views[componentType - BYTE] ??= new Type(
+    bytes.buffer,
+    bytes.byteOffset,
+    Math.floor(bytes.length / width),
+  ));
   return { componentType, normalized, size, array, offset: start / width, stride: byteStride / width, count };
 }
 
@@ -103,9 +131,16 @@ const denseStreams = new WeakMap<Accessor, Stream>();
 export function readAccessor(model: Model, index: number): Stream {
   const accessor = model.json.accessors[index];
   const { bufferView, count, sparse } = accessor;
-  const stored = bufferView === undefined ? decodedStreams.get(accessor) : streamAt(model, bufferView, accessor.byteOffset ?? 0, formatOf(accessor), count);
+  const stored =
+    bufferView === undefined
+      ? decodedStreams.get(accessor)
+      : streamAt(model, bufferView, accessor.byteOffset ?? 0, formatOf(accessor), count);
   if (stored && !sparse) return stored;
-  if (!denseStreams.has(accessor)) denseStreams.set(accessor, applySparse(model, index, stored ? restride(stored) : newStream(formatOf(accessor), count)));
+  if (!denseStreams.has(accessor))
+    denseStreams.set(
+      accessor,
+      applySparse(model, index, stored ? restride(stored) : newStream(formatOf(accessor), count)),
+    );
   return denseStreams.get(accessor)!;
 }
 
@@ -117,8 +152,10 @@ function applySparse(model: Model, index: number, dense: Stream): Stream {
   const values = streamAt(model, sparse.values.bufferView, sparse.values.byteOffset ?? 0, dense, sparse.count);
   for (let i = 0; i < sparse.count; i++) {
     const place = places.array[places.offset + i * places.stride];
-    if (place >= count) throw modelError(model, `accessor ${index} has the sparse index ${place}, out of range for ${count} elements.`);
-    for (let c = 0; c < dense.size; c++) dense.array[place * dense.size + c] = values.array[values.offset + i * values.stride + c];
+    if (place >= count)
+      throw modelError(model, `accessor ${index} has the sparse index ${place}, out of range for ${count} elements.`);
+    for (let c = 0; c < dense.size; c++)
+      dense.array[place * dense.size + c] = values.array[values.offset + i * values.stride + c];
   }
   return dense;
 }
@@ -154,9 +191,16 @@ export function readFloats(model: Model, index: number): Float32Array {
 
 /** Three components at a time, since most bounds are of positions, and those are large. */
 function boundsOfThree(array: NumberArray, start: number, end: number, stride: number): number[][] {
-  let x0 = Infinity, y0 = Infinity, z0 = Infinity, x1 = -Infinity, y1 = -Infinity, z1 = -Infinity;
+  let x0 = Infinity,
+    y0 = Infinity,
+    z0 = Infinity,
+    x1 = -Infinity,
+    y1 = -Infinity,
+    z1 = -Infinity;
   for (let at = start; at < end; at += stride) {
-    const x = array[at], y = array[at + 1], z = array[at + 2];
+    const x = array[at],
+      y = array[at + 1],
+      z = array[at + 2];
     if (x < x0) x0 = x;
     if (x > x1) x1 = x;
     if (y < y0) y0 = y;
@@ -164,7 +208,10 @@ function boundsOfThree(array: NumberArray, start: number, end: number, stride: n
     if (z < z0) z0 = z;
     if (z > z1) z1 = z;
   }
-  return [[x0, y0, z0], [x1, y1, z1]];
+  return [
+    [x0, y0, z0],
+    [x1, y1, z1],
+  ];
 }
 
 export function boundsOf({ array, offset, stride, size, count }: Stream): { min: number[]; max: number[] } {

@@ -18,11 +18,15 @@ function fitsView({ bufferViews }: Gltf, { bufferView, byteOffset = 0 }: Place, 
 function checkAccessor(json: Gltf, accessor: Accessor, index: number): void {
   const { bufferView, count, sparse } = accessor;
   const width = elementBytes(accessor);
-  if (bufferView !== undefined && !fitsView(json, accessor, count, width)) fail(`accessor ${index} reaches past the end of its buffer view`);
+  if (bufferView !== undefined && !fitsView(json, accessor, count, width))
+    fail(`accessor ${index} reaches past the end of its buffer view`);
   if (!sparse) return;
   const { indices, values } = sparse;
-  const isValid = values && INDEX_TYPES.includes(indices?.componentType) &&
-    fitsView(json, indices, sparse.count, ARRAY_TYPES[indices.componentType].BYTES_PER_ELEMENT) && fitsView(json, values, sparse.count, width);
+  const isValid =
+    values &&
+    INDEX_TYPES.includes(indices?.componentType) &&
+    fitsView(json, indices, sparse.count, ARRAY_TYPES[indices.componentType].BYTES_PER_ELEMENT) &&
+    fitsView(json, values, sparse.count, width);
   if (!isValid) fail(`accessor ${index} has sparse data that is incomplete or reaches past the end of its buffer view`);
 }
 
@@ -32,11 +36,21 @@ function checkViews({ json, buffers }: Model): number {
   json.bufferViews.forEach((view, index) => {
     const meshopt = meshoptOf(view);
     const { buffer, byteOffset = 0, byteLength } = meshopt ?? view;
-    const expanded = meshopt ? isCount(meshopt.count) && isCount(meshopt.byteStride) && meshopt.count * meshopt.byteStride : byteLength;
-    const isValid = isCount(byteOffset) && isCount(byteLength) && isCount(view.byteStride ?? 0) && isCount(view.byteLength) && isCount(expanded);
-    if (!isValid || expanded < view.byteLength || !buffers[buffer] || view.buffer === undefined) fail(`buffer view ${index} has no valid range`);
+    const expanded = meshopt
+      ? isCount(meshopt.count) && isCount(meshopt.byteStride) && meshopt.count * meshopt.byteStride
+      : byteLength;
+    const isValid =
+      isCount(byteOffset) &&
+      isCount(byteLength) &&
+      isCount(view.byteStride ?? 0) &&
+      isCount(view.byteLength) &&
+      isCount(expanded);
+    if (!isValid || expanded < view.byteLength || !buffers[buffer] || view.buffer === undefined)
+      fail(`buffer view ${index} has no valid range`);
     if (byteOffset + byteLength > buffers[buffer].length) {
-      fail(`the data is truncated: buffer view ${index} needs ${byteOffset + byteLength} bytes, and buffer ${buffer} has ${buffers[buffer].length}`);
+      fail(
+        `the data is truncated: buffer view ${index} needs ${byteOffset + byteLength} bytes, and buffer ${buffer} has ${buffers[buffer].length}`,
+      );
     }
     total += expanded;
   });
@@ -60,7 +74,8 @@ function primitiveBytes({ meshes, accessors }: Gltf): number {
 function keyBytes({ animations, accessors }: Gltf): number {
   let total = 0;
   for (const { channels, samplers } of animations) {
-    for (const { sampler } of channels) total += accessorBytes(accessors[samplers[sampler].input]) + accessorBytes(accessors[samplers[sampler].output]);
+    for (const { sampler } of channels)
+      total += accessorBytes(accessors[samplers[sampler].input]) + accessorBytes(accessors[samplers[sampler].output]);
   }
   return total;
 }
@@ -76,7 +91,10 @@ export function checkData(model: Model): void {
   });
   const limit = Math.min(LIMITS.decodedBytes, Math.max(LIMITS.expansionAllowance, fileBytes * LIMITS.expansion));
   const declared = Math.max(decoded, viewBytes, primitiveBytes(json), keyBytes(json));
-  if (declared > limit) fail(`it declares ${Math.ceil(declared / 2 ** 20)} MiB of geometry, over the limit of ${Math.floor(limit / 2 ** 20)} MiB for a file of its size`);
+  if (declared > limit)
+    fail(
+      `it declares ${Math.ceil(declared / 2 ** 20)} MiB of geometry, over the limit of ${Math.floor(limit / 2 ** 20)} MiB for a file of its size`,
+    );
 }
 
 export function checkNoImageMissing(model: Model): void {
@@ -89,10 +107,18 @@ export function checkImages(model: Model): void {
   const pixelsByView = new Map<number | undefined, number>();
   model.json.images.forEach((image, index) => {
     const { width = 0, height = 0 } = imageHeader(model, index) ?? {};
-    if (width * height > LIMITS.imagePixels) throw modelError(model, `the image "${labelOf(image, 'image', index)}" is ${width} x ${height}, over the limit of 16384 x 16384 pixels.`);
+    if (width * height > LIMITS.imagePixels)
+      throw modelError(
+        model,
+        `the image "${labelOf(image, 'image', index)}" is ${width} x ${height}, over the limit of 16384 x 16384 pixels.`,
+      );
     pixelsByView.set(image.bufferView, width * height);
   });
   const total = [...pixelsByView.values()].reduce((sum, pixels) => sum + pixels, 0);
   const limit = Math.max(LIMITS.pixelAllowance, model.fileBytes * LIMITS.expansion);
-  if (total > limit) throw modelError(model, `its images have ${Math.ceil(total / 1e6)} megapixels, over the limit of ${Math.floor(limit / 1e6)} for a file of its size.`);
+  if (total > limit)
+    throw modelError(
+      model,
+      `its images have ${Math.ceil(total / 1e6)} megapixels, over the limit of ${Math.floor(limit / 1e6)} for a file of its size.`,
+    );
 }

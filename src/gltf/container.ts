@@ -27,7 +27,8 @@ export function impostorCause(bytes: Uint8Array): string | undefined {
 }
 
 function textOf(bytes: Uint8Array): string {
-  if (bytes.length > LIMITS.jsonBytes) throw new InputError('its JSON is larger than the limit of 500 MiB; export it as a .glb');
+  if (bytes.length > LIMITS.jsonBytes)
+    throw new InputError('its JSON is larger than the limit of 500 MiB; export it as a .glb');
   return new TextDecoder().decode(bytes);
 }
 
@@ -44,7 +45,7 @@ export function readContainer(bytes: Uint8Array): Container {
   if (version !== 2) throw new InputError(`it is glTF ${version}.0, and only glTF 2.0 is supported`);
   const end = Math.min(data.getUint32(8, true), bytes.length);
   const chunks = new Map<number, Uint8Array>();
-  for (let at = 12; at + 8 <= end && !chunks.has(BIN_CHUNK); ) {
+  for (let at = 12; at + 8 <= end && !chunks.has(BIN_CHUNK);) {
     const next = at + 8 + data.getUint32(at, true);
     if (next > bytes.length) throw new InputError(`the file is truncated: it has ${bytes.length} of ${next} bytes`);
     chunks.set(data.getUint32(at + 4, true), bytes.subarray(at + 8, next));
@@ -61,7 +62,9 @@ export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(/^\s*\{/.test(text) ? `its JSON is broken or truncated (${messageOf(error)})` : 'it is not a glTF file');
+    throw new InputError(
+      /^\s*\{/.test(text) ? `its JSON is broken or truncated (${messageOf(error)})` : 'it is not a glTF file',
+    );
   }
 }
 

@@ -1,6 +1,26 @@
-import { bytesOf, decodedStreams, FLOAT, formatOf, newStream, packed, UNSIGNED_INT, type Format, type Stream } from './accessors';
+import {
+  bytesOf,
+  decodedStreams,
+  FLOAT,
+  formatOf,
+  newStream,
+  packed,
+  UNSIGNED_INT,
+  type Format,
+  type Stream,
+} from './accessors';
 import type { Geometry } from './geometry';
-import { DRACO, extensionOf, labelOf, modelError, viewBytes, type Accessor, type BufferView, type Model, type Primitive } from './model';
+import {
+  DRACO,
+  extensionOf,
+  labelOf,
+  modelError,
+  viewBytes,
+  type Accessor,
+  type BufferView,
+  type Model,
+  type Primitive,
+} from './model';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- Draco's published types leave out most of its API. */
 type DracoModule = any;
@@ -12,15 +32,24 @@ export interface DracoData {
 
 /** Draco's names for each component type: in `DT_*` constants, and in `Add*Attribute` methods. */
 const TYPE_NAMES: Record<number, [string, string]> = {
-  5120: ['INT8', 'Int8'], 5121: ['UINT8', 'UInt8'], 5122: ['INT16', 'Int16'], 5123: ['UINT16', 'UInt16'],
-  5125: ['UINT32', 'UInt32'], 5126: ['FLOAT32', 'Float'],
+  5120: ['INT8', 'Int8'],
+  5121: ['UINT8', 'UInt8'],
+  5122: ['INT16', 'Int16'],
+  5123: ['UINT16', 'UInt16'],
+  5125: ['UINT32', 'UInt32'],
+  5126: ['FLOAT32', 'Float'],
 };
 
 const decodedFrom = new WeakMap<Accessor, BufferView>();
 let decoderModule: Promise<DracoModule> | undefined;
 let encoderModule: Promise<DracoModule> | undefined;
 
-function copyOut(draco: DracoModule, format: Format, count: number, fill: (bytes: number, pointer: number) => boolean): Stream | undefined {
+function copyOut(
+  draco: DracoModule,
+  format: Format,
+  count: number,
+  fill: (bytes: number, pointer: number) => boolean,
+): Stream | undefined {
   const stream = newStream(format, count);
   const { byteLength } = stream.array;
   const pointer = draco._malloc(byteLength);
@@ -36,7 +65,8 @@ function decodePrimitive(draco: DracoModule, model: Model, primitive: Primitive,
   const keep = <K extends string>(holder: Partial<Record<K, number>>, key: K, stream: Stream | undefined): boolean => {
     if (!stream) return false;
     // An accessor only describes Draco data, so primitives with different data may share one.
-    const isTaken = (decodedFrom.get(accessors[holder[key]!]) ?? bufferViews[data.bufferView]) !== bufferViews[data.bufferView];
+    const isTaken =
+      (decodedFrom.get(accessors[holder[key]!]) ?? bufferViews[data.bufferView]) !== bufferViews[data.bufferView];
     if (isTaken) holder[key] = accessors.push({ ...accessors[holder[key]!] }) - 1;
     const accessor = accessors[holder[key]!];
     decodedFrom.set(accessor, bufferViews[data.bufferView]);
@@ -54,12 +84,19 @@ function decodePrimitive(draco: DracoModule, model: Model, primitive: Primitive,
       const attribute = decoder.GetAttributeByUniqueId(mesh, id);
       if (!draco.getPointer(attribute) || attribute.num_components() !== format.size) return false;
       const type = draco[`DT_${TYPE_NAMES[format.componentType][0]}`];
-      const fill = (length: number, pointer: number): boolean => decoder.GetAttributeDataArrayForAllPoints(mesh, attribute, type, length, pointer);
+      const fill = (length: number, pointer: number): boolean =>
+        decoder.GetAttributeDataArrayForAllPoints(mesh, attribute, type, length, pointer);
       if (!keep(primitive.attributes, name, copyOut(draco, format, mesh.num_points(), fill))) return false;
     }
     if (primitive.indices === undefined) return false;
     const format = { componentType: UNSIGNED_INT, normalized: false, size: 1 };
-    return keep(primitive, 'indices', copyOut(draco, format, mesh.num_faces() * 3, (length, pointer) => decoder.GetTrianglesUInt32Array(mesh, length, pointer)));
+    return keep(
+      primitive,
+      'indices',
+      copyOut(draco, format, mesh.num_faces() * 3, (length, pointer) =>
+        decoder.GetTrianglesUInt32Array(mesh, length, pointer),
+      ),
+    );
   } catch {
     // WebAssembly that trapped or ran out of memory cannot be trusted with the next file.
     decoderModule = undefined;
@@ -79,8 +116,13 @@ export async function decodeDraco(model: Model): Promise<void> {
       const data = extensionOf<DracoData>(primitive, DRACO);
       const position = model.json.accessors[primitive.attributes.POSITION];
       if (!data || !position || position.bufferView !== undefined) continue;
-      const isDecoded = (accessor: number | undefined): boolean => decodedFrom.get(model.json.accessors[accessor ?? -1]) === (model.json.bufferViews[data.bufferView] ?? null);
-      if (isDecoded(primitive.indices) && Object.keys(data.attributes ?? {}).every((name) => isDecoded(primitive.attributes[name] ?? primitive.indices))) continue;
+      const isDecoded = (accessor: number | undefined): boolean =>
+        decodedFrom.get(model.json.accessors[accessor ?? -1]) === (model.json.bufferViews[data.bufferView] ?? null);
+      if (
+        isDecoded(primitive.indices) &&
+        Object.keys(data.attributes ?? {}).every((name) => isDecoded(primitive.attributes[name] ?? primitive.indices))
+      )
+        continue;
       if (data.bufferView === undefined || !data.attributes || !decodePrimitive(draco, model, primitive, data)) {
         throw modelError(model, `the Draco data of "${labelOf(mesh, 'mesh', index)}" is damaged.`);
       }
@@ -96,7 +138,11 @@ export interface DracoResult {
 }
 
 /** `bitsOf` gives the quantization of each float attribute. Sequential encoding keeps the order of vertices and triangles. */
-export type EncodeDraco = (geometry: Geometry, bitsOf: (name: string, stream: Stream) => number, sequential: boolean) => DracoResult | undefined;
+export type EncodeDraco = (
+  geometry: Geometry,
+  bitsOf: (name: string, stream: Stream) => number,
+  sequential: boolean,
+) => DracoResult | undefined;
 
 /** The encoder aborts on NaN, and on values whose squares overflow. */
 function isEncodable(stream: Stream): boolean {
@@ -113,8 +159,20 @@ export async function dracoEncoder(): Promise<EncodeDraco> {
     builder.AddFacesToMesh(mesh, geometry.indices.length / 3, Uint32Array.from(geometry.indices));
     const attributes: Record<string, number> = {};
     for (const [name, stream] of Object.entries(geometry.attributes)) {
-      const kind = draco[name.replace(/_\d+$/, '').replace('TEXCOORD', 'TEX_COORD').replace(/^(?!POSITION$|NORMAL$|COLOR$|TEX_COORD$).*/, 'GENERIC')];
-      attributes[name] = builder[`Add${TYPE_NAMES[stream.componentType][1]}Attribute`](mesh, kind, stream.count, stream.size, packed(stream));
+      const kind =
+        draco[
+          name
+            .replace(/_\d+$/, '')
+            .replace('TEXCOORD', 'TEX_COORD')
+            .replace(/^(?!POSITION$|NORMAL$|COLOR$|TEX_COORD$).*/, 'GENERIC')
+        ];
+      attributes[name] = builder[`Add${TYPE_NAMES[stream.componentType][1]}Attribute`](
+        mesh,
+        kind,
+        stream.count,
+        stream.size,
+        packed(stream),
+      );
       if (stream.normalized) builder.SetNormalizedFlagForAttribute(mesh, attributes[name], true);
     }
     const encoder = new draco.ExpertEncoder(mesh);
@@ -131,7 +189,12 @@ export async function dracoEncoder(): Promise<EncodeDraco> {
       if (length <= 0) return undefined;
       const bytes = new Uint8Array(length);
       for (let i = 0; i < length; i++) bytes[i] = output.GetValue(i);
-      return { bytes, attributes, vertices: encoder.GetNumberOfEncodedPoints(), corners: encoder.GetNumberOfEncodedFaces() * 3 };
+      return {
+        bytes,
+        attributes,
+        vertices: encoder.GetNumberOfEncodedPoints(),
+        corners: encoder.GetNumberOfEncodedFaces() * 3,
+      };
     } finally {
       [encoder, output, mesh, builder].forEach((object) => draco.destroy(object));
     }

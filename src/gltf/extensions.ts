@@ -19,7 +19,8 @@ export function findExtensions(json: Gltf): ExtensionUse[] {
       for (const key in holder) {
         const value = holder[key];
         if (typeof value !== 'object' || value === null || key === 'extras') continue;
-        if (key === 'extensions' && isObject(value)) for (const name in value) uses.push({ name, holder: holder as ExtensionUse['holder'], owner, item });
+        if (key === 'extensions' && isObject(value))
+          for (const name in value) uses.push({ name, holder: holder as ExtensionUse['holder'], owner, item });
         if (!Array.isArray(value) || typeof value[0] === 'object') stack.push(value as JsonObject);
       }
     }
@@ -36,7 +37,8 @@ export function removeExtension(holder: { extensions?: JsonObject }, name: strin
 }
 
 /** Keys whose whole numbers are plainly amounts. Any other whole number may be an index. */
-const AMOUNT = /(version|factor|strength|intensity|radius|distance|angle|speed|duration|mass|width|height|opacity|texCoord|^m(in|ax)Value)$/i;
+const AMOUNT =
+  /(version|factor|strength|intensity|radius|distance|angle|speed|duration|mass|width|height|opacity|texCoord|^m(in|ax)Value)$/i;
 /** Keys whose lists are plainly vectors. A single number under one may be an accessor or a texture. */
 const VECTOR = /(colou?r|scale|offset|rotation|translation|position)$/i;
 const POINTER = new RegExp(`^#?/(?:${COLLECTIONS.join('|')})/(\\d+)`);
@@ -47,11 +49,13 @@ export function possibleIndices(data: unknown): number[] {
   const stack: [string, unknown][] = [['', data]];
   while (stack.length) {
     const [key, value] = stack.pop()!;
-    for (const match of [/^(\d+)$/.exec(key), POINTER.exec(key), typeof value === 'string' && POINTER.exec(value)]) if (match) found.add(Number(match[1]));
+    for (const match of [/^(\d+)$/.exec(key), POINTER.exec(key), typeof value === 'string' && POINTER.exec(value)])
+      if (match) found.add(Number(match[1]));
     if (isCount(value)) {
       if (!AMOUNT.test(key)) found.add(value);
     } else if (Array.isArray(value)) {
-      const isVector = value.every((item) => typeof item === 'number') && (VECTOR.test(key) || !value.every(Number.isInteger));
+      const isVector =
+        value.every((item) => typeof item === 'number') && (VECTOR.test(key) || !value.every(Number.isInteger));
       if (!isVector) for (const item of value) stack.push([key, item]);
     } else if (isObject(value)) {
       for (const entry of Object.entries(value)) stack.push(entry);

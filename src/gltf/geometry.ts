@@ -18,8 +18,14 @@ export function mapValues<A, B>(record: Record<string, A>, change: (value: A, ke
 }
 
 /** Applies one change to every stream, morph targets included. */
-export function mapStreams(geometry: Geometry, change: (stream: Stream) => Stream): Pick<Geometry, 'attributes' | 'targets'> {
-  return { attributes: mapValues(geometry.attributes, change), targets: geometry.targets.map((target) => mapValues(target, change)) };
+export function mapStreams(
+  geometry: Geometry,
+  change: (stream: Stream) => Stream,
+): Pick<Geometry, 'attributes' | 'targets'> {
+  return {
+    attributes: mapValues(geometry.attributes, change),
+    targets: geometry.targets.map((target) => mapValues(target, change)),
+  };
 }
 
 export function countUp(length: number): Uint32Array {
@@ -36,7 +42,8 @@ function toList(indices: NumberArray, mode: number): NumberArray {
     const spare = count % (mode === 1 ? 2 : 3);
     return spare ? indices.subarray(0, count - spare) : indices;
   }
-  if (mode <= 3) return countUp(count < 2 ? 0 : 2 * (mode === 2 ? count : count - 1)).map((i) => indices[((i + 1) >> 1) % count]);
+  if (mode <= 3)
+    return countUp(count < 2 ? 0 : 2 * (mode === 2 ? count : count - 1)).map((i) => indices[((i + 1) >> 1) % count]);
   const list = new Uint32Array(3 * Math.max(0, count - 2));
   for (let i = 0; i < count - 2; i++) {
     list[3 * i] = indices[mode === 5 ? i : i + 1];
@@ -55,7 +62,8 @@ function largest(indices: NumberArray): number {
 function isFinite3({ array, offset, stride, count }: Stream): boolean {
   // Zero times anything finite is zero, so one sum finds both NaN and infinity.
   let sum = 0;
-  for (let at = offset, end = offset + count * stride; at < end; at += stride) sum += (array[at] + array[at + 1] + array[at + 2]) * 0;
+  for (let at = offset, end = offset + count * stride; at < end; at += stride)
+    sum += (array[at] + array[at + 1] + array[at + 2]) * 0;
   return sum === 0;
 }
 
@@ -74,7 +82,8 @@ function hasFinitePositions(accessor: Accessor, positions: Stream | undefined): 
 export function readGeometry(model: Model, primitive: Primitive, mesh: number): Geometry {
   const { accessors } = model.json;
   const { count } = accessors[primitive.attributes.POSITION];
-  const fail = (cause: string): Error => modelError(model, `"${labelOf(model.json.meshes[mesh], 'mesh', mesh)}" has ${cause}.`);
+  const fail = (cause: string): Error =>
+    modelError(model, `"${labelOf(model.json.meshes[mesh], 'mesh', mesh)}" has ${cause}.`);
   const read = (accessor: number): Stream => {
     const stream = readAccessor(model, accessor);
     // Draco data may hold fewer vertices than its accessors declared.
@@ -83,13 +92,17 @@ export function readGeometry(model: Model, primitive: Primitive, mesh: number): 
   };
   const attributes = mapValues(primitive.attributes, read);
   const stored = primitive.indices === undefined ? countUp(count) : packed(readAccessor(model, primitive.indices));
-  if (stored.length && largest(stored) >= count) throw fail(`the index ${largest(stored)}, out of range for its ${count} vertices`);
-  if (!hasFinitePositions(accessors[primitive.attributes.POSITION], attributes.POSITION)) throw fail('positions that are NaN or infinite');
-  const targets = primitive.targets?.map((target) => {
-    const streams = mapValues(target, read);
-    if (!hasFinitePositions(accessors[target.POSITION], streams.POSITION)) throw fail('a morph target with positions that are NaN or infinite');
-    return streams;
-  }) ?? [];
+  if (stored.length && largest(stored) >= count)
+    throw fail(`the index ${largest(stored)}, out of range for its ${count} vertices`);
+  if (!hasFinitePositions(accessors[primitive.attributes.POSITION], attributes.POSITION))
+    throw fail('positions that are NaN or infinite');
+  const targets =
+    primitive.targets?.map((target) => {
+      const streams = mapValues(target, read);
+      if (!hasFinitePositions(accessors[target.POSITION], streams.POSITION))
+        throw fail('a morph target with positions that are NaN or infinite');
+      return streams;
+    }) ?? [];
   return { count, attributes, targets, indices: toList(stored, primitive.mode ?? 4) };
 }
 

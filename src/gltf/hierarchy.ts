@@ -40,13 +40,15 @@ export function readHierarchy(json: Gltf): Hierarchy {
   const parents = parentsOf(json);
   const order = descend(json, sceneRoots(json));
   const world = new Array<Matrix>(json.nodes.length);
-  for (const node of order) world[node] = multiply(parents[node] === NO_NODE ? IDENTITY : world[parents[node]], localMatrix(json.nodes[node]));
+  for (const node of order)
+    world[node] = multiply(parents[node] === NO_NODE ? IDENTITY : world[parents[node]], localMatrix(json.nodes[node]));
   return { order, parents, world };
 }
 
 /** Makes a node the last child of `parent`, or a root of the scene that is shown. */
 export function attachNode(json: Gltf, node: number, parent: number): void {
-  const siblings = parent === NO_NODE ? (json.scenes[json.scene ?? 0].nodes ??= []) : (json.nodes[parent].children ??= []);
+  const siblings =
+    parent === NO_NODE ? (json.scenes[json.scene ?? 0].nodes ??= []) : (json.nodes[parent].children ??= []);
   siblings.push(node);
 }
 

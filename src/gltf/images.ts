@@ -28,7 +28,13 @@ function jpegHeader(data: Buffer): ImageHeader {
   const isFrame = (marker: number): boolean => marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker);
   let at = 2;
   while (!isFrame(data[at + 1])) at += data[at + 1] === 0xff ? 1 : 2 + data.readUInt16BE(at + 2);
-  return { format: 'jpeg', width: data.readUInt16BE(at + 7), height: data.readUInt16BE(at + 5), lossless: false, mayHaveAlpha: false };
+  return {
+    format: 'jpeg',
+    width: data.readUInt16BE(at + 7),
+    height: data.readUInt16BE(at + 5),
+    lossless: false,
+    mayHaveAlpha: false,
+  };
 }
 
 function webpHeader(data: Buffer): ImageHeader {
@@ -37,7 +43,13 @@ function webpHeader(data: Buffer): ImageHeader {
   while (chunk() !== 'VP8 ' && chunk() !== 'VP8L') at += 8 + Math.ceil(data.readUInt32LE(at + 4) / 2) * 2;
   if (chunk() === 'VP8L') {
     const bits = data.readUInt32LE(at + 9);
-    return { format: 'webp', width: (bits & 0x3fff) + 1, height: ((bits >> 14) & 0x3fff) + 1, lossless: true, mayHaveAlpha: (bits & (1 << 28)) !== 0 };
+    return {
+      format: 'webp',
+      width: (bits & 0x3fff) + 1,
+      height: ((bits >> 14) & 0x3fff) + 1,
+      lossless: true,
+      mayHaveAlpha: (bits & (1 << 28)) !== 0,
+    };
   }
   const [width, height] = [data.readUInt16LE(at + 14) & 0x3fff, data.readUInt16LE(at + 16) & 0x3fff];
   return { format: 'webp', width, height, lossless: false, mayHaveAlpha: at > 12 && (data[20] & 0x10) !== 0 };
@@ -45,11 +57,23 @@ function webpHeader(data: Buffer): ImageHeader {
 
 function avifHeader(data: Buffer): ImageHeader {
   const at = data.indexOf('ispe');
-  return { format: 'avif', width: data.readUInt32BE(at + 8), height: data.readUInt32BE(at + 12), lossless: false, mayHaveAlpha: true };
+  return {
+    format: 'avif',
+    width: data.readUInt32BE(at + 8),
+    height: data.readUInt32BE(at + 12),
+    lossless: false,
+    mayHaveAlpha: true,
+  };
 }
 
 function ktx2Header(data: Buffer): ImageHeader {
-  return { format: 'ktx2', width: data.readUInt32LE(20), height: data.readUInt32LE(24), lossless: false, mayHaveAlpha: true };
+  return {
+    format: 'ktx2',
+    width: data.readUInt32LE(20),
+    height: data.readUInt32LE(24),
+    lossless: false,
+    mayHaveAlpha: true,
+  };
 }
 
 const READERS: [RegExp, (data: Buffer) => ImageHeader][] = [
@@ -94,6 +118,8 @@ export function imageMemory(model: Model, image: number): number {
 /** A texture's images: the core one first, where it has one, then those in other formats. */
 export function imagesOfTexture(json: Gltf, index: number): number[] {
   const texture = json.textures[index];
-  const alternatives = Object.values(FORMAT_EXTENSIONS).map((name) => extensionOf<{ source?: number }>(texture, name)?.source);
+  const alternatives = Object.values(FORMAT_EXTENSIONS).map(
+    (name) => extensionOf<{ source?: number }>(texture, name)?.source,
+  );
   return [texture.source, ...alternatives].filter((image) => image !== undefined);
 }

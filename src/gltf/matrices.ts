@@ -30,7 +30,11 @@ export function determinant(m: Matrix): number {
 }
 
 export function transformPoint(m: Matrix, [x, y, z]: number[]): number[] {
-  return [m[0] * x + m[4] * y + m[8] * z + m[12], m[1] * x + m[5] * y + m[9] * z + m[13], m[2] * x + m[6] * y + m[10] * z + m[14]];
+  return [
+    m[0] * x + m[4] * y + m[8] * z + m[12],
+    m[1] * x + m[5] * y + m[9] * z + m[13],
+    m[2] * x + m[6] * y + m[10] * z + m[14],
+  ];
 }
 
 const columnDot = (m: Matrix, a: number, b: number): number => m[a] * m[b] + m[a + 1] * m[b + 1] + m[a + 2] * m[b + 2];
@@ -39,7 +43,8 @@ export function scalesOf(m: Matrix): number[] {
   return [Math.sqrt(columnDot(m, 0, 0)), Math.sqrt(columnDot(m, 4, 4)), Math.sqrt(columnDot(m, 8, 8))];
 }
 
-const leans = (m: Matrix, a: number, b: number, cosine: number): boolean => columnDot(m, a, b) ** 2 > cosine ** 2 * columnDot(m, a, a) * columnDot(m, b, b);
+const leans = (m: Matrix, a: number, b: number, cosine: number): boolean =>
+  columnDot(m, a, b) ** 2 > cosine ** 2 * columnDot(m, a, a) * columnDot(m, b, b);
 
 export function hasShear(m: Matrix, tolerance = 1e-4): boolean {
   return leans(m, 0, 4, tolerance) || leans(m, 0, 8, tolerance) || leans(m, 4, 8, tolerance);

@@ -10,7 +10,14 @@ export async function enableMeshopt(model: Model): Promise<void> {
       const { buffer, byteOffset = 0, byteLength, byteStride, count, mode, filter } = meshoptOf(view)!;
       const bytes = new Uint8Array(count * byteStride);
       try {
-        MeshoptDecoder.decodeGltfBuffer(bytes, count, byteStride, model.buffers[buffer].subarray(byteOffset, byteOffset + byteLength), mode, filter);
+        MeshoptDecoder.decodeGltfBuffer(
+          bytes,
+          count,
+          byteStride,
+          model.buffers[buffer].subarray(byteOffset, byteOffset + byteLength),
+          mode,
+          filter,
+        );
       } catch {
         throw modelError(model, 'its meshopt-compressed data is damaged.');
       }
@@ -30,7 +37,13 @@ export async function meshoptCompressor(model: Model, extension: string): Promis
     const count = bytes.length / byteStride;
     // Version 0 is the only one that EXT_meshopt_compression allows.
     const encoded = MeshoptEncoder.encodeGltfBuffer(bytes, count, byteStride, mode, 0);
-    const data: MeshoptView = { buffer: addBuffer(model, encoded), byteLength: encoded.length, byteStride, count, mode };
+    const data: MeshoptView = {
+      buffer: addBuffer(model, encoded),
+      byteLength: encoded.length,
+      byteStride,
+      count,
+      mode,
+    };
     view.extensions = { ...view.extensions, [extension]: data };
   };
 }

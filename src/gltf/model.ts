@@ -12,8 +12,19 @@ export type Skin = GLTF.ISkin;
 export type JsonObject = Record<string, unknown>;
 
 export const COLLECTIONS = [
-  'scenes', 'nodes', 'cameras', 'animations', 'skins', 'meshes', 'materials', 'textures', 'samplers', 'images',
-  'accessors', 'bufferViews', 'buffers',
+  'scenes',
+  'nodes',
+  'cameras',
+  'animations',
+  'skins',
+  'meshes',
+  'materials',
+  'textures',
+  'samplers',
+  'images',
+  'accessors',
+  'bufferViews',
+  'buffers',
 ] as const;
 export type Collection = (typeof COLLECTIONS)[number];
 
@@ -50,7 +61,10 @@ export function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
-export function extensionOf<T = JsonObject>(owner: { extensions?: JsonObject } | undefined, name: string): T | undefined {
+export function extensionOf<T = JsonObject>(
+  owner: { extensions?: JsonObject } | undefined,
+  name: string,
+): T | undefined {
   return owner?.extensions?.[name] as T | undefined;
 }
 

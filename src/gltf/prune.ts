@@ -15,7 +15,11 @@ const LIBRARIES: Collection[] = ['cameras', 'skins', 'meshes', 'materials', 'tex
 /** The items that nothing refers to. They were never Combine's to remove, unless they are empty, which glTF forbids. */
 export function findUnused(json: Gltf): Set<object> {
   const used = blankMarks(json);
-  visitReferences(json, (index, { target }) => void (used[target as Collection][index] = 1), ({ target }) => LIBRARIES.includes(target as Collection));
+  visitReferences(
+    json,
+    (index, { target }) => void (used[target as Collection][index] = 1),
+    ({ target }) => LIBRARIES.includes(target as Collection),
+  );
   json.meshes.forEach(({ primitives }, index) => primitives.length || (used.meshes[index] = 1));
   json.images.forEach(({ bufferView }, index) => bufferView !== undefined || (used.images[index] = 1));
   return new Set(LIBRARIES.flatMap((name) => (json[name] as object[]).filter((_, index) => !used[name][index])));
@@ -43,10 +47,16 @@ function markLive(json: Gltf, { removedNodes, keep, fixed }: PruneRequest): Mark
   walk('root', json, mark);
   for (const target of COLLECTIONS) {
     // VRM 0.x lists its shader settings in the order of the materials.
-    const always = target === 'scenes' || target === 'animations' || target === 'nodes' || (target === 'materials' && !!json.extensions?.VRM);
+    const always =
+      target === 'scenes' ||
+      target === 'animations' ||
+      target === 'nodes' ||
+      (target === 'materials' && !!json.extensions?.VRM);
     const row = { target };
     if (always || LIBRARIES.includes(target)) {
-      json[target].forEach((item, index) => (always ? target !== 'nodes' || !removedNodes.has(index) : keep.has(item)) && mark(index, row));
+      json[target].forEach(
+        (item, index) => (always ? target !== 'nodes' || !removedNodes.has(index) : keep.has(item)) && mark(index, row),
+      );
     }
     for (const index of fixed) mark(index, row);
   }
@@ -62,7 +72,8 @@ function trimViews(model: Model, live: Marks, recompress: CompressView | undefin
   const { accessors, bufferViews } = model.json;
   const deadBytes = new Float64Array(bufferViews.length);
   accessors.forEach((accessor, index) => {
-    if (!live.accessors[index] && accessor.bufferView !== undefined) deadBytes[accessor.bufferView] += accessorBytes(accessor);
+    if (!live.accessors[index] && accessor.bufferView !== undefined)
+      deadBytes[accessor.bufferView] += accessorBytes(accessor);
   });
   let moved = false;
   accessors.forEach((accessor, index) => {
@@ -93,9 +104,16 @@ function arrange(live: Uint8Array, fixed: Set<number>): Int32Array {
   return places;
 }
 
-const ONE_PIXEL = 'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACXBIWXMAAAPoAAAD6AG1e1JrAAAACklEQVQImWNgAAAAAgAB9HFkpgAAAABJRU5ErkJggg==';
+const ONE_PIXEL =
+  'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACXBIWXMAAAPoAAAD6AG1e1JrAAAACklEQVQImWNgAAAAAgAB9HFkpgAAAABJRU5ErkJggg==';
 /** The smallest valid item, for the kinds that have one which refers to nothing. */
-const BLANKS: Partial<Record<Collection, object>> = { nodes: {}, materials: {}, textures: {}, samplers: {}, images: { uri: ONE_PIXEL } };
+const BLANKS: Partial<Record<Collection, object>> = {
+  nodes: {},
+  materials: {},
+  textures: {},
+  samplers: {},
+  images: { uri: ONE_PIXEL },
+};
 
 /** Removes what nothing uses any more, and renumbers every reference. */
 export function prune(model: Model, request: PruneRequest, recompress?: CompressView): void {
@@ -115,5 +133,8 @@ export function prune(model: Model, request: PruneRequest, recompress?: Compress
     return Array.from(placed, (item) => item ?? (BLANKS[name] ? ({ ...BLANKS[name] } as T) : placed.at(-1)!));
   };
   for (const name of COLLECTIONS) (json[name] as object[]) = rearrange<object>(json[name], name);
-  model.buffers = rearrange(model.buffers.filter((_, index) => live.buffers[index]), 'buffers');
+  model.buffers = rearrange(
+    model.buffers.filter((_, index) => live.buffers[index]),
+    'buffers',
+  );
 }

@@ -4,7 +4,17 @@ import { impostorCause, parseJson, readContainer } from './container';
 import { InputError, messageOf } from './errors';
 import { readImageHeader } from './images';
 import { LIMITS } from './limits';
-import { addView, extensionOf, isCount, labelOf, MESHOPT_EXTENSIONS, meshoptOf, modelError, viewBytes, type Model } from './model';
+import {
+  addView,
+  extensionOf,
+  isCount,
+  labelOf,
+  MESHOPT_EXTENSIONS,
+  meshoptOf,
+  modelError,
+  viewBytes,
+  type Model,
+} from './model';
 import { KNOWN_EXTENSIONS, visitReferences } from './references';
 
 /** Supplies a file that the model refers to. */
@@ -22,12 +32,15 @@ async function readUri(uri: string, kind: 'buffer' | 'image', readResource: Read
 async function loadImage(model: Model, index: number, read: ReadResource): Promise<void> {
   const image = model.json.images[index];
   const label = image.uri && !image.uri.startsWith('data:') ? image.uri : labelOf(image, 'image', index);
-  if (image.uri === undefined && image.bufferView === undefined) throw new InputError(`the image "${label}" has no data`);
+  if (image.uri === undefined && image.bufferView === undefined)
+    throw new InputError(`the image "${label}" has no data`);
   const bytes = image.uri === undefined ? viewBytes(model, image.bufferView!) : await read(image.uri, 'image');
   const header = readImageHeader(bytes);
   // Only real images come in from other files, so an image URI cannot pull a private file into the output.
   if (!header && image.uri !== undefined) {
-    throw new InputError(`the image "${label}" cannot be read: ${impostorCause(bytes) ?? 'it is not PNG, JPEG, WebP, AVIF or KTX2'}`);
+    throw new InputError(
+      `the image "${label}" cannot be read: ${impostorCause(bytes) ?? 'it is not PNG, JPEG, WebP, AVIF or KTX2'}`,
+    );
   }
   if (header) image.mimeType = `image/${header.format}`;
   if (image.uri === undefined) return;
@@ -40,7 +53,11 @@ async function loadImage(model: Model, index: number, read: ReadResource): Promi
 function forgiveUnusedImages(model: Model): void {
   if (!model.missingImages.size || model.json.extensionsUsed?.some((name) => !KNOWN_EXTENSIONS.has(name))) return;
   const unused = new Map(model.missingImages);
-  visitReferences(model.json, (image) => void unused.delete(image), ({ target }) => target === 'images');
+  visitReferences(
+    model.json,
+    (image) => void unused.delete(image),
+    ({ target }) => target === 'images',
+  );
   for (const image of unused.keys()) model.missingImages.delete(image);
   model.lost = [...unused.values()].map((cause) => `An unused image, since ${cause}.`);
 }
@@ -52,7 +69,8 @@ async function load(name: string, bytes: Uint8Array, readResource: ReadResource)
   const resources = new Map<string, Uint8Array>();
   const read: ReadResource = async (uri, kind) => {
     if (!resources.has(uri)) {
-      if (model.fileBytes > LIMITS.totalBytes) throw new InputError('with the files that it refers to, it is larger than the limit of 4 GiB');
+      if (model.fileBytes > LIMITS.totalBytes)
+        throw new InputError('with the files that it refers to, it is larger than the limit of 4 GiB');
       resources.set(uri, await readUri(uri, kind, readResource));
       if (!uri.startsWith('data:')) model.fileBytes += resources.get(uri)!.length;
     }
@@ -61,8 +79,10 @@ async function load(name: string, bytes: Uint8Array, readResource: ReadResource)
   for (const [index, buffer] of json.buffers.entries()) {
     // The views of a meshopt fallback buffer are expanded from elsewhere, so its file need not be there.
     if (MESHOPT_EXTENSIONS.some((extension) => extensionOf(buffer, extension)?.fallback)) delete buffer.uri;
-    const data = buffer.uri === undefined ? (index === 0 && binary) || new Uint8Array() : await read(buffer.uri, 'buffer');
-    const cause = buffer.uri !== undefined && isCount(buffer.byteLength) && data.length < buffer.byteLength && impostorCause(data);
+    const data =
+      buffer.uri === undefined ? (index === 0 && binary) || new Uint8Array() : await read(buffer.uri, 'buffer');
+    const cause =
+      buffer.uri !== undefined && isCount(buffer.byteLength) && data.length < buffer.byteLength && impostorCause(data);
     if (cause) throw new InputError(`the buffer "${buffer.uri}" cannot be read: ${cause}`);
     model.buffers.push(data);
     delete buffer.uri;

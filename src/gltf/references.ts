@@ -1,4 +1,13 @@
-import { COLLECTIONS, DRACO, INSTANCING, MESHOPT_EXTENSIONS, VARIANTS, type Collection, type Gltf, type JsonObject } from './model';
+import {
+  COLLECTIONS,
+  DRACO,
+  INSTANCING,
+  MESHOPT_EXTENSIONS,
+  VARIANTS,
+  type Collection,
+  type Gltf,
+  type JsonObject,
+} from './model';
 import { FORMAT_EXTENSIONS } from './images';
 
 /** Lists that extensions keep at the top level, and that other parts of the file index into. */
@@ -45,14 +54,26 @@ const MATERIAL_TEXTURES: Record<string, string[]> = {
   KHR_materials_specular: ['specular', 'specularColor'],
   KHR_materials_transmission: ['transmission'],
   KHR_materials_volume: ['thickness'],
-  VRMC_materials_mtoon: ['shadeMultiply', 'shadingShift', 'matcap', 'rimMultiply', 'outlineWidthMultiply', 'uvAnimationMask'],
+  VRMC_materials_mtoon: [
+    'shadeMultiply',
+    'shadingShift',
+    'matcap',
+    'rimMultiply',
+    'outlineWidthMultiply',
+    'uvAnimationMask',
+  ],
 };
 
 /** Where a material may hold a texture reference (`index`, `texCoord`, a transform). */
 export const TEXTURE_PATHS: string[] = [
-  'pbrMetallicRoughness/baseColorTexture', 'pbrMetallicRoughness/metallicRoughnessTexture',
-  'normalTexture', 'occlusionTexture', 'emissiveTexture',
-  ...Object.entries(MATERIAL_TEXTURES).flatMap(([name, slots]) => slots.map((slot) => `extensions/${name}/${slot}Texture`)),
+  'pbrMetallicRoughness/baseColorTexture',
+  'pbrMetallicRoughness/metallicRoughnessTexture',
+  'normalTexture',
+  'occlusionTexture',
+  'emissiveTexture',
+  ...Object.entries(MATERIAL_TEXTURES).flatMap(([name, slots]) =>
+    slots.map((slot) => `extensions/${name}/${slot}Texture`),
+  ),
 ];
 
 const XMP_OWNERS = ['scenes', 'nodes', 'meshes', 'materials', 'images', 'animations'] as const;
@@ -95,7 +116,10 @@ export const REFERENCES: Row[] = [
   row('materials', 'extensions/MSFT_lod/ids/*', 'materials', 'fixed'),
   row('root', 'asset/extensions/KHR_xmp_json_ld/packet', 'packets'),
   row('root', 'asset/extensions/KHR_xmp/packet', 'legacyPackets'),
-  ...XMP_OWNERS.flatMap((owner) => [row(owner, 'extensions/KHR_xmp_json_ld/packet', 'packets'), row(owner, 'extensions/KHR_xmp/packet', 'legacyPackets')]),
+  ...XMP_OWNERS.flatMap((owner) => [
+    row(owner, 'extensions/KHR_xmp_json_ld/packet', 'packets'),
+    row(owner, 'extensions/KHR_xmp/packet', 'legacyPackets'),
+  ]),
 
   row('root', 'extensions/VRM/meta/texture', 'textures'),
   row('root', 'extensions/VRM/humanoid/humanBones/*/node', 'nodes', 'frame'),
@@ -120,11 +144,21 @@ export const REFERENCES: Row[] = [
 
 /** Known extensions that hold no index. */
 const WITHOUT_INDICES = [
-  'KHR_materials_dispersion', 'KHR_materials_emissive_strength', 'KHR_materials_ior', 'KHR_materials_unlit',
-  'KHR_mesh_quantization', 'KHR_node_visibility', 'KHR_texture_transform', 'VRMC_materials_hdr_emissiveMultiplier',
+  'KHR_materials_dispersion',
+  'KHR_materials_emissive_strength',
+  'KHR_materials_ior',
+  'KHR_materials_unlit',
+  'KHR_mesh_quantization',
+  'KHR_node_visibility',
+  'KHR_texture_transform',
+  'VRMC_materials_hdr_emissiveMultiplier',
 ];
 
-export const KNOWN_EXTENSIONS = new Set([...REFERENCES.flatMap(({ extension }) => extension ?? []), ...WITHOUT_INDICES, 'KHR_animation_pointer']);
+export const KNOWN_EXTENSIONS = new Set([
+  ...REFERENCES.flatMap(({ extension }) => extension ?? []),
+  ...WITHOUT_INDICES,
+  'KHR_animation_pointer',
+]);
 
 export function listOf(json: Gltf, target: Target): unknown[] {
   if (!(target in EXTENSION_LISTS)) return json[target as Collection];
@@ -149,7 +183,8 @@ function walk(holder: unknown, row: Row, depth: number, visit: Visitor): void {
   if (typeof holder !== 'object' || holder === null) return;
   const step = row.path[depth];
   if (step !== '*') visitKey(holder as JsonObject, step, row, depth + 1, visit);
-  else if (Array.isArray(holder)) for (let i = 0; i < holder.length; i++) visitKey(holder as unknown as JsonObject, i, row, depth + 1, visit);
+  else if (Array.isArray(holder))
+    for (let i = 0; i < holder.length; i++) visitKey(holder as unknown as JsonObject, i, row, depth + 1, visit);
   else for (const key in holder) visitKey(holder as JsonObject, key, row, depth + 1, visit);
 }
 
@@ -171,7 +206,13 @@ function visitPointers(animation: Gltf['animations'][number], visit: Visitor): v
     if (!match) continue;
     const [, prefix, collection = 'lights', index, property] = match;
     const hold = pointerHold(collection as Target, property);
-    const replacement = visit(Number(index), { owner: 'animations', path: POINTER_PATH, target: collection as Target, hold, extension: POINTER_PATH[4] });
+    const replacement = visit(Number(index), {
+      owner: 'animations',
+      path: POINTER_PATH,
+      target: collection as Target,
+      hold,
+      extension: POINTER_PATH[4],
+    });
     if (replacement !== undefined) extension.pointer = prefix + replacement + property;
   }
 }
@@ -183,7 +224,8 @@ export function referenceWalker(json: Gltf): ReferenceWalker {
   const used = new Set(json.extensionsUsed);
   const rowsByOwner = new Map<string, Row[]>();
   for (const row of REFERENCES) {
-    if (!row.extension || used.has(row.extension)) rowsByOwner.set(row.owner, [...(rowsByOwner.get(row.owner) ?? []), row]);
+    if (!row.extension || used.has(row.extension))
+      rowsByOwner.set(row.owner, [...(rowsByOwner.get(row.owner) ?? []), row]);
   }
   return (owner, item, visit) => {
     for (const row of rowsByOwner.get(owner) ?? []) walk(item, row, 0, visit);

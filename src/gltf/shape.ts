@@ -19,19 +19,32 @@ const numbers = (length?: number): Shape => ({
   noun: `a list of ${length ? `${length} ` : ''}numbers`,
   fits: (value) => Array.isArray(value) && value.length === (length ?? value.length) && value.every(Number.isFinite),
 });
-const record = (fields: Record<string, Shape> = {}): Shape => ({ noun: 'an object', fits: isObject, fields: new Map(Object.entries(fields)) });
+const record = (fields: Record<string, Shape> = {}): Shape => ({
+  noun: 'an object',
+  fits: isObject,
+  fields: new Map(Object.entries(fields)),
+});
 const KNOWN_DATA = Object.fromEntries([...KNOWN_EXTENSIONS].map((name) => [name, record()]));
 const object = (fields: Record<string, Shape> = {}, extensions: Record<string, Shape> = {}): Shape =>
   record({ ...fields, extensions: record({ ...KNOWN_DATA, ...extensions }) });
 
 const isPrimitive = (value: unknown): boolean => value === null || typeof value !== 'object';
 /** For values that later code doubts anyway. A wrong one does no harm, unless it is an object, on which arithmetic may throw. */
-const AMOUNT: Shape = { noun: 'a number or a list of numbers', fits: (value) => (Array.isArray(value) ? value.every(isPrimitive) : isPrimitive(value)) };
+const AMOUNT: Shape = {
+  noun: 'a number or a list of numbers',
+  fits: (value) => (Array.isArray(value) ? value.every(isPrimitive) : isPrimitive(value)),
+};
 /** Factors that are not named after a texture. */
 const OTHER_FACTORS = [
-  'alphaCutoff', 'pbrMetallicRoughness/metallicFactor', 'pbrMetallicRoughness/roughnessFactor',
-  ...['emissive_strength/emissiveStrength', 'anisotropy/anisotropyStrength', 'pbrSpecularGlossiness/specularFactor', 'pbrSpecularGlossiness/glossinessFactor']
-    .map((path) => `extensions/KHR_materials_${path}`),
+  'alphaCutoff',
+  'pbrMetallicRoughness/metallicFactor',
+  'pbrMetallicRoughness/roughnessFactor',
+  ...[
+    'emissive_strength/emissiveStrength',
+    'anisotropy/anisotropyStrength',
+    'pbrSpecularGlossiness/specularFactor',
+    'pbrSpecularGlossiness/glossinessFactor',
+  ].map((path) => `extensions/KHR_materials_${path}`),
 ];
 
 function materialShape(): Shape {
@@ -40,13 +53,18 @@ function materialShape(): Shape {
     const steps = path.split('/');
     let { fields } = material;
     // Copies, since other kinds of item share the shapes of known extensions.
-    for (const step of steps.slice(0, -1)) fields = fields!.set(step, record(Object.fromEntries(fields!.get(step)?.fields ?? []))).get(step)!.fields;
+    for (const step of steps.slice(0, -1))
+      fields = fields!.set(step, record(Object.fromEntries(fields!.get(step)?.fields ?? []))).get(step)!.fields;
     fields!.set(steps.at(-1)!, shape);
   };
   const transform = record({ offset: numbers(2), rotation: NUMBER, scale: numbers(2), texCoord: NUMBER });
-  const info = object({ index: PRESENT, texCoord: NUMBER, scale: AMOUNT, strength: AMOUNT }, { KHR_texture_transform: transform });
+  const info = object(
+    { index: PRESENT, texCoord: NUMBER, scale: AMOUNT, strength: AMOUNT },
+    { KHR_texture_transform: transform },
+  );
   for (const path of TEXTURE_PATHS) add(path, info);
-  for (const path of [...TEXTURE_PATHS.map((texture) => texture.replace(/Texture$/, 'Factor')), ...OTHER_FACTORS]) add(path, AMOUNT);
+  for (const path of [...TEXTURE_PATHS.map((texture) => texture.replace(/Texture$/, 'Factor')), ...OTHER_FACTORS])
+    add(path, AMOUNT);
   return material;
 }
 
@@ -54,12 +72,24 @@ const PRIMITIVE = object(
   { attributes: record(), targets: list(record()), indices: PRESENT, material: PRESENT, mode: PRESENT },
   { [DRACO]: record({ attributes: record() }), [VARIANTS]: record({ mappings: list(record({ variants: list() })) }) },
 );
-const CHANNEL = object({ target: object({ node: PRESENT, path: TEXT }, { KHR_animation_pointer: record({ pointer: TEXT }) }) });
+const CHANNEL = object({
+  target: object({ node: PRESENT, path: TEXT }, { KHR_animation_pointer: record({ pointer: TEXT }) }),
+});
 
 const ITEMS: Record<Collection, Shape> = {
   scenes: object({ nodes: list() }),
   nodes: object(
-    { children: list(), matrix: numbers(16), translation: numbers(3), rotation: numbers(4), scale: numbers(3), weights: numbers(), mesh: PRESENT, skin: PRESENT, camera: PRESENT },
+    {
+      children: list(),
+      matrix: numbers(16),
+      translation: numbers(3),
+      rotation: numbers(4),
+      scale: numbers(3),
+      weights: numbers(),
+      mesh: PRESENT,
+      skin: PRESENT,
+      camera: PRESENT,
+    },
     { [INSTANCING]: record({ attributes: record() }) },
   ),
   cameras: object(),
@@ -70,7 +100,13 @@ const ITEMS: Record<Collection, Shape> = {
   textures: object({ source: PRESENT, sampler: PRESENT }),
   samplers: object({ wrapS: NUMBER, wrapT: NUMBER, magFilter: NUMBER, minFilter: NUMBER }),
   images: object({ uri: TEXT, bufferView: PRESENT }),
-  accessors: object({ sparse: object({ indices: object(), values: object() }), byteOffset: PRESENT, bufferView: PRESENT, min: AMOUNT, max: AMOUNT }),
+  accessors: object({
+    sparse: object({ indices: object(), values: object() }),
+    byteOffset: PRESENT,
+    bufferView: PRESENT,
+    min: AMOUNT,
+    max: AMOUNT,
+  }),
   bufferViews: object({ byteOffset: PRESENT, byteStride: PRESENT }),
   buffers: object({ uri: TEXT }),
 };
@@ -78,23 +114,35 @@ const ITEMS: Record<Collection, Shape> = {
 const ROOT = object(
   {
     ...Object.fromEntries(COLLECTIONS.map((name) => [name, list(ITEMS[name])])),
-    asset: object({ copyright: TEXT }), scene: PRESENT, extensionsUsed: list(TEXT), extensionsRequired: list(TEXT),
+    asset: object({ copyright: TEXT }),
+    scene: PRESENT,
+    extensionsUsed: list(TEXT),
+    extensionsRequired: list(TEXT),
   },
   {
-    ...Object.fromEntries(Object.values(EXTENSION_LISTS).map(([name, key]) => [name, record({ [key]: list(record()) })])),
+    ...Object.fromEntries(
+      Object.values(EXTENSION_LISTS).map(([name, key]) => [name, record({ [key]: list(record()) })]),
+    ),
     VRM: record({ materialProperties: list(record()) }),
   },
 );
 
 /** Returns the fault, after the path to it. `extensions` collects names, and is absent inside extras, which are free-form. */
-function findFault(value: unknown, shape: Shape | undefined, depth: number, extensions: Set<string> | undefined): string | undefined {
+function findFault(
+  value: unknown,
+  shape: Shape | undefined,
+  depth: number,
+  extensions: Set<string> | undefined,
+): string | undefined {
   if (shape && !shape.fits(value)) return ` is not ${shape.noun}`;
   if (typeof value !== 'object' || value === null) return undefined;
-  if (depth > LIMITS.jsonDepth) throw new InputError(`its JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`);
+  if (depth > LIMITS.jsonDepth)
+    throw new InputError(`its JSON is nested deeper than the limit of ${LIMITS.jsonDepth} levels`);
   if (Array.isArray(value)) {
     const items = shape?.items;
     for (let index = 0; index < value.length; index++) {
-      const fault = (items || typeof value[index] === 'object') && findFault(value[index], items, depth + 1, extensions);
+      const fault =
+        (items || typeof value[index] === 'object') && findFault(value[index], items, depth + 1, extensions);
       if (fault) return `/${index}${fault}`;
     }
     return undefined;

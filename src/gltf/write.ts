@@ -1,7 +1,17 @@
 import { padding, writeContainer } from './container';
 import { findExtensions } from './extensions';
 import { LIMITS } from './limits';
-import { COLLECTIONS, MESHOPT_EXTENSIONS, meshoptOf, modelError, QUANTIZATION, type BufferView, type Gltf, type JsonObject, type Model } from './model';
+import {
+  COLLECTIONS,
+  MESHOPT_EXTENSIONS,
+  meshoptOf,
+  modelError,
+  QUANTIZATION,
+  type BufferView,
+  type Gltf,
+  type JsonObject,
+  type Model,
+} from './model';
 import { KNOWN_EXTENSIONS } from './references';
 
 export interface NamedFile {
@@ -10,7 +20,11 @@ export interface NamedFile {
 }
 
 /** Lays every view out in one buffer, as a list of chunks. Meshopt views also get places in a buffer that has no data. */
-function layOut({ json, buffers }: Model): { bufferViews: BufferView[]; buffers: Gltf['buffers']; chunks: Uint8Array[] } {
+function layOut({ json, buffers }: Model): {
+  bufferViews: BufferView[];
+  buffers: Gltf['buffers'];
+  chunks: Uint8Array[];
+} {
   const chunks: Uint8Array[] = [];
   let length = 0;
   let fallbackLength = 0;
@@ -34,7 +48,9 @@ function layOut({ json, buffers }: Model): { bufferViews: BufferView[]; buffers:
   // One view may stand at several indices, to fill gaps; its bytes are written once.
   const placed = new Map([...new Set(json.bufferViews)].map((view) => [view, placeView(view)]));
   const bufferViews = json.bufferViews.map((view) => placed.get(view)!);
-  const fallback = fallbackLength ? [{ byteLength: fallbackLength, extensions: { [meshoptName]: { fallback: true } } }] : [];
+  const fallback = fallbackLength
+    ? [{ byteLength: fallbackLength, extensions: { [meshoptName]: { fallback: true } } }]
+    : [];
   return { bufferViews, buffers: length ? [{ byteLength: length }, ...fallback] : [], chunks };
 }
 
@@ -42,7 +58,9 @@ function layOut({ json, buffers }: Model): { bufferViews: BufferView[]; buffers:
 function declarations(json: Gltf): Pick<Gltf, 'extensionsUsed' | 'extensionsRequired'> {
   if (!json.extensionsUsed?.length) return { extensionsUsed: undefined, extensionsRequired: undefined };
   const present = new Set(findExtensions(json).map(({ name }) => name));
-  const used = [...new Set(json.extensionsUsed)].filter((name) => present.has(name) || name === QUANTIZATION || !KNOWN_EXTENSIONS.has(name));
+  const used = [...new Set(json.extensionsUsed)].filter(
+    (name) => present.has(name) || name === QUANTIZATION || !KNOWN_EXTENSIONS.has(name),
+  );
   const required = used.filter((name) => json.extensionsRequired?.includes(name) || MESHOPT_EXTENSIONS.includes(name));
   return { extensionsUsed: used.length ? used : undefined, extensionsRequired: required.length ? required : undefined };
 }
@@ -60,7 +78,8 @@ export function writeModel(model: Model, fileName: string): NamedFile[] {
     return chunks.length ? [text, { name, chunks }] : [text];
   }
   const file = { name: fileName, chunks: writeContainer(JSON.stringify(json), chunks) };
-  if (sizeOf([file]) > LIMITS.resultBytes) throw modelError(model, 'the result is too large for a GLB, which holds at most 4 GiB.');
+  if (sizeOf([file]) > LIMITS.resultBytes)
+    throw modelError(model, 'the result is too large for a GLB, which holds at most 4 GiB.');
   return [file];
 }
 

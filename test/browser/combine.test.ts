@@ -6,7 +6,8 @@ import { drawsOfGlb, jsonOfGlb } from './glb';
 import { add, canvas, expectPicture, expectText, files, headline, meshRow, vscode } from './session';
 
 const read = (name: string) => readFileSync(vscode.path(name));
-const press = (notification: string, name: string) => vscode.notification(notification).getByRole('button', { name, exact: true }).click();
+const press = (notification: string, name: string) =>
+  vscode.notification(notification).getByRole('button', { name, exact: true }).click();
 
 describe('Combine', () => {
   it('writes the model and its atlas from the explorer, and opens the result', async () => {
@@ -75,7 +76,13 @@ describe('Combine', () => {
 
     await view.getByRole('button', { name: 'Save as recipe…' }).click();
     await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-    await eventually(() => assert.deepEqual(JSON.parse(read('trio.onedraw.json').toString()), { version: 1, inputs: ['trio.glb'], options: { keep: ['Ba*'] } }));
+    await eventually(() =>
+      assert.deepEqual(JSON.parse(read('trio.onedraw.json').toString()), {
+        version: 1,
+        inputs: ['trio.glb'],
+        options: { keep: ['Ba*'] },
+      }),
+    );
     await vscode.rightClick('trio.onedraw.json', 'Rebuild from recipe');
     await vscode.notification('trio.combined.glb: 3 -> 2 draw calls').waitFor();
   });
@@ -99,13 +106,17 @@ describe('Combine', () => {
     await press('body.combined.glb: 3 -> 2 draw calls', 'Compare');
     const { nodes, skins } = jsonOfGlb(read('body.combined.glb'));
     assert.equal(skins.length, 1);
-    assert.deepEqual(nodes.find(({ name }) => name === 'Hand')!.children!.map((child) => nodes[child].name), ['Cube']);
+    assert.deepEqual(
+      nodes.find(({ name }) => name === 'Hand')!.children!.map((child) => nodes[child].name),
+      ['Cube'],
+    );
     await expectText(headline(), /^0(\.\d+)?% of pixels changed/);
   });
 });
 
 describe('Compare', () => {
-  const share = async () => parseFloat(await vscode.view.locator('.compare[aria-busy=false] .headline strong').innerText());
+  const share = async () =>
+    parseFloat(await vscode.view.locator('.compare[aria-busy=false] .headline strong').innerText());
 
   it('finds no change in a model against itself', async () => {
     await add({ 'swing.glb': swing() });

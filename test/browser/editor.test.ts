@@ -4,9 +4,25 @@ import sharp from 'sharp';
 import { BoxGeometry } from 'three';
 import { Builder } from '../../scripts/sample/builder';
 import { editJson, greenKtx2, HOSTILE_NAME, single, swing, switches, trio } from './fixtures';
-import { add, canvas, colours, expectPicture, expectText, files, headline, meshRow, outsideRequests, selectedMeshes, vscode } from './session';
+import {
+  add,
+  canvas,
+  colours,
+  expectPicture,
+  expectText,
+  files,
+  headline,
+  meshRow,
+  outsideRequests,
+  selectedMeshes,
+  vscode,
+} from './session';
 
-const figure = (label: string) => vscode.view.locator('.summary dl > div').filter({ hasText: new RegExp(`^${label}`) }).locator('dd');
+const figure = (label: string) =>
+  vscode.view
+    .locator('.summary dl > div')
+    .filter({ hasText: new RegExp(`^${label}`) })
+    .locator('dd');
 
 async function openAsModel(name: string) {
   await vscode.file(name).click();
@@ -23,7 +39,10 @@ describe('the editor', () => {
     await expectText(figure('Vertices'), '473');
     await expectText(figure('Triangles'), '744');
     await expectText(figure('Static batches'), '2');
-    await expectText(meshRow('Ball').getByRole('gridcell'), /^Ball\n425\n720\n3 · 13\.3 KiB\nSkin\n+\s*Over 300 vertices$/);
+    await expectText(
+      meshRow('Ball').getByRole('gridcell'),
+      /^Ball\n425\n720\n3 · 13\.3 KiB\nSkin\n+\s*Over 300 vertices$/,
+    );
 
     await view.getByLabel('Target').selectOption('Web (three.js)');
     await figure('Static batches').waitFor({ state: 'detached' });
@@ -166,7 +185,9 @@ describe('the editor', () => {
 
   it('keeps names as text, and fetches nothing that a model points to', async () => {
     await add({ 'hostile.gltf': trio({ ballName: HOSTILE_NAME }) });
-    editJson(vscode.path('hostile.gltf'), ({ images }) => Object.assign(images[1], { uri: 'https://textures.invalid/trim.png' }));
+    editJson(vscode.path('hostile.gltf'), ({ images }) =>
+      Object.assign(images[1], { uri: 'https://textures.invalid/trim.png' }),
+    );
     const before = files();
     const view = await openAsModel('hostile.gltf');
     await meshRow('run').hover();

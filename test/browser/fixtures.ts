@@ -17,7 +17,13 @@ export async function trio({ ballName = 'Ball', colour = '#ff0000' } = {}) {
   const row = builder.group('Row', undefined);
   builder.part('Left', row, cube(), skin, { at: [-2, 0, 0] });
   builder.part(ballName, row, new SphereGeometry(1, 24, 16), skin);
-  builder.part('Right', undefined, cube(), await builder.textured('Trim', 16, (_, v) => new Color(0, 0, 0.8 + 0.2 * v)), { at: [2, 0, 0] });
+  builder.part(
+    'Right',
+    undefined,
+    cube(),
+    await builder.textured('Trim', 16, (_, v) => new Color(0, 0, 0.8 + 0.2 * v)),
+    { at: [2, 0, 0] },
+  );
   return builder;
 }
 
@@ -34,8 +40,18 @@ export function swing() {
   builder.part('Post', undefined, cube(), paint);
   builder.part('Foot', undefined, cube(), paint, { at: [0, -1, 0] });
   for (const side of [1, -1]) {
-    const arm = builder.part(`Arm ${side}`, undefined, cube().scale(3, 0.5, 0.5).translate(side * 2, 0, 0), paint);
-    builder.spin(`Swing ${side}`, arm, 2, [[0, 0, 0], [0, 0, 1.5]]);
+    const arm = builder.part(
+      `Arm ${side}`,
+      undefined,
+      cube()
+        .scale(3, 0.5, 0.5)
+        .translate(side * 2, 0, 0),
+      paint,
+    );
+    builder.spin(`Swing ${side}`, arm, 2, [
+      [0, 0, 0],
+      [0, 0, 1.5],
+    ]);
   }
   return builder;
 }
@@ -46,12 +62,22 @@ export function switches() {
   const { document } = builder;
   const mesh = builder.part('Cube', undefined, cube(), builder.paint('Red', '#ff0000')).getMesh()!;
   const [primitive] = mesh.listPrimitives();
-  const shrink = primitive.getAttribute('POSITION')!.getArray()!.map((value) => -0.8 * value);
-  primitive.addTarget(document.createPrimitiveTarget('Shrink').setAttribute('POSITION', builder.accessor('VEC3', shrink)));
+  const shrink = primitive
+    .getAttribute('POSITION')!
+    .getArray()!
+    .map((value) => -0.8 * value);
+  primitive.addTarget(
+    document.createPrimitiveTarget('Shrink').setAttribute('POSITION', builder.accessor('VEC3', shrink)),
+  );
   const variants = document.createExtension(KHRMaterialsVariants);
-  const mapping = variants.createMapping().setMaterial(builder.paint('Blue', '#0000ff')).addVariant(variants.createVariant('Sea'));
+  const mapping = variants
+    .createMapping()
+    .setMaterial(builder.paint('Blue', '#0000ff'))
+    .addVariant(variants.createVariant('Sea'));
   primitive.setExtension('KHR_materials_variants', variants.createMappingList().addMapping(mapping));
-  document.createScene('Other').addChild(document.createNode('Other').setMesh(builder.mesh('Other', cube(), builder.paint('Green', '#00ff00'))));
+  document
+    .createScene('Other')
+    .addChild(document.createNode('Other').setMesh(builder.mesh('Other', cube(), builder.paint('Green', '#00ff00'))));
   return builder;
 }
 
@@ -59,7 +85,10 @@ export async function greenKtx2() {
   const builder = new Builder();
   const data = Uint8Array.from({ length: 16 * 16 * 4 }, (_, i) => [0, 255, 0, 255][i % 4]);
   builder.document.createExtension(KHRTextureBasisu).setRequired(true);
-  const texture = builder.document.createTexture().setMimeType('image/ktx2').setImage(await encodeKtx2({ data, width: 16, height: 16 }, { srgb: true, uastc: true }));
+  const texture = builder.document
+    .createTexture()
+    .setMimeType('image/ktx2')
+    .setImage(await encodeKtx2({ data, width: 16, height: 16 }, { srgb: true, uastc: true }));
   builder.part('Card', undefined, new PlaneGeometry(), builder.paint('Card', 'white').setBaseColorTexture(texture));
   return builder;
 }
@@ -70,9 +99,17 @@ export function garment(name: string, height: number) {
   const hips = builder.group('Hips', undefined);
   const hand = builder.group('Hand', hips, { at: [2, 0, 0] });
   const node = builder.part(name, undefined, cube().translate(0, height, 0), builder.paint('Cloth', '#ff0000'));
-  node.getMesh()!.listPrimitives()[0]
+  node
+    .getMesh()!
+    .listPrimitives()[0]
     .setAttribute('JOINTS_0', builder.accessor('VEC4', new Uint8Array(24 * 4)))
-    .setAttribute('WEIGHTS_0', builder.accessor('VEC4', Float32Array.from({ length: 24 * 4 }, (_, i) => (i % 4 ? 0 : 1))));
+    .setAttribute(
+      'WEIGHTS_0',
+      builder.accessor(
+        'VEC4',
+        Float32Array.from({ length: 24 * 4 }, (_, i) => (i % 4 ? 0 : 1)),
+      ),
+    );
   node.setSkin(builder.document.createSkin().addJoint(hips).addJoint(hand));
   return builder;
 }

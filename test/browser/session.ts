@@ -28,18 +28,24 @@ before(async function () {
 afterEach(async function () {
   if (this.currentTest!.state === 'failed') {
     mkdirSync(join(CACHE, 'failures'), { recursive: true });
-    await vscode.page.screenshot({ path: join(CACHE, 'failures', `${this.currentTest!.title.replace(/\W+/g, '-')}.png`) });
+    await vscode.page.screenshot({
+      path: join(CACHE, 'failures', `${this.currentTest!.title.replace(/\W+/g, '-')}.png`),
+    });
   }
   await vscode.reset();
   for (const name of files()) rmSync(vscode.path(name));
-  await eventually(async () => assert.equal(await vscode.page.locator('.explorer-folders-view .monaco-list-row').count(), 1));
+  await eventually(async () =>
+    assert.equal(await vscode.page.locator('.explorer-folders-view .monaco-list-row').count(), 1),
+  );
 });
 
 after(() => vscode?.stop());
 
 /** The files that the current test has put in the workspace. */
 export function files() {
-  return readdirSync(vscode.folder).filter((name) => name !== ANCHOR).sort();
+  return readdirSync(vscode.folder)
+    .filter((name) => name !== ANCHOR)
+    .sort();
 }
 
 export function add(models: Parameters<typeof writeModels>[1]) {
@@ -56,7 +62,10 @@ export function expectText(locator: Locator, expected: string | RegExp) {
 
 /** The share of an element's pixels that are plainly red, green and blue, and how far right the red ones reach, from 0 to 1. */
 export async function colours(element: Locator) {
-  const { data, info } = await sharp(await element.screenshot()).removeAlpha().raw().toBuffer({ resolveWithObject: true });
+  const { data, info } = await sharp(await element.screenshot())
+    .removeAlpha()
+    .raw()
+    .toBuffer({ resolveWithObject: true });
   const counts = [0, 0, 0];
   let redReach = 0;
   for (let at = 0; at < data.length; at += 3) {
@@ -80,6 +89,7 @@ export function expectPicture(check: (shares: Awaited<ReturnType<typeof colours>
   });
 }
 
-export const meshRow = (name: string) => vscode.view.getByRole('row').filter({ has: vscode.view.getByRole('gridcell', { name }) });
+export const meshRow = (name: string) =>
+  vscode.view.getByRole('row').filter({ has: vscode.view.getByRole('gridcell', { name }) });
 export const selectedMeshes = () => vscode.view.locator('[role=row][aria-selected=true] > :first-child');
 export const headline = () => vscode.view.locator('.headline');

@@ -39,7 +39,14 @@ export class Workbench {
     readonly stop: () => Promise<void>,
   ) {}
 
-  static async start({ prepare, settings, install = true, payload, onPage, scale = 1 }: WorkbenchOptions): Promise<Workbench> {
+  static async start({
+    prepare,
+    settings,
+    install = true,
+    payload,
+    onPage,
+    scale = 1,
+  }: WorkbenchOptions): Promise<Workbench> {
     const home = realpathSync(mkdtempSync(join(tmpdir(), 'onedraw-')));
     const folder = join(home, 'models');
     mkdirSync(folder);
@@ -78,7 +85,9 @@ export class Workbench {
     const marker = this.path('marker');
     await eventually(async () => {
       writeFileSync(marker, '');
-      await this.file('marker').waitFor({ timeout: 1500 }).finally(() => rmSync(marker));
+      await this.file('marker')
+        .waitFor({ timeout: 1500 })
+        .finally(() => rmSync(marker));
     });
     await this.file('marker').waitFor({ state: 'detached' });
   }
@@ -88,12 +97,18 @@ export class Workbench {
   }
 
   file(name: string): Locator {
-    return this.page.locator('.explorer-folders-view .monaco-list-row').filter({ has: this.page.getByText(name, { exact: true }) });
+    return this.page
+      .locator('.explorer-folders-view .monaco-list-row')
+      .filter({ has: this.page.getByText(name, { exact: true }) });
   }
 
   /** The webview that is in view. */
   get view(): FrameLocator {
-    return this.page.locator('iframe.webview.ready').filter({ visible: true }).contentFrame().frameLocator('#active-frame');
+    return this.page
+      .locator('iframe.webview.ready')
+      .filter({ visible: true })
+      .contentFrame()
+      .frameLocator('#active-frame');
   }
 
   pickItem(text: string): Locator {
@@ -135,7 +150,9 @@ export class Workbench {
   }
 
   async shown(name: string): Promise<FrameLocator> {
-    await this.view.locator(`body[data-subject$="/${encodeURIComponent(name)}"] .viewport[aria-busy="false"]`).waitFor();
+    await this.view
+      .locator(`body[data-subject$="/${encodeURIComponent(name)}"] .viewport[aria-busy="false"]`)
+      .waitFor();
     return this.view;
   }
 

@@ -14,7 +14,9 @@ describe('Combine meshes', () => {
     assert.deepEqual(await list(uri('plain')), ['trio.atlas.baseColor.png', 'trio.combined.glb', 'trio.glb']);
     assert.equal((await drawsOf(uri('plain/trio.combined.glb'))).length, 1);
     const { extensionPath } = vscode.extensions.getExtension('onedraw.onedraw')!;
-    const loaded = Object.keys(require.cache).filter((path) => path.startsWith(extensionPath)).map((path) => path.split(/[/\\]/).at(-1));
+    const loaded = Object.keys(require.cache)
+      .filter((path) => path.startsWith(extensionPath))
+      .map((path) => path.split(/[/\\]/).at(-1));
     assert.deepEqual(loaded.sort(), ['extension.js', 'suite.js']);
   });
 
@@ -30,7 +32,9 @@ describe('Combine meshes', () => {
     const stages: string[] = [];
     const cancel = new vscode.CancellationTokenSource();
     const report = ({ message }: { message: string }) => stages.push(message) === 2 && cancel.cancel();
-    replaceInWindow('withProgress', (_: unknown, task: (...args: unknown[]) => unknown) => task({ report }, cancel.token));
+    replaceInWindow('withProgress', (_: unknown, task: (...args: unknown[]) => unknown) =>
+      task({ report }, cancel.token),
+    );
     await combine(uri('cancel/trio.glb'));
     assert.ok(cancel.token.isCancellationRequested);
     assert.deepEqual(messages, []);
@@ -50,9 +54,13 @@ describe('Combine meshes', () => {
     const messages = watchMessages('Replace all');
     await combine(uri('each'));
     await combine(uri('each'));
-    const summary = 'Warning: Combined 2 of 4 models: 6 -> 2 draw calls. 1 had nothing to gain. 1 failed: b.glb: it is an FBX file, not glTF; export it as glTF 2.0.';
+    const summary =
+      'Warning: Combined 2 of 4 models: 6 -> 2 draw calls. 1 had nothing to gain. 1 failed: b.glb: it is an FBX file, not glTF; export it as glTF 2.0.';
     assert.deepEqual(messages, [summary, 'Warning: a.combined.glb already exists. Replace it?', summary]);
-    assert.deepEqual((await list(uri('each'))).filter((name) => name.includes('combined')), ['a.combined.glb', 'c.combined.glb']);
+    assert.deepEqual(
+      (await list(uri('each'))).filter((name) => name.includes('combined')),
+      ['a.combined.glb', 'c.combined.glb'],
+    );
   });
 
   it('works in a virtual workspace, where a failed write leaves nothing behind', async () => {
@@ -78,10 +86,12 @@ describe('Combine meshes', () => {
     await vscode.commands.executeCommand('onedraw.combineIntoOne', files[0], files);
     assert.match(messages[0], /^Warning: .\.gltf: the extension ACME_sockets is unknown/);
     assert.doesNotMatch(messages[0], /--drop-extension/);
-    await eventually(() => assert.deepEqual(messages.slice(1), [
-      'Information: a.combined.glb: 2 -> 1 draw calls.',
-      'Warning: a.combined.glb does not carry over: The extension ACME_sockets, as asked.',
-    ]));
+    await eventually(() =>
+      assert.deepEqual(messages.slice(1), [
+        'Information: a.combined.glb: 2 -> 1 draw calls.',
+        'Warning: a.combined.glb does not carry over: The extension ACME_sockets, as asked.',
+      ]),
+    );
   });
 
   it('rebuilds a recipe', async () => {

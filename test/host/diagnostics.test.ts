@@ -7,7 +7,8 @@ const { commands, languages, DiagnosticSeverity } = vscode;
 
 const diagnosticsOf = (file: vscode.Uri) => languages.getDiagnostics(file).filter(({ source }) => source === 'OneDraw');
 const ruleOf = ({ code }: vscode.Diagnostic) => (code as { value: string } | undefined)?.value;
-const findVertexLimit = (file: vscode.Uri) => diagnosticsOf(file).find((diagnostic) => ruleOf(diagnostic) === 'dynamic-vertex-limit');
+const findVertexLimit = (file: vscode.Uri) =>
+  diagnosticsOf(file).find((diagnostic) => ruleOf(diagnostic) === 'dynamic-vertex-limit');
 const vertexLimit = (file: vscode.Uri) => eventually(() => findVertexLimit(file) ?? assert.fail('no finding yet'));
 const activeInput = () => vscode.window.tabGroups.activeTabGroup.activeTab?.input;
 
@@ -41,7 +42,14 @@ describe('findings', () => {
     await eventually(() => assert.equal(findVertexLimit(file)!.range.start.line, range.start.line + 2));
 
     await editor.edit((edit) => edit.insert(new vscode.Position(1, 0), '?'));
-    await eventually(() => assert.match(diagnosticsOf(file).map(({ message }) => message).join(), /^trio\.gltf: its JSON is broken/));
+    await eventually(() =>
+      assert.match(
+        diagnosticsOf(file)
+          .map(({ message }) => message)
+          .join(),
+        /^trio\.gltf: its JSON is broken/,
+      ),
+    );
 
     const json = JSON.parse(document.getText().replace('?', ''));
     for (const node of json.nodes) if (node.name !== 'Left') delete node.mesh;
@@ -65,15 +73,26 @@ describe('findings', () => {
   it('take the severity that the settings give their rule', async () => {
     const { file } = await openText('text/trio.gltf');
     assert.equal((await vertexLimit(file)).severity, DiagnosticSeverity.Warning);
-    await withSetting('rules.dynamic-vertex-limit', 'error', () => eventually(() => assert.equal(findVertexLimit(file)!.severity, DiagnosticSeverity.Error)));
-    await withSetting('rules.dynamic-vertex-limit', 'off', () => eventually(() => assert.equal(findVertexLimit(file), undefined)));
+    await withSetting('rules.dynamic-vertex-limit', 'error', () =>
+      eventually(() => assert.equal(findVertexLimit(file)!.severity, DiagnosticSeverity.Error)),
+    );
+    await withSetting('rules.dynamic-vertex-limit', 'off', () =>
+      eventually(() => assert.equal(findVertexLimit(file), undefined)),
+    );
   });
 
   it('offer Combine as a quick fix', async () => {
     const { file } = await openText('text/trio.gltf');
     await eventually(async () => {
-      const [fix] = await commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', file, (await vertexLimit(file)).range);
-      assert.deepEqual([fix.title, fix.command!.command, String(fix.command!.arguments)], ['Combine meshes', 'onedraw.combine', String(file)]);
+      const [fix] = await commands.executeCommand<vscode.CodeAction[]>(
+        'vscode.executeCodeActionProvider',
+        file,
+        (await vertexLimit(file)).range,
+      );
+      assert.deepEqual(
+        [fix.title, fix.command!.command, String(fix.command!.arguments)],
+        ['Combine meshes', 'onedraw.combine', String(file)],
+      );
     });
   });
 
@@ -94,7 +113,10 @@ describe('a hover', () => {
     await eventually(async () => {
       const [{ value, isTrusted }] = await hoverText(document, '"<img');
       assert.ok(value.startsWith(String.raw`**\<img src\=x\> \[run\]\(command\:workbench`));
-      assert.deepEqual(value.match(/(?<=\]\()command:[\w.]+/g), ['command:onedraw.combine', 'command:onedraw.combineWithOptions']);
+      assert.deepEqual(value.match(/(?<=\]\()command:[\w.]+/g), [
+        'command:onedraw.combine',
+        'command:onedraw.combineWithOptions',
+      ]);
       assert.deepEqual(isTrusted, { enabledCommands: ['onedraw.combine', 'onedraw.combineWithOptions'] });
     });
   });

@@ -18,14 +18,28 @@ function buildSuite() {
   const files = readdirSync(__dirname).filter((name) => name.endsWith('.test.ts'));
   const contents = `import { runMocha } from './run-mocha';
     export const run = () => runMocha(${JSON.stringify(RESULT)}, () => { ${files.map((name) => `require('./${name}');`).join('')} });`;
-  buildSync({ stdin: { contents, resolveDir: __dirname }, outfile: SUITE, bundle: true, platform: 'node', external: ['vscode', 'mocha'] });
-  writeFileSync(RESULT, JSON.stringify({ passes: 0, failures: 0, lines: ['The extension host ended before the suite did.'] }));
+  buildSync({
+    stdin: { contents, resolveDir: __dirname },
+    outfile: SUITE,
+    bundle: true,
+    platform: 'node',
+    external: ['vscode', 'mocha'],
+  });
+  writeFileSync(
+    RESULT,
+    JSON.stringify({ passes: 0, failures: 0, lines: ['The extension host ended before the suite did.'] }),
+  );
 }
 
 async function inDesktop() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'onedraw-')));
   await writeHostModels(folder);
-  await runTests({ cachePath: join(CACHE, 'vscode'), extensionDevelopmentPath: STAGE, extensionTestsPath: SUITE, launchArgs: [folder, '--disable-extensions'] });
+  await runTests({
+    cachePath: join(CACHE, 'vscode'),
+    extensionDevelopmentPath: STAGE,
+    extensionTestsPath: SUITE,
+    launchArgs: [folder, '--disable-extensions'],
+  });
   rmSync(folder, { recursive: true });
 }
 
@@ -36,7 +50,11 @@ async function inCodeServer() {
     install: false,
     prepare: writeHostModels,
     payload: { extensionDevelopmentPath: STAGE, extensionTestsPath: SUITE },
-    onPage: (page) => Promise.all([page.exposeFunction('codeAutomationExit', finish), page.exposeFunction('codeAutomationLog', () => {})]),
+    onPage: (page) =>
+      Promise.all([
+        page.exposeFunction('codeAutomationExit', finish),
+        page.exposeFunction('codeAutomationLog', () => {}),
+      ]),
   });
   setTimeout(finish, GIVE_UP_MS).unref();
   await finished;

@@ -1,4 +1,12 @@
-import { Disposable, EventEmitter, FileSystemError, FileType, type FileChangeEvent, type FileSystemProvider, type Uri } from 'vscode';
+import {
+  Disposable,
+  EventEmitter,
+  FileSystemError,
+  FileType,
+  type FileChangeEvent,
+  type FileSystemProvider,
+  type Uri,
+} from 'vscode';
 
 /** A virtual workspace of one folder. */
 export class MemoryFiles implements FileSystemProvider {
@@ -10,7 +18,13 @@ export class MemoryFiles implements FileSystemProvider {
   watch = () => new Disposable(() => {});
   createDirectory() {}
   readDirectory = () => [...this.files.keys()].map((path): [string, FileType] => [path.slice(1), FileType.File]);
-  stat = (uri: Uri) => ({ ctime: 0, mtime: 0, ...(uri.path === '/' ? { type: FileType.Directory, size: 0 } : { type: FileType.File, size: this.readFile(uri).length }) });
+  stat = (uri: Uri) => ({
+    ctime: 0,
+    mtime: 0,
+    ...(uri.path === '/'
+      ? { type: FileType.Directory, size: 0 }
+      : { type: FileType.File, size: this.readFile(uri).length }),
+  });
   delete = ({ path }: Uri) => void this.files.delete(path);
 
   readFile(uri: Uri) {

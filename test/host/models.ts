@@ -21,6 +21,12 @@ export async function writeHostModels(root: string) {
     await writeModels(join(root, name), models);
   }
   writeFileSync(join(root, 'each/b.glb'), 'Kaydara FBX Binary');
-  for (const name of ['a', 'b']) editJson(join(root, `unknown/${name}.gltf`), (json) => Object.assign(json, { extensions: { ACME_sockets: { node: 1 } } }));
-  writeFileSync(join(root, 'recipe/small.onedraw.json'), JSON.stringify({ inputs: ['trio.glb'], options: { atlas: false } }));
+  for (const name of ['a', 'b'])
+    editJson(join(root, `unknown/${name}.gltf`), (json) =>
+      Object.assign(json, { extensions: { ACME_sockets: { node: 1 } } }),
+    );
+  writeFileSync(
+    join(root, 'recipe/small.onedraw.json'),
+    JSON.stringify({ inputs: ['trio.glb'], options: { atlas: false } }),
+  );
 }

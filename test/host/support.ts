@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { drawsOfGlb } from '../browser/glb';
 
 export const uri = (path: string) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders![0].uri, path);
-export const list = async (folder: vscode.Uri) => (await vscode.workspace.fs.readDirectory(folder)).map(([name]) => name).sort();
+export const list = async (folder: vscode.Uri) =>
+  (await vscode.workspace.fs.readDirectory(folder)).map(([name]) => name).sort();
 export const drawsOf = async (file: vscode.Uri) => drawsOfGlb(await vscode.workspace.fs.readFile(file));
 
 const originalWindow = Object.getOwnPropertyDescriptors(vscode.window);
@@ -33,7 +34,8 @@ afterEach(async () => {
 
 /** Runs a test with a workspace setting changed. */
 export async function withSetting(key: string, value: unknown, test: () => Promise<void>) {
-  const update = (to: unknown) => vscode.workspace.getConfiguration('onedraw').update(key, to, vscode.ConfigurationTarget.Workspace);
+  const update = (to: unknown) =>
+    vscode.workspace.getConfiguration('onedraw').update(key, to, vscode.ConfigurationTarget.Workspace);
   await update(value);
   await test().finally(() => update(undefined));
 }

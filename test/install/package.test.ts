@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,7 +19,9 @@ import { UNBUNDLED } from '../../scripts/lib/packages.mjs';
 import { openGlb, png, Raw } from '../unit/gltf/raw';
 
 // npm passes its own settings, this project's folder among them, to the scripts that it runs.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/i.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/i.test(name)),
+);
 const run = (cwd: string, command: string) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
 const TYPED_USE = `
@@ -36,9 +48,14 @@ describe('the npm package', () => {
   before(() => {
     scratch = mkdtempSync(join(tmpdir(), 'onedraw-install-'));
     source = join(scratch, 'source');
-    const files = run('.', 'git ls-files -z --cached --others --exclude-standard').split('\0').filter((file) => file && existsSync(file));
+    const files = run('.', 'git ls-files -z --cached --others --exclude-standard')
+      .split('\0')
+      .filter((file) => file && existsSync(file));
     for (const file of files) cpSync(file, join(source, file));
-    run(source, 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -q --no-verify -m Copy');
+    run(
+      source,
+      'git init -q && git add -A && git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -q --no-verify -m Copy',
+    );
   });
   after(() => rmSync(scratch, { recursive: true, force: true }));
 
@@ -47,7 +64,10 @@ describe('the npm package', () => {
       symlinkSync(resolve('node_modules'), join(source, 'node_modules'), 'junction');
       run(source, 'npm pack');
       rmSync(join(source, 'node_modules'));
-      return join(source, readdirSync(source).find((name) => name.endsWith('.tgz'))!);
+      return join(
+        source,
+        readdirSync(source).find((name) => name.endsWith('.tgz'))!,
+      );
     },
     'a git URL': () => `git+${pathToFileURL(source)}`,
   };
@@ -69,12 +89,23 @@ describe('the npm package', () => {
       });
 
       it('combines from the command line, in threads too', () => {
-        assert.deepEqual(JSON.parse(run(user, 'npx --no onedraw combine --each model.glb other.glb --json')).map(({ drawsAfter }) => drawsAfter), [1, 1]);
-        assert.deepEqual(openGlb(read('model.combined.glb')).json.images.map(({ name }) => name), ['atlas.baseColor']);
+        assert.deepEqual(
+          JSON.parse(run(user, 'npx --no onedraw combine --each model.glb other.glb --json')).map(
+            ({ drawsAfter }) => drawsAfter,
+          ),
+          [1, 1],
+        );
+        assert.deepEqual(
+          openGlb(read('model.combined.glb')).json.images.map(({ name }) => name),
+          ['atlas.baseColor'],
+        );
       });
 
       it('finds its codecs', () => {
-        for (const [codec, extension] of [['draco', 'KHR_draco_mesh_compression'], ['meshopt', 'EXT_meshopt_compression']]) {
+        for (const [codec, extension] of [
+          ['draco', 'KHR_draco_mesh_compression'],
+          ['meshopt', 'EXT_meshopt_compression'],
+        ]) {
           run(user, `npx --no onedraw combine model.glb --compression ${codec} --output ${codec}.glb`);
           assert.ok(openGlb(read(`${codec}.glb`)).json.extensionsRequired.includes(extension));
           assert.equal(JSON.parse(run(user, `npx --no onedraw inspect ${codec}.glb --json`)).drawsAfterCombine, 1);
@@ -82,14 +113,25 @@ describe('the npm package', () => {
       });
 
       it('offers its API to import and to require', () => {
-        write('use.mjs', `import { combine, inspect, InputError } from 'onedraw';\nPromise.resolve({ combine, inspect, InputError })${SCRIPT}`);
+        write(
+          'use.mjs',
+          `import { combine, inspect, InputError } from 'onedraw';\nPromise.resolve({ combine, inspect, InputError })${SCRIPT}`,
+        );
         write('use.cjs', `Promise.resolve(require('onedraw'))${SCRIPT}`);
-        for (const script of ['use.mjs', 'use.cjs']) assert.deepEqual(JSON.parse(run(user, `node ${script}`)), [1, 2, 'missing.glb: there is no such file.']);
+        for (const script of ['use.mjs', 'use.cjs'])
+          assert.deepEqual(JSON.parse(run(user, `node ${script}`)), [1, 2, 'missing.glb: there is no such file.']);
       });
 
       it('has types that need no other package', () => {
         for (const name of ['use.mts', 'use.cts']) write(name, TYPED_USE);
-        const compilerOptions = { strict: true, noEmit: true, module: 'nodenext', lib: ['es2022'], types: [], skipLibCheck: false };
+        const compilerOptions = {
+          strict: true,
+          noEmit: true,
+          module: 'nodenext',
+          lib: ['es2022'],
+          types: [],
+          skipLibCheck: false,
+        };
         write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['use.mts', 'use.cts'] }));
         assert.equal(run(user, `node "${resolve('node_modules/typescript/bin/tsc')}" -p .`), '');
       });
@@ -97,12 +139,27 @@ describe('the npm package', () => {
       it('ships its licence and those of all that it bundles or depends on', () => {
         assert.match(read('node_modules/onedraw/LICENSE').toString(), /^MIT License/);
         const notices = read('node_modules/onedraw/dist/THIRD-PARTY-NOTICES.txt').toString();
-        const { inputs } = buildSync({ entryPoints: ['src/cli/main.ts'], bundle: true, write: false, metafile: true, platform: 'node', external: UNBUNDLED }).metafile;
-        const bundled = Object.keys(inputs).flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []);
+        const { inputs } = buildSync({
+          entryPoints: ['src/cli/main.ts'],
+          bundle: true,
+          write: false,
+          metafile: true,
+          platform: 'node',
+          external: UNBUNDLED,
+        }).metafile;
+        const bundled = Object.keys(inputs).flatMap(
+          (path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? [],
+        );
         const { dependencies } = JSON.parse(read('node_modules/onedraw/package.json').toString());
         assert.ok(bundled.includes('commander'));
-        assert.deepEqual([...bundled, ...Object.keys(dependencies)].filter((name) => !notices.includes(`\n${name} `)), []);
-        assert.deepEqual(bundled.filter((name) => existsSync(join(user, 'node_modules', name))), []);
+        assert.deepEqual(
+          [...bundled, ...Object.keys(dependencies)].filter((name) => !notices.includes(`\n${name} `)),
+          [],
+        );
+        assert.deepEqual(
+          bundled.filter((name) => existsSync(join(user, 'node_modules', name))),
+          [],
+        );
       });
     });
   }

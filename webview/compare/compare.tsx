@@ -14,7 +14,11 @@ import { placeCamera, useStage } from '../viewer/use-stage';
 import { CHANGE_THRESHOLD, formatShare } from './difference';
 import { PairView, type Layout } from './pair-view';
 
-const LAYOUTS = [['sides', 'Side by side'], ['wipe', 'Wipe'], ['heat', 'Heat map']] as const;
+const LAYOUTS = [
+  ['sides', 'Side by side'],
+  ['wipe', 'Wipe'],
+  ['heat', 'Heat map'],
+] as const;
 
 const ROWS: [label: string, key: Exclude<keyof Figures, 'name'>, format: (value: number) => string][] = [
   ['Draw calls', 'draws', formatCount],
@@ -79,25 +83,66 @@ export function Compare(): JSX.Element {
         <Tabs label="Layout" value={layout} choices={LAYOUTS} onChange={setLayout} />
         <span class="spacer" />
         {!!before?.variants.length && (
-          <Select label="Variant" value={variant} choices={[[undefined, 'Default variant'], ...before.variants.map((name) => [name, name] as const)]} onChange={setVariant} />
+          <Select
+            label="Variant"
+            value={variant}
+            choices={[[undefined, 'Default variant'], ...before.variants.map((name) => [name, name] as const)]}
+            onChange={setVariant}
+          />
         )}
-        <IconButton icon="screen-full" label="Frame the models" onClick={() => parts && stage?.frame(samplePoints(parts))} />
+        <IconButton
+          icon="screen-full"
+          label="Frame the models"
+          onClick={() => parts && stage?.frame(samplePoints(parts))}
+        />
       </div>
       <div class="canvas-holder" style={{ '--border': `${100 * (layout === 'wipe' ? wipe : 0.5)}%` }}>
         <canvas ref={canvas} class="models" tabIndex={0} role="img" aria-label="Both models, through one camera" />
         <canvas ref={heatMap} class="heat-map" aria-hidden="true" />
-        {left && right && <div class="captions"><span>{left.name}</span><span>{right.name}</span></div>}
+        {left && right && (
+          <div class="captions">
+            <span>{left.name}</span>
+            <span>{right.name}</span>
+          </div>
+        )}
         {models && <div class="border" />}
-        {layout === 'wipe' && <input type="range" class="wiper" aria-label="Wipe position" min={0} max={1} step={0.002} value={wipe} onInput={(event) => setWipe(event.currentTarget.valueAsNumber)} />}
-        <div class="overlay">{shownFault ? <Notice kind="error">{shownFault}</Notice> : !models && <Loading label="Loading both models…" share={progress} />}</div>
+        {layout === 'wipe' && (
+          <input
+            type="range"
+            class="wiper"
+            aria-label="Wipe position"
+            min={0}
+            max={1}
+            step={0.002}
+            value={wipe}
+            onInput={(event) => setWipe(event.currentTarget.valueAsNumber)}
+          />
+        )}
+        <div class="overlay">
+          {shownFault ? (
+            <Notice kind="error">{shownFault}</Notice>
+          ) : (
+            !models && <Loading label="Loading both models…" share={progress} />
+          )}
+        </div>
       </div>
       {models && clips.length > 0 && <Timeline clips={clips} onPose={pose} />}
       <footer>
         <section aria-label="Changed pixels">
-          <p class="headline" role="status"><strong>{share === undefined ? '…' : formatShare(share)}</strong> of pixels changed</p>
-          <p class="muted">From this camera and in this pose, of the pixels that either model covers. A pixel counts where a channel differs by more than {CHANGE_THRESHOLD} of 255.</p>
+          <p class="headline" role="status">
+            <strong>{share === undefined ? '…' : formatShare(share)}</strong> of pixels changed
+          </p>
+          <p class="muted">
+            From this camera and in this pose, of the pixels that either model covers. A pixel counts where a channel
+            differs by more than {CHANGE_THRESHOLD} of 255.
+          </p>
         </section>
-        {left && right && <ChangeTable heads={['Before', 'After']} rows={ROWS.map(([label, key, format]): ChangeRow => [label, left[key], right[key], format])} />}
+        {left && right && (
+          <ChangeTable
+            heads={['Before', 'After']}
+            rows={ROWS.map(([label, key, format]): ChangeRow => [label, left[key], right[key], format])}
+          />
+        )}
       </footer>
     </main>
   );

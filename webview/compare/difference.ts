@@ -5,7 +5,10 @@ export const CHANGE_THRESHOLD = 16;
  * Compares two RGBA pictures. Returns the share of changed pixels among those that either model covers,
  * and a map with the changes in yellow to red over the model in grey.
  */
-export function difference(before: Uint8Array, after: Uint8Array): { share: number; heat: Uint8ClampedArray<ArrayBuffer> } {
+export function difference(
+  before: Uint8Array,
+  after: Uint8Array,
+): { share: number; heat: Uint8ClampedArray<ArrayBuffer> } {
   const heat = new Uint8ClampedArray(before.length);
   let covered = 0;
   let changed = 0;

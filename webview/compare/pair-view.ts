@@ -71,7 +71,10 @@ export class PairView {
       return pixels;
     });
     const { share, heat } = difference(before, after);
-    if (this.layout === 'heat') Object.assign(this.heatMap, { width, height }).getContext('2d')!.putImageData(new ImageData(heat, width, height), 0, 0);
+    if (this.layout === 'heat')
+      Object.assign(this.heatMap, { width, height })
+        .getContext('2d')!
+        .putImageData(new ImageData(heat, width, height), 0, 0);
     this.onShare(share);
   }
 }

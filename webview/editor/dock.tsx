@@ -12,14 +12,27 @@ import type { Session } from './selection';
 
 type Tab = 'Meshes' | 'Scene' | 'Materials' | 'Textures' | 'Findings';
 
-function Findings({ session: { report, selectDraws, frameSelection }, query }: { session: Session; query: string }): JSX.Element {
+function Findings({
+  session: { report, selectDraws, frameSelection },
+  query,
+}: {
+  session: Session;
+  query: string;
+}): JSX.Element {
   const findings = report.findings.filter(({ message, rule }) => matches(`${message} ${rule}`, query));
   return (
     <div class="findings">
       {findings.map(({ severity, message, rule, draws }) => (
-        <button type="button" class={`notice ${severity}`} onClick={() => selectDraws(draws)} onDblClick={frameSelection}>
+        <button
+          type="button"
+          class={`notice ${severity}`}
+          onClick={() => selectDraws(draws)}
+          onDblClick={frameSelection}
+        >
           <Icon name={severity} />
-          <span>{message} <span class="muted">{rule}</span></span>
+          <span>
+            {message} <span class="muted">{rule}</span>
+          </span>
         </button>
       ))}
       {!findings.length && <p class="empty">No findings.</p>}
@@ -45,7 +58,16 @@ export function Dock({ session, model, onOpenTexture }: DockProps): JSX.Element 
     Textures: [report.textures.length, <Textures {...shared} model={model} onOpen={onOpenTexture} />],
     Findings: [report.findings.length, <Findings {...shared} />],
   };
-  const choices = Object.entries(panes).map(([name, [count]]) => [name as Tab, <>{name}{!!count && <span class="count">{formatCount(count)}</span>}</>] as const);
+  const choices = Object.entries(panes).map(
+    ([name, [count]]) =>
+      [
+        name as Tab,
+        <>
+          {name}
+          {!!count && <span class="count">{formatCount(count)}</span>}
+        </>,
+      ] as const,
+  );
   const choose = (chosen: Tab): void => {
     setTab(chosen);
     setQuery('');
@@ -55,9 +77,17 @@ export function Dock({ session, model, onOpenTexture }: DockProps): JSX.Element 
     <section class="dock" aria-label="Contents">
       <div class="toolbar">
         <Tabs label="Contents" value={tab} choices={choices} onChange={choose} />
-        <input type="search" placeholder="Filter" aria-label="Filter by name" value={query} onInput={(event) => setQuery(event.currentTarget.value)} />
+        <input
+          type="search"
+          placeholder="Filter"
+          aria-label="Filter by name"
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+        />
       </div>
-      <div class="pane" role="tabpanel" aria-label={tab}>{panes[tab][1]}</div>
+      <div class="pane" role="tabpanel" aria-label={tab}>
+        {panes[tab][1]}
+      </div>
     </section>
   );
 }

@@ -25,7 +25,17 @@ interface Card {
   onClick: () => void;
 }
 
-function Gallery<T extends { name: string }>({ label, items, query, card }: { label: string; items: T[]; query: string; card: (item: T, index: number) => Card }): JSX.Element {
+function Gallery<T extends { name: string }>({
+  label,
+  items,
+  query,
+  card,
+}: {
+  label: string;
+  items: T[];
+  query: string;
+  card: (item: T, index: number) => Card;
+}): JSX.Element {
   const [limit, setLimit] = useState(PAGE);
   const listed = [...items.keys()].filter((index) => matches(items[index].name, query));
   return (
@@ -37,12 +47,18 @@ function Gallery<T extends { name: string }>({ label, items, query, card }: { la
             <span class="preview checker">{preview}</span>
             <span class="facts">
               <span>{name}</span>
-              {facts.map((fact) => <span class="muted">{fact}</span>)}
+              {facts.map((fact) => (
+                <span class="muted">{fact}</span>
+              ))}
             </span>
           </button>
         );
       })}
-      {listed.length > limit && <button type="button" class="link" onClick={() => setLimit(limit + PAGE)}>Show more of {formatCount(listed.length)}</button>}
+      {listed.length > limit && (
+        <button type="button" class="link" onClick={() => setLimit(limit + PAGE)}>
+          Show more of {formatCount(listed.length)}
+        </button>
+      )}
       {!listed.length && <p class="empty">No {label.toLowerCase()} to list.</p>}
     </div>
   );
@@ -64,7 +80,13 @@ export function Materials({ session: { report, selectDraws }, model, query }: Ga
       items={report.materials}
       query={query}
       card={(material, index) => {
-        const { name, baseColor: [r, g, b, a], textures, alphaMode, draws } = material;
+        const {
+          name,
+          baseColor: [r, g, b, a],
+          textures,
+          alphaMode,
+          draws,
+        } = material;
         const image = textures.find(({ slot }) => /base.?colou?r|diffuse/i.test(slot))?.texture;
         const images = [...new Set(textures.map(({ texture }) => texture))];
         const memory = images.reduce((sum, texture) => sum + report.textures[texture].memoryBytes, 0);
@@ -73,10 +95,16 @@ export function Materials({ session: { report, selectDraws }, model, query }: Ga
           preview: (
             <>
               {thumbnail(model, image)}
-              <span class={image === undefined ? 'fill' : 'fill tint'} style={{ background: `color(srgb-linear ${r} ${g} ${b} / ${alphaMode === 'BLEND' ? a : 1})` }} />
+              <span
+                class={image === undefined ? 'fill' : 'fill tint'}
+                style={{ background: `color(srgb-linear ${r} ${g} ${b} / ${alphaMode === 'BLEND' ? a : 1})` }}
+              />
             </>
           ),
-          facts: [`${plural(draws, 'draw')} · ${alphaMode.toLowerCase()}`, images.length ? `${plural(images.length, 'texture')} · ${formatBytes(memory)}` : 'No textures'],
+          facts: [
+            `${plural(draws, 'draw')} · ${alphaMode.toLowerCase()}`,
+            images.length ? `${plural(images.length, 'texture')} · ${formatBytes(memory)}` : 'No textures',
+          ],
           tip: tipOf(report, material),
           onClick: () => selectDraws(drawsWhere(report, (row) => row.material === index)),
         };
@@ -85,7 +113,12 @@ export function Materials({ session: { report, selectDraws }, model, query }: Ga
   );
 }
 
-export function Textures({ session: { report }, model, query, onOpen }: GalleryProps & { onOpen: (image: number) => void }): JSX.Element {
+export function Textures({
+  session: { report },
+  model,
+  query,
+  onOpen,
+}: GalleryProps & { onOpen: (image: number) => void }): JSX.Element {
   return (
     <Gallery
       label="Textures"
@@ -97,12 +130,17 @@ export function Textures({ session: { report }, model, query, onOpen }: GalleryP
         return {
           name: texture.name,
           preview: texture.mimeType ? thumbnail(model, index) : <Icon name="warning" />,
-          facts: [describeImage(texture), `${formatBytes(texture.memoryBytes)}${tiles ? ` · ${plural(tiles, 'tile')}` : ' on the GPU'}`],
+          facts: [
+            describeImage(texture),
+            `${formatBytes(texture.memoryBytes)}${tiles ? ` · ${plural(tiles, 'tile')}` : ' on the GPU'}`,
+          ],
           tip: {
             title: texture.name,
             lines: [
               `${formatBytes(texture.fileBytes)} in the file, ${formatBytes(texture.memoryBytes)} on the GPU with mipmaps.`,
-              users.length ? `Used by ${plural(texture.materials.length, 'material')}: ${users.join(', ')}${users.length < texture.materials.length ? ', …' : '.'}` : 'No material uses it.',
+              users.length
+                ? `Used by ${plural(texture.materials.length, 'material')}: ${users.join(', ')}${users.length < texture.materials.length ? ', …' : '.'}`
+                : 'No material uses it.',
             ],
           },
           onClick: () => texture.mimeType && onOpen(index),

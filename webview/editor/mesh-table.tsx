@@ -34,17 +34,34 @@ const COLUMNS: Column[] = [
     title: 'Attributes',
     numeric: true,
     value: vertexBytes,
-    show: (row, report) => <>{report.layouts[row.layout].attributes.length} <span class="muted">· {formatBytes(vertexBytes(row, report))}</span></>,
+    show: (row, report) => (
+      <>
+        {report.layouts[row.layout].attributes.length}{' '}
+        <span class="muted">· {formatBytes(vertexBytes(row, report))}</span>
+      </>
+    ),
   },
   { title: 'Material', value: materialName },
-  { title: 'Skin', numeric: true, value: ({ skin }) => skin ?? -1, show: ({ skin }) => (skin === undefined ? '' : `#${skin}`) },
+  {
+    title: 'Skin',
+    numeric: true,
+    value: ({ skin }) => skin ?? -1,
+    show: ({ skin }) => (skin === undefined ? '' : `#${skin}`),
+  },
   { title: 'Morphs', numeric: true, value: ({ morphs }) => morphs, show: ({ morphs }) => morphs || '' },
   {
     title: 'Batching',
     value: ({ verdict }, { verdicts }) => verdicts[verdict].label,
     show: ({ verdict }, { verdicts }) => {
       const { status, label } = verdicts[verdict];
-      return <><span style={{ color: STATUS_LOOKS[status].colour }}><Icon name={STATUS_LOOKS[status].icon} /></span> {label}</>;
+      return (
+        <>
+          <span style={{ color: STATUS_LOOKS[status].colour }}>
+            <Icon name={STATUS_LOOKS[status].icon} />
+          </span>{' '}
+          {label}
+        </>
+      );
     },
   },
 ];
@@ -52,10 +69,19 @@ const COLUMNS: Column[] = [
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 function listDraws(report: Report, query: string, column: Column | undefined, direction: number): number[] {
-  const draws = drawsWhere(report, (row) => !query || matches(row.name, query) || matches(materialName(row, report), query));
+  const draws = drawsWhere(
+    report,
+    (row) => !query || matches(row.name, query) || matches(materialName(row, report), query),
+  );
   if (!column) return draws;
   const keys = report.draws.map((row) => column.value(row, report));
-  return draws.sort((a, b) => direction * (column.numeric ? (keys[a] as number) - (keys[b] as number) : collator.compare(keys[a] as string, keys[b] as string)));
+  return draws.sort(
+    (a, b) =>
+      direction *
+      (column.numeric
+        ? (keys[a] as number) - (keys[b] as number)
+        : collator.compare(keys[a] as string, keys[b] as string)),
+  );
 }
 
 export function MeshTable({ session, query }: { session: Session; query: string }): JSX.Element {
@@ -70,7 +96,11 @@ export function MeshTable({ session, query }: { session: Session; query: string 
         const sorted = column === sort.column;
         const direction = sorted ? -sort.direction : numeric ? -1 : 1;
         return (
-          <div role="columnheader" class={numeric ? 'number' : undefined} aria-sort={sorted ? (sort.direction > 0 ? 'ascending' : 'descending') : 'none'}>
+          <div
+            role="columnheader"
+            class={numeric ? 'number' : undefined}
+            aria-sort={sorted ? (sort.direction > 0 ? 'ascending' : 'descending') : 'none'}
+          >
             <button type="button" onClick={() => setSort({ column, direction })}>
               {title}
               {sorted && <Icon name={sort.direction > 0 ? 'chevron-up' : 'chevron-down'} />}
@@ -87,7 +117,12 @@ export function MeshTable({ session, query }: { session: Session; query: string 
       header={header}
       count={draws.length}
       active={useMemo(() => draws.indexOf(selection.draws.at(-1)!), [draws, selection])}
-      onChoose={(rows, last, toggle) => session.selectDraws(endingWith(rows, last).map((row) => draws[row]), toggle)}
+      onChoose={(rows, last, toggle) =>
+        session.selectDraws(
+          endingWith(rows, last).map((row) => draws[row]),
+          toggle,
+        )
+      }
       onOpen={session.frameSelection}
       row={(index) => {
         const draw = draws[index];

@@ -10,7 +10,13 @@ import { NO_ROW } from './outline';
 import { endingWith, nodeMenu, toggled, type Session } from './selection';
 import { tipOf } from './tips';
 
-const ICONS: Record<TreeRow['kind'], string> = { mesh: 'symbol-method', bone: 'git-commit', camera: 'device-camera-video', light: 'lightbulb', group: 'symbol-namespace' };
+const ICONS: Record<TreeRow['kind'], string> = {
+  mesh: 'symbol-method',
+  bone: 'git-commit',
+  camera: 'device-camera-video',
+  light: 'lightbulb',
+  group: 'symbol-namespace',
+};
 const INDENT = 12;
 const MAX_INDENTS = 40;
 
@@ -45,7 +51,12 @@ export function SceneTree({ session, query }: { session: Session; query: string 
       label="Scene"
       count={rows.length}
       active={useMemo(() => rows.indexOf(current), [rows, current])}
-      onChoose={(chosen, last, toggle) => session.selectNodes(endingWith(chosen, last).map((index) => outline.rows[rows[index]].node), toggle)}
+      onChoose={(chosen, last, toggle) =>
+        session.selectNodes(
+          endingWith(chosen, last).map((index) => outline.rows[rows[index]].node),
+          toggle,
+        )
+      }
       onOpen={session.frameSelection}
       onKeyDown={onKeyDown}
       row={(index) => {
@@ -65,14 +76,22 @@ export function SceneTree({ session, query }: { session: Session; query: string 
             'aria-expanded': expanded,
             'aria-selected': selected.has(node),
             'data-vscode-context': nodeMenu(session, node),
-            ...tipHandlers(() => (draws === 1 ? tipOf(report, report.draws[outline.drawsBelow([node])[0]]) : undefined)),
+            ...tipHandlers(() =>
+              draws === 1 ? tipOf(report, report.draws[outline.drawsBelow([node])[0]]) : undefined,
+            ),
           },
           content: (
             <>
-              <span class="twistie" style={{ marginLeft: `${Math.min(depth, MAX_INDENTS) * INDENT}px` }} onClick={expanded === undefined ? undefined : onTwistie}>
+              <span
+                class="twistie"
+                style={{ marginLeft: `${Math.min(depth, MAX_INDENTS) * INDENT}px` }}
+                onClick={expanded === undefined ? undefined : onTwistie}
+              >
                 {expanded !== undefined && <Icon name={expanded ? 'chevron-down' : 'chevron-right'} />}
               </span>
-              <span class={`kind ${kind}`}><Icon name={ICONS[kind]} /></span>
+              <span class={`kind ${kind}`}>
+                <Icon name={ICONS[kind]} />
+              </span>
               <span class="name">{name}</span>
               {draws > 1 && <span class="muted">{plural(draws, 'draw')}</span>}
               {kept.includes(node) && <span class="badge">kept separate</span>}

@@ -45,5 +45,10 @@ export function drawsWhere(report: Report, test: (row: Report['draws'][number]) 
 /** Value of `data-vscode-context` that gives an element the menu of a node. */
 export function nodeMenu({ kept }: Session, node: number): string {
   const context: Pick<MenuContext, 'node'> = { node };
-  return JSON.stringify({ ...context, webviewSection: 'node', onedrawKept: kept.includes(node), preventDefaultContextMenuItems: true });
+  return JSON.stringify({
+    ...context,
+    webviewSection: 'node',
+    onedrawKept: kept.includes(node),
+    preventDefaultContextMenuItems: true,
+  });
 }

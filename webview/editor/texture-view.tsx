@@ -30,7 +30,11 @@ export function TextureView({ model, image, texture, onClose }: TextureViewProps
     const canvas = outline.current!;
     const scale = OUTLINE_SIZE / Math.max(width, height);
     Object.assign(canvas, { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
-    const context = Object.assign(canvas.getContext('2d')!, { strokeStyle: '#35e0ff', lineWidth: 1.5, lineJoin: 'round' });
+    const context = Object.assign(canvas.getContext('2d')!, {
+      strokeStyle: '#35e0ff',
+      lineWidth: 1.5,
+      lineJoin: 'round',
+    });
     if (shows.uvs) strokeUvs(context, model, image);
   }, [model, image, shows.uvs]);
 
@@ -44,15 +48,35 @@ export function TextureView({ model, image, texture, onClose }: TextureViewProps
     <section class="texture-view" aria-label={`Texture ${name}`}>
       <div class="toolbar" role="toolbar" aria-label="Texture">
         <IconButton icon="arrow-left" label="Back to the 3D view" onClick={onClose} />
-        <span class="name">{name} <span class="muted">{describeImage(texture)}</span></span>
+        <span class="name">
+          {name} <span class="muted">{describeImage(texture)}</span>
+        </span>
         <span class="spacer" />
-        {tiles.length > 0 && <IconButton icon="layout" label="Tiles" pressed={shows.tiles} onClick={() => setShows({ ...shows, tiles: !shows.tiles })} />}
-        <IconButton icon="symbol-method" label="UVs" pressed={shows.uvs} onClick={() => setShows({ ...shows, uvs: !shows.uvs })} />
+        {tiles.length > 0 && (
+          <IconButton
+            icon="layout"
+            label="Tiles"
+            pressed={shows.tiles}
+            onClick={() => setShows({ ...shows, tiles: !shows.tiles })}
+          />
+        )}
+        <IconButton
+          icon="symbol-method"
+          label="UVs"
+          pressed={shows.uvs}
+          onClick={() => setShows({ ...shows, uvs: !shows.uvs })}
+        />
         <IconButton icon="zoom-out" label="Zoom out" onClick={() => setZoom(Math.max(1, zoom / 2))} />
         <IconButton icon="zoom-in" label="Zoom in" onClick={() => setZoom(Math.min(MAX_ZOOM, zoom * 2))} />
       </div>
       <div class="sheet-holder">
-        <div class="sheet checker" style={{ aspectRatio: `${width} / ${height}`, width: `calc(${zoom} * min(100cqw, 100cqh * ${width / height}))` }}>
+        <div
+          class="sheet checker"
+          style={{
+            aspectRatio: `${width} / ${height}`,
+            width: `calc(${zoom} * min(100cqw, 100cqh * ${width / height}))`,
+          }}
+        >
           <img src={url} alt={name} class={Math.max(width, height) < 512 * zoom ? 'pixelated' : undefined} />
           <canvas ref={outline} />
           {shows.tiles &&
@@ -62,7 +86,10 @@ export function TextureView({ model, image, texture, onClose }: TextureViewProps
                 role="img"
                 aria-label={`Tile of ${tile.source}`}
                 style={place(tile)}
-                {...tipHandlers(() => ({ title: String(tile.source), lines: [`${tile.width} × ${tile.height} texels at ${tile.x}, ${tile.y}`] }))}
+                {...tipHandlers(() => ({
+                  title: String(tile.source),
+                  lines: [`${tile.width} × ${tile.height} texels at ${tile.x}, ${tile.y}`],
+                }))}
               />
             ))}
         </div>

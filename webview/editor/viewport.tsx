@@ -89,7 +89,10 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   const drawAt = ({ offsetX, offsetY }: MouseEvent): number | undefined => {
     if (!stage || !model) return undefined;
     const caster = new Raycaster();
-    caster.setFromCamera(new Vector2((offsetX / stage.canvas.clientWidth) * 2 - 1, 1 - (offsetY / stage.canvas.clientHeight) * 2), stage.camera);
+    caster.setFromCamera(
+      new Vector2((offsetX / stage.canvas.clientWidth) * 2 - 1, 1 - (offsetY / stage.canvas.clientHeight) * 2),
+      stage.camera,
+    );
     return pickDraw(model.parts.values(), caster.ray);
   };
   const hover = (event: PointerEvent): void => {
@@ -108,7 +111,9 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     const holder = canvas.current!.parentElement!;
     holder.dataset.vscodeContext = nodeMenu(session, session.report.draws[draw].node);
     setTimeout(() => {
-      holder.dispatchEvent(new MouseEvent('contextmenu', { bubbles: true, clientX: event.clientX, clientY: event.clientY }));
+      holder.dispatchEvent(
+        new MouseEvent('contextmenu', { bubbles: true, clientX: event.clientX, clientY: event.clientY }),
+      );
       delete holder.dataset.vscodeContext;
     });
   };
@@ -118,7 +123,12 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     stage?.invalidate();
   };
   const toggle = (name: keyof typeof shows, icon: string, label: string): JSX.Element => (
-    <IconButton icon={icon} label={label} pressed={shows[name]} onClick={() => setShows({ ...shows, [name]: !shows[name] })} />
+    <IconButton
+      icon={icon}
+      label={label}
+      pressed={shows[name]}
+      onClick={() => setShows({ ...shows, [name]: !shows[name] })}
+    />
   );
   const hasMorphs = useMemo(() => !!model?.morphs.size, [model]);
 
@@ -128,7 +138,12 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
         <Select label="Colouring" value={colouring} choices={COLOURINGS} onChange={setColouring} />
         {scenePicker}
         {!!model?.variants.length && (
-          <Select label="Variant" value={variant} choices={[[undefined, 'Default variant'], ...model.variants.map((name) => [name, name] as const)]} onChange={setVariant} />
+          <Select
+            label="Variant"
+            value={variant}
+            choices={[[undefined, 'Default variant'], ...model.variants.map((name) => [name, name] as const)]}
+            onChange={setVariant}
+          />
         )}
         <span class="spacer" />
         {hasMorphs && toggle('morphs', 'smiley', 'Blend shapes')}
@@ -152,7 +167,12 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
         />
         {colouring === 'batching' && (
           <ul class="legend">
-            {Object.values(STATUS_LOOKS).map(({ colour, legend }) => <li><span class="swatch" style={{ background: colour }} />{legend}</li>)}
+            {Object.values(STATUS_LOOKS).map(({ colour, legend }) => (
+              <li>
+                <span class="swatch" style={{ background: colour }} />
+                {legend}
+              </li>
+            ))}
           </ul>
         )}
         {model && hasMorphs && shows.morphs && <Morphs model={model} onChange={() => stage?.invalidate()} />}

@@ -10,16 +10,33 @@ interface FieldProps {
 
 /** Commas inside braces belong to a glob, as in "door_{left,right}". */
 function splitList(text: string): string[] {
-  return text.split(/,(?![^{]*})/).map((item) => item.trim()).filter(Boolean);
+  return text
+    .split(/,(?![^{]*})/)
+    .map((item) => item.trim())
+    .filter(Boolean);
 }
 
 function control({ spec, value, onChange }: FieldProps): JSX.Element {
   const { title } = spec;
   switch (spec.type) {
     case 'boolean':
-      return <input type="checkbox" aria-label={title} checked={value as boolean} onChange={(event) => onChange(event.currentTarget.checked)} />;
+      return (
+        <input
+          type="checkbox"
+          aria-label={title}
+          checked={value as boolean}
+          onChange={(event) => onChange(event.currentTarget.checked)}
+        />
+      );
     case 'choice':
-      return <Select label={title} value={value} choices={spec.choices.map((choice) => [choice, choice])} onChange={onChange} />;
+      return (
+        <Select
+          label={title}
+          value={value}
+          choices={spec.choices.map((choice) => [choice, choice])}
+          onChange={onChange}
+        />
+      );
     case 'integer':
       return (
         <input

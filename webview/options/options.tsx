@@ -19,7 +19,9 @@ const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
 ];
 
 function groupsOf({ specs }: Form): typeof GROUPS {
-  const others = (Object.keys(specs) as (keyof CombineOptions)[]).filter((key) => !GROUPS.some(([, keys]) => keys.includes(key)));
+  const others = (Object.keys(specs) as (keyof CombineOptions)[]).filter(
+    (key) => !GROUPS.some(([, keys]) => keys.includes(key)),
+  );
   return [...GROUPS, ['Output', others]];
 }
 
@@ -47,8 +49,14 @@ export function Options(): JSX.Element {
     return () => clearTimeout(timer);
   }, [choices]);
 
-  if (!form || !choices) return <div class="overlay">{fault ? <Notice kind="error">{fault}</Notice> : <Loading label="Reading…" share={0} />}</div>;
-  const change = (options: Partial<CombineOptions>): void => setChoices({ ...choices, options: { ...choices.options, ...options } });
+  if (!form || !choices)
+    return (
+      <div class="overlay">
+        {fault ? <Notice kind="error">{fault}</Notice> : <Loading label="Reading…" share={0} />}
+      </div>
+    );
+  const change = (options: Partial<CombineOptions>): void =>
+    setChoices({ ...choices, options: { ...choices.options, ...options } });
   const attach = (file: string, bone: string | undefined): void => {
     const others = choices.attachments.filter((attachment) => attachment.file !== file);
     setChoices({ ...choices, attachments: bone === undefined ? others : [...others, { file, bone }] });
@@ -58,11 +66,18 @@ export function Options(): JSX.Element {
       <div class="form">
         <h1>Combine {form.names.length > 1 ? `${form.names.length} files into one model` : form.names[0]}</h1>
         {form.names.length > 1 && <p class="muted">{form.names.join(', ')}</p>}
-        {form.keptNodes > 0 && <Notice kind="info">{plural(form.keptNodes, 'node is', 'nodes are')} marked "Keep separate" in the editor.</Notice>}
+        {form.keptNodes > 0 && (
+          <Notice kind="info">
+            {plural(form.keptNodes, 'node is', 'nodes are')} marked "Keep separate" in the editor.
+          </Notice>
+        )}
         {form.rig.props.length > 0 && <h2>Props</h2>}
         {form.rig.props.map(({ file, name }) => (
           <label class="field">
-            <span><strong>{name}</strong><span class="muted">The bone that it hangs on.</span></span>
+            <span>
+              <strong>{name}</strong>
+              <span class="muted">The bone that it hangs on.</span>
+            </span>
             <Select
               label={`Bone for ${name}`}
               value={choices.attachments.find((attachment) => attachment.file === file)?.bone}
@@ -74,18 +89,50 @@ export function Options(): JSX.Element {
         {groupsOf(form).map(([title, keys]) => (
           <>
             <h2>{title}</h2>
-            {keys.map((key) => <Field key={key} spec={form.specs[key]} value={choices.options[key]} onChange={(value) => change({ [key]: value })} />)}
+            {keys.map((key) => (
+              <Field
+                key={key}
+                spec={form.specs[key]}
+                value={choices.options[key]}
+                onChange={(value) => change({ [key]: value })}
+              />
+            ))}
           </>
         ))}
       </div>
       <aside class="plan" aria-label="Plan" aria-busy={planning}>
         {outline && <DrawsHeadline before={formatCount(outline.drawsBefore)} after={formatCount(outline.drawsAfter)} />}
-        {!outline && (fault ? <Notice kind="error">{fault}</Notice> : <p class="headline muted"><strong>…</strong> planning</p>)}
+        {!outline &&
+          (fault ? (
+            <Notice kind="error">{fault}</Notice>
+          ) : (
+            <p class="headline muted">
+              <strong>…</strong> planning
+            </p>
+          ))}
         <div class="actions">
-          <button type="button" class="button" disabled={!!fault} onClick={() => post<FromOptions>({ type: 'combine', choices })}>Combine</button>
-          <button type="button" class="button secondary" disabled={!!fault} onClick={() => post<FromOptions>({ type: 'saveRecipe', choices })}>Save as recipe…</button>
+          <button
+            type="button"
+            class="button"
+            disabled={!!fault}
+            onClick={() => post<FromOptions>({ type: 'combine', choices })}
+          >
+            Combine
+          </button>
+          <button
+            type="button"
+            class="button secondary"
+            disabled={!!fault}
+            onClick={() => post<FromOptions>({ type: 'saveRecipe', choices })}
+          >
+            Save as recipe…
+          </button>
         </div>
-        {outline && <div class="details"><Plan outline={outline} onOffer={change} /></div>}
+        {outline && (
+          <div class="details">
+            <Plan outline={outline} onOffer={change} />
+          </div>
+        )}
       </aside>
     </main>
   );

@@ -6,7 +6,13 @@ import { ChangeTable } from '../ui/change-table';
 import { Notice } from '../ui/controls';
 import { Offers } from '../ui/offers';
 
-export function Plan({ outline, onOffer }: { outline: PlanOutline; onOffer: (options: Offer['options']) => void }): JSX.Element {
+export function Plan({
+  outline,
+  onOffer,
+}: {
+  outline: PlanOutline;
+  onOffer: (options: Offer['options']) => void;
+}): JSX.Element {
   const { drawsBefore, drawsAfter, before, after, pages, offers, apart, nothingToGain } = outline;
   return (
     <>
@@ -22,12 +28,24 @@ export function Plan({ outline, onOffer }: { outline: PlanOutline; onOffer: (opt
       {offers.length > 0 && <h2>Fewer still</h2>}
       <Offers offers={offers} onTake={onOffer} />
       {pages.length > 0 && <h2>Atlas pages</h2>}
-      <dl>{pages.map(({ slot, width, height }) => <div><dt>{slot}</dt><dd>{width} × {height}</dd></div>)}</dl>
+      <dl>
+        {pages.map(({ slot, width, height }) => (
+          <div>
+            <dt>{slot}</dt>
+            <dd>
+              {width} × {height}
+            </dd>
+          </div>
+        ))}
+      </dl>
       {apart.length > 0 && <h2>What stays apart, and why</h2>}
       <ul class="apart" aria-label="What stays apart">
         {apart.map(({ names, draws, message }) => (
           <li>
-            <strong>{names.join(', ')}{draws > names.length && ` and ${formatCount(draws - names.length)} more`}</strong>
+            <strong>
+              {names.join(', ')}
+              {draws > names.length && ` and ${formatCount(draws - names.length)} more`}
+            </strong>
             <span class="muted">{message}</span>
           </li>
         ))}

@@ -16,7 +16,11 @@ export function ChangeTable({ heads, rows }: { heads: [string, string]; rows: Ch
       <thead>
         <tr>
           <td />
-          {[...heads, 'Change'].map((head) => <th scope="col" title={head}>{head}</th>)}
+          {[...heads, 'Change'].map((head) => (
+            <th scope="col" title={head}>
+              {head}
+            </th>
+          ))}
         </tr>
       </thead>
       <tbody>

@@ -28,10 +28,20 @@ interface SelectProps<T> {
 }
 
 export function Select<T>({ label, value, choices, onChange }: SelectProps<T>): JSX.Element {
-  const chosen = Math.max(0, choices.findIndex(([candidate]) => candidate === value));
+  const chosen = Math.max(
+    0,
+    choices.findIndex(([candidate]) => candidate === value),
+  );
   return (
-    <select title={label} aria-label={label} value={chosen} onChange={(event) => onChange(choices[event.currentTarget.selectedIndex][0])}>
-      {choices.map(([, text], i) => <option value={i}>{text}</option>)}
+    <select
+      title={label}
+      aria-label={label}
+      value={chosen}
+      onChange={(event) => onChange(choices[event.currentTarget.selectedIndex][0])}
+    >
+      {choices.map(([, text], i) => (
+        <option value={i}>{text}</option>
+      ))}
     </select>
   );
 }
@@ -47,7 +57,13 @@ export function Tabs<T>({ label, value, choices, onChange }: SelectProps<T>): JS
   return (
     <div class="tabs" role="tablist" aria-label={label} onKeyDown={onKeyDown}>
       {choices.map(([candidate, text]) => (
-        <button type="button" role="tab" aria-selected={candidate === value} tabIndex={candidate === value ? 0 : -1} onClick={() => onChange(candidate)}>
+        <button
+          type="button"
+          role="tab"
+          aria-selected={candidate === value}
+          tabIndex={candidate === value ? 0 : -1}
+          onClick={() => onChange(candidate)}
+        >
           {text}
         </button>
       ))}
@@ -55,7 +71,13 @@ export function Tabs<T>({ label, value, choices, onChange }: SelectProps<T>): JS
   );
 }
 
-export function Notice({ kind, children }: { kind: 'error' | 'warning' | 'info'; children: ComponentChildren }): JSX.Element {
+export function Notice({
+  kind,
+  children,
+}: {
+  kind: 'error' | 'warning' | 'info';
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <p class={`notice ${kind}`} role={kind === 'error' ? 'alert' : 'status'}>
       <Icon name={kind} />
@@ -67,7 +89,12 @@ export function Notice({ kind, children }: { kind: 'error' | 'warning' | 'info';
 /** With no share, the bar runs without end. */
 export function Loading({ label, share }: { label: string; share: number }): JSX.Element {
   return (
-    <div class="loading" role="progressbar" aria-label={label} aria-valuenow={share ? Math.round(share * 100) : undefined}>
+    <div
+      class="loading"
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={share ? Math.round(share * 100) : undefined}
+    >
       {label}
       <div class={share ? 'bar' : 'bar endless'}>
         <div style={share ? { width: `${share * 100}%` } : undefined} />
@@ -81,7 +108,13 @@ export function DrawsHeadline({ before, after }: { before: string; after?: strin
   return (
     <p class="headline" role="status">
       <strong>{before}</strong>
-      {after && <> <span aria-label="to">→</span> <strong class="after">{after}</strong></>} {before === '1' && !after ? 'draw call' : 'draw calls'}
+      {after && (
+        <>
+          {' '}
+          <span aria-label="to">→</span> <strong class="after">{after}</strong>
+        </>
+      )}{' '}
+      {before === '1' && !after ? 'draw call' : 'draw calls'}
     </p>
   );
 }

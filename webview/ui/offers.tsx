@@ -3,12 +3,22 @@ import type { Offer } from '../../src/batching/summary';
 import { plural } from '../format';
 
 /** The options that would save further draws, each with what it would leave. */
-export function Offers({ offers, onTake }: { offers: Offer[]; onTake: (options: Offer['options']) => void }): JSX.Element {
+export function Offers({
+  offers,
+  onTake,
+}: {
+  offers: Offer[];
+  onTake: (options: Offer['options']) => void;
+}): JSX.Element {
   return (
     <dl class="offers">
       {offers.map(({ title, options, drawsAfter }) => (
         <div>
-          <dt><button type="button" class="link" onClick={() => onTake(options)}>{title}</button></dt>
+          <dt>
+            <button type="button" class="link" onClick={() => onTake(options)}>
+              {title}
+            </button>
+          </dt>
           <dd>{plural(drawsAfter, 'draw')}</dd>
         </div>
       ))}

@@ -24,7 +24,9 @@ export function Splitter({ label, axis, size, onResize }: SplitterProps): JSX.El
       tabIndex={0}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && resize(room() - event[axis])}
-      onKeyDown={(event) => resize(size + KEY_STEP * ({ ArrowLeft: 1, ArrowUp: 1, ArrowRight: -1, ArrowDown: -1 }[event.key] ?? 0))}
+      onKeyDown={(event) =>
+        resize(size + KEY_STEP * ({ ArrowLeft: 1, ArrowUp: 1, ArrowRight: -1, ArrowDown: -1 }[event.key] ?? 0))
+      }
     />
   );
 }

@@ -42,10 +42,30 @@ export function Timeline({ clips, onPose }: TimelineProps): JSX.Element {
   };
   return (
     <div class="timeline" role="group" aria-label="Animation">
-      <IconButton icon={playing ? 'debug-pause' : 'play'} label={playing ? 'Pause' : 'Play'} onClick={() => (clip ? setPlaying(!playing) : choose(0))} />
-      <Select label="Clip" value={chosen} choices={[[REST, 'Rest pose'], ...clips.map(({ name }, i) => [i, name] as const)]} onChange={choose} />
-      <input type="range" aria-label="Time" min={0} max={duration} step="any" value={time} disabled={!clip} onInput={(event) => scrub(event.currentTarget.valueAsNumber)} />
-      <span class="time">{time.toFixed(2)} / {duration.toFixed(2)} s</span>
+      <IconButton
+        icon={playing ? 'debug-pause' : 'play'}
+        label={playing ? 'Pause' : 'Play'}
+        onClick={() => (clip ? setPlaying(!playing) : choose(0))}
+      />
+      <Select
+        label="Clip"
+        value={chosen}
+        choices={[[REST, 'Rest pose'], ...clips.map(({ name }, i) => [i, name] as const)]}
+        onChange={choose}
+      />
+      <input
+        type="range"
+        aria-label="Time"
+        min={0}
+        max={duration}
+        step="any"
+        value={time}
+        disabled={!clip}
+        onInput={(event) => scrub(event.currentTarget.valueAsNumber)}
+      />
+      <span class="time">
+        {time.toFixed(2)} / {duration.toFixed(2)} s
+      </span>
     </div>
   );
 }

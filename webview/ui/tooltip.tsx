@@ -22,7 +22,9 @@ export function hideTip(): void {
 }
 
 /** Handlers that give an element a tip. */
-export function tipHandlers(tip: () => Tip | undefined): Record<'onPointerMove' | 'onPointerLeave', (event: PointerEvent) => void> {
+export function tipHandlers(
+  tip: () => Tip | undefined,
+): Record<'onPointerMove' | 'onPointerLeave', (event: PointerEvent) => void> {
   return { onPointerMove: (event) => showTip(event, tip()), onPointerLeave: hideTip };
 }
 
@@ -31,7 +33,8 @@ export function Tooltip(): JSX.Element | null {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     setShown = setTip;
-    for (const type of ['pointerdown', 'wheel', 'keydown', 'blur']) addEventListener(type, hideTip, { capture: true, passive: true });
+    for (const type of ['pointerdown', 'wheel', 'keydown', 'blur'])
+      addEventListener(type, hideTip, { capture: true, passive: true });
   }, []);
   useLayoutEffect(() => {
     if (!tip || !box.current) return;
@@ -44,7 +47,9 @@ export function Tooltip(): JSX.Element | null {
   return (
     <div ref={box} class="tooltip" role="tooltip">
       <strong>{tip.title}</strong>
-      {tip.lines.map((line) => <p>{line}</p>)}
+      {tip.lines.map((line) => (
+        <p>{line}</p>
+      ))}
     </div>
   );
 }

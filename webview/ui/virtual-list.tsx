@@ -31,7 +31,17 @@ interface VirtualListProps {
 }
 
 /** A list that puts only the rows in view into the page. */
-export function VirtualList({ role, label, count, active, header, row, onChoose, onOpen, onKeyDown }: VirtualListProps): JSX.Element {
+export function VirtualList({
+  role,
+  label,
+  count,
+  active,
+  header,
+  row,
+  onChoose,
+  onOpen,
+  onKeyDown,
+}: VirtualListProps): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
   const anchor = useRef(0);
   const [top, setTop] = useState(0);
@@ -46,17 +56,26 @@ export function VirtualList({ role, label, count, active, header, row, onChoose,
   useLayoutEffect(() => {
     if (active < 0 || !height) return;
     const element = list.current!;
-    element.scrollTop = Math.min(active * ROW_HEIGHT, Math.max(element.scrollTop, (active + 1 - pageRows) * ROW_HEIGHT));
+    element.scrollTop = Math.min(
+      active * ROW_HEIGHT,
+      Math.max(element.scrollTop, (active + 1 - pageRows) * ROW_HEIGHT),
+    );
   }, [active, height > 0]);
 
   const choose = (index: number, { toggle, extend }: Modifiers): void => {
     if (!extend || anchor.current >= count) anchor.current = index;
     const first = Math.min(anchor.current, index);
-    onChoose(Array.from({ length: Math.abs(anchor.current - index) + 1 }, (_, i) => first + i), index, toggle);
+    onChoose(
+      Array.from({ length: Math.abs(anchor.current - index) + 1 }, (_, i) => first + i),
+      index,
+      toggle,
+    );
   };
   const navigate = (event: KeyboardEvent): void => {
     if (event.target !== list.current || !count) return;
-    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: pageRows, PageUp: -pageRows, Home: -Infinity, End: Infinity }[event.key];
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: pageRows, PageUp: -pageRows, Home: -Infinity, End: Infinity }[
+      event.key
+    ];
     if (event.key === 'Enter') onOpen();
     else if (step === undefined) return onKeyDown?.(event);
     else choose(Math.max(0, Math.min(count - 1, active + step)), { toggle: false, extend: event.shiftKey });
@@ -75,7 +94,14 @@ export function VirtualList({ role, label, count, active, header, row, onChoose,
     'data-vscode-context': active < 0 ? undefined : row(active).attributes['data-vscode-context'],
   };
   return (
-    <div ref={list} class={`list ${role}`} tabIndex={0} {...aria} onScroll={(event) => setTop(event.currentTarget.scrollTop)} onKeyDown={navigate}>
+    <div
+      ref={list}
+      class={`list ${role}`}
+      tabIndex={0}
+      {...aria}
+      onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+      onKeyDown={navigate}
+    >
       {header}
       <div class="rows" role="presentation" style={{ height: `${count * ROW_HEIGHT}px` }}>
         {shown.map((index) => {

@@ -14,15 +14,30 @@ function simplify(geometry: BufferGeometry, share: number): BufferGeometry {
   const { index, attributes, morphAttributes, morphTargetsRelative, boundingSphere } = geometry;
   const { array } = attributes.position;
   const positions = array instanceof Float32Array ? array : Float32Array.from(array);
-  const [indices] = MeshoptSimplifier.simplifySloppy(Uint32Array.from(index!.array), positions, 3, null, 3 * Math.floor((index!.count * share) / 3), MAX_ERROR);
-  return Object.assign(new BufferGeometry(), { index: new BufferAttribute(indices, 1), attributes, morphAttributes, morphTargetsRelative, boundingSphere });
+  const [indices] = MeshoptSimplifier.simplifySloppy(
+    Uint32Array.from(index!.array),
+    positions,
+    3,
+    null,
+    3 * Math.floor((index!.count * share) / 3),
+    MAX_ERROR,
+  );
+  return Object.assign(new BufferGeometry(), {
+    index: new BufferAttribute(indices, 1),
+    attributes,
+    morphAttributes,
+    morphTargetsRelative,
+    boundingSphere,
+  });
 }
 
 function makeDrafts(model: ShownModel): Map<Drawable, BufferGeometry> {
   const meshes = [...model.materials.keys()].filter(({ isMesh }) => isMesh);
   const share = (3 * DRAFT_TRIANGLES) / meshes.reduce((sum, { geometry }) => sum + geometry.index!.count, 0);
   if (share > 0.5) return new Map();
-  const simplified = new Map([...new Set(meshes.map(({ geometry }) => geometry))].map((geometry) => [geometry, simplify(geometry, share)]));
+  const simplified = new Map(
+    [...new Set(meshes.map(({ geometry }) => geometry))].map((geometry) => [geometry, simplify(geometry, share)]),
+  );
   model.onDispose(() => simplified.forEach((geometry) => geometry.dispose()));
   return new Map(meshes.map((mesh) => [mesh, simplified.get(mesh.geometry)!]));
 }

@@ -8,7 +8,13 @@ export function makeGrid(bounds: Box3): GridHelper {
   const cells = 2 * Math.ceil((span * 0.8) / cell);
   const grid = new GridHelper(cells * cell, cells, '#888888', '#888888');
   Object.assign(grid.material, { transparent: true, opacity: 0.22, depthWrite: false });
-  if (!bounds.isEmpty()) bounds.getCenter(grid.position).divideScalar(cell).round().multiplyScalar(cell).setY(bounds.min.y - span / 1000);
+  if (!bounds.isEmpty())
+    bounds
+      .getCenter(grid.position)
+      .divideScalar(cell)
+      .round()
+      .multiplyScalar(cell)
+      .setY(bounds.min.y - span / 1000);
   grid.renderOrder = -1;
   grid.updateMatrixWorld();
   return grid;

@@ -1,13 +1,30 @@
-import { BufferGeometry, DoubleSide, MeshBasicMaterial, NotEqualStencilFunc, ReplaceStencilOp, type Material, type Mesh } from 'three';
+import {
+  BufferGeometry,
+  DoubleSide,
+  MeshBasicMaterial,
+  NotEqualStencilFunc,
+  ReplaceStencilOp,
+  type Material,
+  type Mesh,
+} from 'three';
 import { partsByObject } from './paint';
 import type { Drawable, Part } from './parts';
 
 /** A translucent coat over the selected draws. It shows through other parts, so that a hidden selection can be found. */
 export class Highlight {
   private readonly material = new MeshBasicMaterial({
-    color: '#ffb62e', opacity: 0.45, transparent: true, depthTest: false, side: DoubleSide, forceSinglePass: true, toneMapped: false,
+    color: '#ffb62e',
+    opacity: 0.45,
+    transparent: true,
+    depthTest: false,
+    side: DoubleSide,
+    forceSinglePass: true,
+    toneMapped: false,
     // One coat for each pixel, however many layers of the selection lie there.
-    stencilWrite: true, stencilRef: 1, stencilFunc: NotEqualStencilFunc, stencilZPass: ReplaceStencilOp,
+    stencilWrite: true,
+    stencilRef: 1,
+    stencilFunc: NotEqualStencilFunc,
+    stencilZPass: ReplaceStencilOp,
   });
   private readonly coats = new WeakMap<Drawable, Mesh<BufferGeometry, Material | Material[]>>();
   private shown: Mesh[] = [];
@@ -20,7 +37,13 @@ export class Highlight {
     coat = object.clone(false);
     // The same buffers under another list of groups.
     const { index, attributes, morphAttributes, morphTargetsRelative, boundingSphere } = object.geometry;
-    coat.geometry = Object.assign(new BufferGeometry(), { index, attributes, morphAttributes, morphTargetsRelative, boundingSphere });
+    coat.geometry = Object.assign(new BufferGeometry(), {
+      index,
+      attributes,
+      morphAttributes,
+      morphTargetsRelative,
+      boundingSphere,
+    });
     coat.material = [this.material];
     coat.morphTargetInfluences = object.morphTargetInfluences;
     coat.matrixAutoUpdate = false;

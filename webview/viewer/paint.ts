@@ -1,4 +1,13 @@
-import { BufferAttribute, Color, DoubleSide, MeshBasicMaterial, MeshLambertMaterial, type BufferGeometry, type InterleavedBufferAttribute, type Material } from 'three';
+import {
+  BufferAttribute,
+  Color,
+  DoubleSide,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  type BufferGeometry,
+  type InterleavedBufferAttribute,
+  type Material,
+} from 'three';
 import type { Drawable, Part } from './parts';
 import type { ShownModel } from './shown-model';
 
@@ -6,7 +15,10 @@ import type { ShownModel } from './shown-model';
 export type Palette = (draw: number) => string;
 
 const tints = new Map<string, Material>();
-const colourings = new WeakMap<BufferGeometry, { own?: BufferAttribute | InterleavedBufferAttribute; painted: BufferAttribute }>();
+const colourings = new WeakMap<
+  BufferGeometry,
+  { own?: BufferAttribute | InterleavedBufferAttribute; painted: BufferAttribute }
+>();
 
 /** With no colour, the material reads the vertices' colours. */
 function tint({ isMesh, geometry }: Drawable, colour?: string): Material {
@@ -22,13 +34,19 @@ function tint({ isMesh, geometry }: Drawable, colour?: string): Material {
 /** Colours each part's vertices, in an attribute that stands in for the geometry's own. */
 function colourVertices(geometry: BufferGeometry, parts: Part[], palette: Palette): void {
   if (!colourings.has(geometry)) {
-    colourings.set(geometry, { own: geometry.attributes.color, painted: new BufferAttribute(new Uint8Array(4 * geometry.attributes.position.count), 4, true) });
+    colourings.set(geometry, {
+      own: geometry.attributes.color,
+      painted: new BufferAttribute(new Uint8Array(4 * geometry.attributes.position.count), 4, true),
+    });
   }
   const { painted } = colourings.get(geometry)!;
   const vertices = new Uint32Array(painted.array.buffer);
   const colour = new Color();
   for (const { range } of parts) {
-    const [r, g, b] = colour.set(palette(range.draw)).toArray().map((channel) => Math.round(channel * 255));
+    const [r, g, b] = colour
+      .set(palette(range.draw))
+      .toArray()
+      .map((channel) => Math.round(channel * 255));
     vertices.fill(r | (g << 8) | (b << 16) | (255 << 24), range.firstVertex, range.firstVertex + range.vertices);
   }
   painted.needsUpdate = true;

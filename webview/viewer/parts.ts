@@ -1,4 +1,14 @@
-import { Box3, BufferAttribute, BufferGeometry, InstancedMesh, Matrix4, Mesh, SkinnedMesh, Vector3, type Material } from 'three';
+import {
+  Box3,
+  BufferAttribute,
+  BufferGeometry,
+  InstancedMesh,
+  Matrix4,
+  Mesh,
+  SkinnedMesh,
+  Vector3,
+  type Material,
+} from 'three';
 import type { DrawRange } from '../../src/extension/protocol';
 
 const SAMPLES = 20_000;
@@ -17,7 +27,9 @@ export class Part {
   ) {}
 
   private get deforms(): boolean {
-    return this.object.isMesh && (this.object instanceof SkinnedMesh || this.object.morphTargetInfluences !== undefined);
+    return (
+      this.object.isMesh && (this.object instanceof SkinnedMesh || this.object.morphTargetInfluences !== undefined)
+    );
   }
 
   poseChanged(): void {
@@ -46,11 +58,13 @@ export class Part {
     if (this.localBox) return this.localBox;
     const { firstVertex, vertices } = this.range;
     const whole = this.object.geometry;
-    if (!this.deforms && vertices === whole.attributes.position.count && whole.boundingBox) return (this.localBox = whole.boundingBox);
+    if (!this.deforms && vertices === whole.attributes.position.count && whole.boundingBox)
+      return (this.localBox = whole.boundingBox);
     const { position } = this.geometry.attributes;
     const point = new Vector3();
     this.localBox = new Box3();
-    for (let i = firstVertex; i < firstVertex + vertices; i++) this.localBox.expandByPoint(point.fromBufferAttribute(position, i));
+    for (let i = firstVertex; i < firstVertex + vertices; i++)
+      this.localBox.expandByPoint(point.fromBufferAttribute(position, i));
     return this.localBox;
   }
 
@@ -58,7 +72,9 @@ export class Part {
   get placements(): Matrix4[] {
     const { object } = this;
     if (!(object instanceof InstancedMesh)) return [object.matrixWorld];
-    return Array.from({ length: object.count }, (_, i) => new Matrix4().fromArray(object.instanceMatrix.array, i * 16).premultiply(object.matrixWorld));
+    return Array.from({ length: object.count }, (_, i) =>
+      new Matrix4().fromArray(object.instanceMatrix.array, i * 16).premultiply(object.matrixWorld),
+    );
   }
 }
 
@@ -88,7 +104,9 @@ export function samplePoints(parts: Part[]): Vector3[] {
     const count = Math.min(share, range.indices);
     return Array.from({ length: count }, (_, i) => {
       const corner = range.firstIndex + Math.floor((i * range.indices) / count);
-      return new Vector3().fromBufferAttribute(geometry.attributes.position, geometry.index!.getX(corner)).applyMatrix4(matrix);
+      return new Vector3()
+        .fromBufferAttribute(geometry.attributes.position, geometry.index!.getX(corner))
+        .applyMatrix4(matrix);
     });
   });
 }

@@ -1,4 +1,15 @@
-import { DoubleSide, FrontSide, Matrix4, Mesh, MeshBasicMaterial, Ray, Raycaster, Vector3, type BufferGeometry, type Intersection } from 'three';
+import {
+  DoubleSide,
+  FrontSide,
+  Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  Ray,
+  Raycaster,
+  Vector3,
+  type BufferGeometry,
+  type Intersection,
+} from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import type { Part } from './parts';
 
@@ -41,7 +52,8 @@ export function pickDraw(parts: Iterable<Part>, ray: Ray): number | undefined {
   let nearest = { distance: Infinity, draw: undefined as number | undefined };
   for (const candidate of candidates.sort((a, b) => a.distance - b.distance)) {
     if (candidate.distance > nearest.distance) break;
-    const distance = firstHit(candidate.part, candidate.local)?.applyMatrix4(candidate.matrix).distanceTo(ray.origin) ?? Infinity;
+    const distance =
+      firstHit(candidate.part, candidate.local)?.applyMatrix4(candidate.matrix).distanceTo(ray.origin) ?? Infinity;
     if (distance < nearest.distance) nearest = { distance, draw: candidate.part.range.draw };
   }
   return nearest.draw;

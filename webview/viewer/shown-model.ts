@@ -1,5 +1,14 @@
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
-import { AnimationMixer, LoopOnce, SkinnedMesh, Texture, type AnimationClip, type Box3, type Material, type Object3D } from 'three';
+import {
+  AnimationMixer,
+  LoopOnce,
+  SkinnedMesh,
+  Texture,
+  type AnimationClip,
+  type Box3,
+  type Material,
+  type Object3D,
+} from 'three';
 import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import type { AtlasTile, DisplayExtras } from '../../src/extension/protocol';
 import { boundsOf, Part, wholePart, type Drawable } from './parts';
@@ -34,16 +43,28 @@ export class ShownModel {
 
   static async load(glb: Uint8Array<ArrayBuffer>): Promise<ShownModel> {
     const gltf = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(glb.buffer, '');
-    const definitions: { bufferView: number; mimeType?: string; extras?: DisplayExtras['image'] }[] = gltf.parser.json.images ?? [];
+    const definitions: { bufferView: number; mimeType?: string; extras?: DisplayExtras['image'] }[] =
+      gltf.parser.json.images ?? [];
     const images = await Promise.all(
       definitions.map(async ({ bufferView, mimeType, extras }) => ({
-        url: URL.createObjectURL(new Blob([await gltf.parser.getDependency('bufferView', bufferView)], { type: mimeType })),
+        url: URL.createObjectURL(
+          new Blob([await gltf.parser.getDependency('bufferView', bufferView)], { type: mimeType }),
+        ),
         tiles: extras?.atlasTiles ?? [],
       })),
     );
     // The loader leaves out a texture that it cannot decode, without a word.
-    const sources = Object.entries<Promise<Texture>>((gltf.parser as unknown as { sourceCache: Record<string, Promise<Texture>> }).sourceCache);
-    const failures = await Promise.all(sources.map(([image, source]) => source.then(() => [], () => [Number(image)])));
+    const sources = Object.entries<Promise<Texture>>(
+      (gltf.parser as unknown as { sourceCache: Record<string, Promise<Texture>> }).sourceCache,
+    );
+    const failures = await Promise.all(
+      sources.map(([image, source]) =>
+        source.then(
+          () => [],
+          () => [Number(image)],
+        ),
+      ),
+    );
     return new ShownModel(gltf, images, failures.flat());
   }
 
@@ -54,7 +75,9 @@ export class ShownModel {
   ) {
     this.root = gltf.scene;
     this.clips = gltf.animations;
-    this.variants = (gltf.parser.json.extensions?.[VARIANTS]?.variants ?? []).map(({ name }: { name?: string }, i: number) => name || `Variant ${i}`);
+    this.variants = (gltf.parser.json.extensions?.[VARIANTS]?.variants ?? []).map(
+      ({ name }: { name?: string }, i: number) => name || `Variant ${i}`,
+    );
     this.mixer = new AnimationMixer(this.root);
     this.root.traverse((node) => this.addParts(node));
     this.defaultMaterials = new Map(this.materials);
@@ -76,7 +99,8 @@ export class ShownModel {
       }
       this.materials.set(object, object.material);
       this.usedMaterials.add(object.material);
-      for (const part of ranges?.map((range) => new Part(object, range)) ?? [wholePart(object, firstDraw! + slot)]) this.parts.set(part.range.draw, part);
+      for (const part of ranges?.map((range) => new Part(object, range)) ?? [wholePart(object, firstDraw! + slot)])
+        this.parts.set(part.range.draw, part);
     });
   }
 
@@ -111,7 +135,8 @@ export class ShownModel {
   get morphs(): Map<string, number> {
     const weights = new Map<string, number>();
     for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.materials.keys()) {
-      for (const [name, index] of Object.entries(morphTargetDictionary)) if (!weights.has(name)) weights.set(name, morphTargetInfluences[index]);
+      for (const [name, index] of Object.entries(morphTargetDictionary))
+        if (!weights.has(name)) weights.set(name, morphTargetInfluences[index]);
     }
     return weights;
   }

@@ -77,7 +77,8 @@ export class Stage {
     const gl = this.renderer.getContext() as WebGL2RenderingContext;
     const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
     gl.flush();
-    while (fence && gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.UNSIGNALED) await new Promise((resolve) => setTimeout(resolve, FENCE_POLL_MS));
+    while (fence && gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.UNSIGNALED)
+      await new Promise((resolve) => setTimeout(resolve, FENCE_POLL_MS));
     gl.deleteSync(fence);
   }
 
@@ -87,7 +88,11 @@ export class Stage {
     const distance = camera.position.distanceTo(extent.center);
     camera.aspect = canvas.clientWidth / this.columns / canvas.clientHeight || 1;
     camera.far = distance + extent.radius * 20;
-    camera.near = Math.max(camera.position.distanceTo(this.controls.target) / 100, (distance - extent.radius * 3) / 2, camera.far / 1e6);
+    camera.near = Math.max(
+      camera.position.distanceTo(this.controls.target) / 100,
+      (distance - extent.radius * 3) / 2,
+      camera.far / 1e6,
+    );
     camera.updateProjectionMatrix();
   }
 
@@ -107,8 +112,16 @@ export class Stage {
     const toView = camera.quaternion.clone().invert();
     const seen = points.map((point) => point.clone().sub(controls.target).applyQuaternion(toView));
     const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360) * FILL;
-    const distance = Math.max(distanceToFit(seen, 'x', slope * camera.aspect), distanceToFit(seen, 'y', slope), this.extent.radius * (points.length ? 0.001 : 3));
-    controls.target.add(new Vector3(middleAlong(seen, 'x', distance), middleAlong(seen, 'y', distance), 0).applyQuaternion(camera.quaternion));
+    const distance = Math.max(
+      distanceToFit(seen, 'x', slope * camera.aspect),
+      distanceToFit(seen, 'y', slope),
+      this.extent.radius * (points.length ? 0.001 : 3),
+    );
+    controls.target.add(
+      new Vector3(middleAlong(seen, 'x', distance), middleAlong(seen, 'y', distance), 0).applyQuaternion(
+        camera.quaternion,
+      ),
+    );
     camera.position.copy(controls.target).addScaledVector(direction, distance);
     controls.update();
     this.invalidate();

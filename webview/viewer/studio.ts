@@ -1,6 +1,15 @@
 // The default light: a sky, a floor and a few soft boxes. Each box is a spherical Gaussian, whose blur has a closed form,
 // so every roughness level is computed directly. Prefiltering a room on the GPU instead took seconds without a graphics card.
-import { CompressedCubeTexture, DataUtils, HalfFloatType, LinearMipmapLinearFilter, PMREMGenerator, RGBAFormat, Vector3, type Texture } from 'three';
+import {
+  CompressedCubeTexture,
+  DataUtils,
+  HalfFloatType,
+  LinearMipmapLinearFilter,
+  PMREMGenerator,
+  RGBAFormat,
+  Vector3,
+  type Texture,
+} from 'three';
 
 const SIZE = 128;
 const ROUGHEST_LEVEL = 4;
@@ -17,7 +26,12 @@ const SOFT_BOXES = [
 
 /** The direction through a point of each face, in WebGL's order. */
 const FACES: ((u: number, v: number) => [number, number, number])[] = [
-  (u, v) => [1, -v, -u], (u, v) => [-1, -v, u], (u, v) => [u, 1, v], (u, v) => [u, -1, -v], (u, v) => [u, -v, 1], (u, v) => [-u, -v, -1],
+  (u, v) => [1, -v, -u],
+  (u, v) => [-1, -v, u],
+  (u, v) => [u, 1, v],
+  (u, v) => [u, -1, -v],
+  (u, v) => [u, -v, 1],
+  (u, v) => [-u, -v, -1],
 ];
 
 function radianceAt(roughness: number): (direction: Vector3) => number {
@@ -40,14 +54,20 @@ function faceLevel(face: (typeof FACES)[number], level: number): { data: Uint16A
   const data = new Uint16Array(4 * size * size);
   const direction = new Vector3();
   for (let texel = 0; texel < size * size; texel++) {
-    direction.fromArray(face((2 * (texel % size) + 1) / size - 1, (2 * Math.floor(texel / size) + 1) / size - 1)).normalize();
+    direction
+      .fromArray(face((2 * (texel % size) + 1) / size - 1, (2 * Math.floor(texel / size) + 1) / size - 1))
+      .normalize();
     data[4 * texel] = data[4 * texel + 1] = data[4 * texel + 2] = DataUtils.toHalfFloat(radiance(direction));
   }
   return { data, width: size, height: size };
 }
 
 export function studioLight(): Texture {
-  const faces = FACES.map((face) => ({ width: SIZE, height: SIZE, mipmaps: Array.from({ length: ROUGHEST_LEVEL + 1 }, (_, level) => faceLevel(face, level)) }));
+  const faces = FACES.map((face) => ({
+    width: SIZE,
+    height: SIZE,
+    mipmaps: Array.from({ length: ROUGHEST_LEVEL + 1 }, (_, level) => faceLevel(face, level)),
+  }));
   // This class takes ready-made levels, compressed or not.
   const texture = new CompressedCubeTexture(faces as never, RGBAFormat as never, HalfFloatType);
   return Object.assign(texture, { isPMREMTexture: true, minFilter: LinearMipmapLinearFilter, needsUpdate: true });

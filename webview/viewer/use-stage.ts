@@ -8,7 +8,10 @@ const NO_WEBGL = 'The 3D view needs WebGL 2, which is not available here. The fi
 const CONTEXT_LOST = 'The graphics driver closed this 3D view. Close the tab and open it again.';
 
 /** Puts a stage on the canvas once `wanted`, so that compiling shaders never delays the first figures. */
-export function useStage(canvas: RefObject<HTMLCanvasElement | null>, wanted: boolean): { stage?: Stage; fault?: string } {
+export function useStage(
+  canvas: RefObject<HTMLCanvasElement | null>,
+  wanted: boolean,
+): { stage?: Stage; fault?: string } {
   const [stage, setStage] = useState<Stage>();
   const [fault, setFault] = useState<string>();
   useEffect(() => {

@@ -15,12 +15,23 @@ import { alike, nameParts, observe, type Observation, type Rule } from './rule';
 const NOTABLE_COPY_BYTES = 2 ** 20;
 
 /** The draws that an obstacle keeps from others in their set. */
-function blockedBy({ automatic }: Analysis, obstacle: Obstacle, setsOf: () => Part[][], subject: Observation['subject']): Observation[] {
+function blockedBy(
+  { automatic }: Analysis,
+  obstacle: Obstacle,
+  setsOf: () => Part[][],
+  subject: Observation['subject'],
+): Observation[] {
   if (!automatic?.obstacles.includes(obstacle)) return [];
-  const parts = setsOf().flat().filter(({ draw }) => automatic.obstacles[draw.index] === obstacle);
+  const parts = setsOf()
+    .flat()
+    .filter(({ draw }) => automatic.obstacles[draw.index] === obstacle);
   const { name } = automatic.method;
   const lead = parts.length > 1 ? `${meshCount(parts.length)} miss ${name}, such as ` : '';
-  return observe(parts, (first) => ({ subject, problem: `${lead}"${first.name}": ${obstacle.explain(first, name)}`, fix: obstacle.fix! }));
+  return observe(parts, (first) => ({
+    subject,
+    problem: `${lead}"${first.name}": ${obstacle.explain(first, name)}`,
+    fix: obstacle.fix!,
+  }));
 }
 
 /** The sets that would share a call if one obstacle were lifted. */
@@ -33,16 +44,20 @@ function withoutObstacle({ parts, automatic }: Analysis, obstacle: Obstacle): Pa
 const sameMaterial = ({ mergeable }: Analysis): Part[][] => alike(mergeable, ({ material }) => material);
 
 /** A large mesh cannot be brought under the limit, so it counts only where merging would save its draw. */
-export const dynamicVertexLimit: Rule = (analysis) => blockedBy(analysis, TOO_MANY_VERTICES, () => sameMaterial(analysis), 'primitive');
+export const dynamicVertexLimit: Rule = (analysis) =>
+  blockedBy(analysis, TOO_MANY_VERTICES, () => sameMaterial(analysis), 'primitive');
 
 export const dynamicAttributeLimit: Rule = (analysis) => {
-  const setsOf = (): Part[][] => [[...new Set([...withoutObstacle(analysis, TOO_MANY_ATTRIBUTES), ...sameMaterial(analysis)].flat())]];
+  const setsOf = (): Part[][] => [
+    [...new Set([...withoutObstacle(analysis, TOO_MANY_ATTRIBUTES), ...sameMaterial(analysis)].flat())],
+  ];
   return blockedBy(analysis, TOO_MANY_ATTRIBUTES, setsOf, 'primitive');
 };
 
 export const multiPass: Rule = (analysis) => {
   if (analysis.automatic) return blockedBy(analysis, SEVERAL_PASSES, () => sameMaterial(analysis), 'material');
-  const parts = analysis.parts.length > 1 ? analysis.parts.filter(({ material }) => material.blended && material.doubleSided) : [];
+  const parts =
+    analysis.parts.length > 1 ? analysis.parts.filter(({ material }) => material.blended && material.doubleSided) : [];
   return observe(parts, () => ({
     subject: 'material',
     problem: `${nameParts(parts)}: ${TWO_SIDED_BLEND}`,
@@ -72,7 +87,8 @@ export const lightmap: Rule = ({ splitBy }) => {
 export const blendOrder: Rule = (analysis) => {
   const { automatic } = analysis;
   if (!automatic) return [];
-  if (automatic.method.obstacles.includes(BLENDED)) return blockedBy(analysis, BLENDED, () => withoutObstacle(analysis, BLENDED), 'material');
+  if (automatic.method.obstacles.includes(BLENDED))
+    return blockedBy(analysis, BLENDED, () => withoutObstacle(analysis, BLENDED), 'material');
   const blended = analysis.parts.filter(({ material }) => material.blended);
   const materials = distinct(blended, ({ material }) => material).length;
   // With one blended material, no other can come between its meshes.
@@ -91,7 +107,10 @@ export const unbatchedMeshes: Rule = (analysis) => {
     if (!automatic || automatic.obstacles[draw.index]) return draw.index;
     return automatic.method.needsSameMesh ? geometry : -1;
   };
-  const sets = varying(sameMaterial(analysis).map((set) => set.filter(hasNoOwnRule)), callOf);
+  const sets = varying(
+    sameMaterial(analysis).map((set) => set.filter(hasNoOwnRule)),
+    callOf,
+  );
   const parts = sets.flat();
   const calls = sum(sets, (set) => distinct(set, callOf).length);
   return observe(parts, (first) => ({

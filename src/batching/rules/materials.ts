@@ -7,7 +7,13 @@ import { NEAR_MISSES } from '../verdicts';
 import { alike, nameParts, observe, type Rule } from './rule';
 
 export const duplicateMaterial: Rule = ({ mergeable, splitBy, materials }) => {
-  const sets = [...splitBy.material, ...varying(alike(mergeable, ({ material }) => material.look), ({ material }) => material)];
+  const sets = [
+    ...splitBy.material,
+    ...varying(
+      alike(mergeable, ({ material }) => material.look),
+      ({ material }) => material,
+    ),
+  ];
   const concerned = [...new Set(sets.flat())];
   const copies = concerned.filter(({ material }) => material.index !== material.look);
   const count = distinct(copies, ({ material }) => material).length;

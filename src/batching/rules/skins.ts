@@ -14,7 +14,10 @@ const USUAL_BONES = 60;
 const isSkinned = ({ draw }: Part): boolean => draw.skin !== undefined;
 
 export const splitCharacter: Rule = ({ mergeable }) => {
-  const parts = varying(mergeable.map((set) => set.filter(isSkinned)), ({ draw }) => draw.node).flat();
+  const parts = varying(
+    mergeable.map((set) => set.filter(isSkinned)),
+    ({ draw }) => draw.node,
+  ).flat();
   const characters = distinct(parts, ({ draw }) => draw.skeleton).length;
   const meshes = `${formatCount(parts.length)} skinned meshes (${quoteNames(parts.map(({ name }) => name))})`;
   return observe(parts, () => ({
@@ -38,7 +41,11 @@ export const skinningCost: Rule = ({ model, parts }) => {
   const characters = [...groupBy(parts.filter(isSkinned), ({ draw }) => draw.skeleton).values()];
   const costly = characters.filter((character) => boneCount(model.json, character) > USUAL_BONES);
   return observe(costly.flat(), (first) => {
-    const vertices = plural(sum(costly[0], ({ draw }) => draw.vertices), 'skinned vertex', 'skinned vertices');
+    const vertices = plural(
+      sum(costly[0], ({ draw }) => draw.vertices),
+      'skinned vertex',
+      'skinned vertices',
+    );
     const others = costly.length > 1 ? ` ${formatCount(costly.length)} characters are over it.` : '';
     return {
       subject: 'node',

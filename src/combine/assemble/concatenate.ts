@@ -19,7 +19,8 @@ export function mergeData(target: JsonObject, source: JsonObject): boolean {
   let agrees = true;
   for (const [key, value] of Object.entries(source)) {
     const own = Object.hasOwn(target, key) ? target[key] : undefined;
-    if (own === undefined) Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+    if (own === undefined)
+      Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
     else if (isObject(own) && isObject(value)) agrees = mergeData(own, value) && agrees;
     else agrees &&= JSON.stringify(own) === JSON.stringify(value);
   }
@@ -37,8 +38,15 @@ function orderByNeed(models: Model[]): Model[] {
   const [first, second] = models.filter((model) => isVrm(model) || extensionWithIndices(model));
   if (!second) return unique([first ?? models[0], ...models]);
   const blocked = [second, first].find(extensionWithIndices);
-  if (blocked) throw cannotKeep(blocked, extensionWithIndices(blocked)!, 'it may hold indices, which change when files are joined');
-  throw new InputError(`${second.name}: it is a VRM avatar, and so is ${first.name}. One model can be only one avatar.`);
+  if (blocked)
+    throw cannotKeep(
+      blocked,
+      extensionWithIndices(blocked)!,
+      'it may hold indices, which change when files are joined',
+    );
+  throw new InputError(
+    `${second.name}: it is a VRM avatar, and so is ${first.name}. One model can be only one avatar.`,
+  );
 }
 
 /** Appends an extension's top-level list, with variants of one name as one. Returns the new index of each item. */
@@ -57,18 +65,37 @@ function appendList(whole: Gltf, part: Gltf, target: keyof typeof EXTENSION_LIST
 
 function append(whole: Model, part: Model): Source {
   const { json } = whole;
-  const lists = Object.fromEntries(Object.keys(EXTENSION_LISTS).map((target) => [target, appendList(json, part.json, target as keyof typeof EXTENSION_LISTS)]));
-  visitReferences(part.json, (index, { target }) => (target === 'scenes' ? index : (lists[target as Target]?.[index] ?? index + listOf(json, target).length)));
-  const source = { name: part.name, roots: sceneRoots(part.json), clips: part.json.animations.map((_, clip) => clip + json.animations.length) };
+  const lists = Object.fromEntries(
+    Object.keys(EXTENSION_LISTS).map((target) => [
+      target,
+      appendList(json, part.json, target as keyof typeof EXTENSION_LISTS),
+    ]),
+  );
+  visitReferences(part.json, (index, { target }) =>
+    target === 'scenes' ? index : (lists[target as Target]?.[index] ?? index + listOf(json, target).length),
+  );
+  const source = {
+    name: part.name,
+    roots: sceneRoots(part.json),
+    clips: part.json.animations.map((_, clip) => clip + json.animations.length),
+  };
   const [{ nodes, name, ...shown } = {}] = part.json.scenes.splice(part.json.scene ?? 0, 1);
-  for (const collection of COLLECTIONS) (json[collection] as object[]) = (json[collection] as object[]).concat(part.json[collection]);
+  for (const collection of COLLECTIONS)
+    (json[collection] as object[]) = (json[collection] as object[]).concat(part.json[collection]);
   const { extras, extensions, asset } = part.json;
   const agreements = [
-    mergeData(json as unknown as JsonObject, JSON.parse(JSON.stringify({ extras, extensions, asset: { extras: asset.extras, extensions: asset.extensions } })) as JsonObject),
+    mergeData(
+      json as unknown as JsonObject,
+      JSON.parse(
+        JSON.stringify({ extras, extensions, asset: { extras: asset.extras, extensions: asset.extensions } }),
+      ) as JsonObject,
+    ),
     mergeData(json.scenes[json.scene ?? 0] as unknown as JsonObject, shown),
   ];
-  if (agreements.includes(false)) whole.lost!.push(`Top-level data of ${part.name}, where another file had other values under the same names.`);
-  for (const extension of part.json.extensionsUsed ?? []) declareExtension(json, extension, !!part.json.extensionsRequired?.includes(extension));
+  if (agreements.includes(false))
+    whole.lost!.push(`Top-level data of ${part.name}, where another file had other values under the same names.`);
+  for (const extension of part.json.extensionsUsed ?? [])
+    declareExtension(json, extension, !!part.json.extensionsRequired?.includes(extension));
   whole.buffers = whole.buffers.concat(part.buffers);
   whole.fileBytes += part.fileBytes;
   return source;

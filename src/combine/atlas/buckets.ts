@@ -18,7 +18,8 @@ export class Buckets {
 
   /** Records why looks are apart. The first reason for a look stands. */
   explain(looks: Look[], code: Reason['code'], fault: string): void {
-    for (const look of looks) if (!this.reasons.has(look)) this.reasons.set(look, { code, message: `The material "${look.name}" ${fault}.` });
+    for (const look of looks)
+      if (!this.reasons.has(look)) this.reasons.set(look, { code, message: `The material "${look.name}" ${fault}.` });
   }
 
   /** Looks that are linked through buckets, directly or not. */
@@ -45,6 +46,7 @@ export class Buckets {
   /** The draws that these looks make, given these atlases. */
   draws(looks: Look[], atlases: Atlas[]): number {
     const ownerOf = new Map(atlases.flatMap((atlas) => atlas.looks.map((look) => [look, atlas.looks[0].id])));
-    return new Set(looks.flatMap((look) => this.of(look).map((bucket) => `${bucket} ${ownerOf.get(look) ?? look.id}`))).size;
+    return new Set(looks.flatMap((look) => this.of(look).map((bucket) => `${bucket} ${ownerOf.get(look) ?? look.id}`)))
+      .size;
   }
 }

@@ -32,7 +32,10 @@ async function decode(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
   const sharp = loadSharp();
   // glTF has loaders ignore colour profiles and EXIF turns; sharp turns an image only when asked.
   const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: LIMITS.imagePixels, failOn: 'error' });
-  const { data, info } = await image.toColourspace('srgb').raw({ depth: 'uchar' }).toBuffer({ resolveWithObject: true });
+  const { data, info } = await image
+    .toColourspace('srgb')
+    .raw({ depth: 'uchar' })
+    .toBuffer({ resolveWithObject: true });
   return { data, width: info.width, height: info.height, channels: info.channels as 3 | 4 };
 }
 
@@ -41,7 +44,10 @@ export async function decodeImage(model: Model, image: number): Promise<Pixels> 
   try {
     return await decode(imageBytes(model, image), imageHeader(model, image)!.format);
   } catch (error) {
-    throw modelError(model, `the image "${labelOf(model.json.images[image], 'image', image)}" is damaged (${messageOf(error).split('\n')[0]}).`);
+    throw modelError(
+      model,
+      `the image "${labelOf(model.json.images[image], 'image', image)}" is damaged (${messageOf(error).split('\n')[0]}).`,
+    );
   }
 }
 
@@ -51,9 +57,17 @@ export const ENCODER_STEPS = 5;
 const QUALITIES = [95, 92, 88, 84, 72];
 
 const ENCODERS: Record<Exclude<ImageFormat, 'ktx2'>, (image: Sharp, step: number) => Sharp> = {
-  png: (image, step) => image.png({ compressionLevel: step === 1 ? 6 : 9, adaptiveFiltering: step === 1 || step === 3 }),
+  png: (image, step) =>
+    image.png({ compressionLevel: step === 1 ? 6 : 9, adaptiveFiltering: step === 1 || step === 3 }),
   jpeg: (image, step) => image.jpeg({ quality: QUALITIES[step], chromaSubsampling: '4:4:4' }),
-  webp: (image, step) => image.webp({ quality: QUALITIES[step], alphaQuality: 100, smartSubsample: true, exact: true, effort: step ? 4 : 2 }),
+  webp: (image, step) =>
+    image.webp({
+      quality: QUALITIES[step],
+      alphaQuality: 100,
+      smartSubsample: true,
+      exact: true,
+      effort: step ? 4 : 2,
+    }),
   avif: (image, step) => image.avif({ quality: [90, 85, 80, 75, 65][step], effort: 2 }),
 };
 

@@ -14,7 +14,8 @@ const DEMAND_FAULTS: Record<string, string> = {
 };
 
 function demandsOf(look: Look, usage: TextureUsage): Look['demands'] {
-  const normals = look.derivesTangents && [...look.slots].find(([slot, { texture }]) => slot.directional && texture)?.[1].texture;
+  const normals =
+    look.derivesTangents && [...look.slots].find(([slot, { texture }]) => slot.directional && texture)?.[1].texture;
   if (!normals) return look.demands;
   const { width, height } = usage.gridOf(look.textures.filter(({ mapping }) => mapping.key === normals.mapping.key));
   return { ...look.demands, aspect: width / height };
@@ -31,12 +32,19 @@ export function groupByDemands(looks: Look[], buckets: Buckets, usage: TextureUs
   const parties: Party[] = [];
   for (const look of looks.toSorted((a, b) => Object.keys(b.demands).length - Object.keys(a.demands).length)) {
     const demands = demandsOf(look, usage);
-    const conflictWith = (party: Party): string | undefined => Object.keys(demands).find((key) => (party.demands[key] ?? demands[key]) !== demands[key]);
+    const conflictWith = (party: Party): string | undefined =>
+      Object.keys(demands).find((key) => (party.demands[key] ?? demands[key]) !== demands[key]);
     const willing = parties.filter((party) => !conflictWith(party));
-    let party = willing.find((candidate) => buckets.of(look).some((bucket) => candidate.buckets.has(bucket))) ?? willing[0];
+    let party =
+      willing.find((candidate) => buckets.of(look).some((bucket) => candidate.buckets.has(bucket))) ?? willing[0];
     if (!party) parties.push((party = { looks: [], demands: {}, buckets: new Set() }));
     const conflict = conflictWith(parties[0]);
-    if (conflict) buckets.explain([look], 'texture', DEMAND_FAULTS[conflict.split(' ')[0]] ?? `has other settings for ${conflict} than the others`);
+    if (conflict)
+      buckets.explain(
+        [look],
+        'texture',
+        DEMAND_FAULTS[conflict.split(' ')[0]] ?? `has other settings for ${conflict} than the others`,
+      );
     party.looks.push(look);
     Object.assign(party.demands, demands);
     for (const bucket of buckets.of(look)) party.buckets.add(bucket);
@@ -49,9 +57,17 @@ export function groupByUvSets(looks: Look[], buckets: Buckets, usage: TextureUsa
   const pattern = (look: Look): string => {
     const keys = look.textures.map(({ mapping }) => mapping.key);
     if (new Set(keys).size < 2) return '';
-    return JSON.stringify([keys.map((key) => keys.indexOf(key)), [...look.slots].map(([, { texture }]) => +!texture), spareSets(look, usage)]);
+    return JSON.stringify([
+      keys.map((key) => keys.indexOf(key)),
+      [...look.slots].map(([, { texture }]) => +!texture),
+      spareSets(look, usage),
+    ]);
   };
   const parts = [...groupBy(looks, pattern).values()];
-  buckets.explain(looks.filter(pattern), 'texture', 'maps its textures in ways that would need more UV sets than engines are sure to have');
+  buckets.explain(
+    looks.filter(pattern),
+    'texture',
+    'maps its textures in ways that would need more UV sets than engines are sure to have',
+  );
   return parts.length > 1 ? parts : [];
 }

@@ -9,7 +9,13 @@ import { mappedUv, periodOf, UV_SLACK } from './islands';
 type Point = number[];
 
 /** The first and last repeat that a triangle touches along one axis. A clamped texture has three: before, in and after. */
-function cellRange(uv: Float64Array, corners: ArrayLike<number>, at: number, axis: number, wrap: number): [number, number] {
+function cellRange(
+  uv: Float64Array,
+  corners: ArrayLike<number>,
+  at: number,
+  axis: number,
+  wrap: number,
+): [number, number] {
   const [a, b, c] = [uv[2 * corners[at] + axis], uv[2 * corners[at + 1] + axis], uv[2 * corners[at + 2] + axis]];
   const first = Math.floor((Math.min(a, b, c) + UV_SLACK) / periodOf(wrap));
   const last = Math.max(first, Math.floor((Math.max(a, b, c) - UV_SLACK) / periodOf(wrap)));
@@ -33,7 +39,8 @@ function clip(polygon: Point[], axis: number, line: number, side: number): Point
   return polygon.flatMap((point, i) => {
     const next = polygon[(i + 1) % polygon.length];
     const [here, there] = [(point[axis] - line) * side, (next[axis] - line) * side];
-    const crossing = here * there < 0 ? [point.map((value, k) => value + ((next[k] - value) * here) / (here - there))] : [];
+    const crossing =
+      here * there < 0 ? [point.map((value, k) => value + ((next[k] - value) * here) / (here - there))] : [];
     return here >= 0 ? [point, ...crossing] : crossing;
   });
 }
@@ -62,10 +69,19 @@ export function cutAtBorders(geometry: Geometry, mapping: Mapping): Geometry {
     const corners = [...geometry.indices.subarray(at, at + 3)];
     const [across, down] = [0, 1].map((axis) => cellRange(uv, corners, 0, axis, mapping.wrap[axis]));
     if (across[0] === across[1] && down[0] === down[1]) {
-      for (const vertex of corners) indices.push(cached(whole, `${vertex} ${across[0]} ${down[0]}`, () => addVertex([vertex, vertex, vertex], [1, 0, 0])));
+      for (const vertex of corners)
+        indices.push(
+          cached(whole, `${vertex} ${across[0]} ${down[0]}`, () => addVertex([vertex, vertex, vertex], [1, 0, 0])),
+        );
       continue;
     }
-    const triangle = corners.map((vertex, k) => [uv[2 * vertex], uv[2 * vertex + 1], +(k === 0), +(k === 1), +(k === 2)]);
+    const triangle = corners.map((vertex, k) => [
+      uv[2 * vertex],
+      uv[2 * vertex + 1],
+      +(k === 0),
+      +(k === 1),
+      +(k === 2),
+    ]);
     for (const strip of slices(triangle, 0, across, periodOf(mapping.wrap[0]))) {
       for (const piece of slices(strip, 1, down, periodOf(mapping.wrap[1]))) {
         const fan = piece.map((point) => addVertex(corners, point.slice(2)));

@@ -26,10 +26,14 @@ function sharedValue(slot: Slot, all: SlotValue[]): SlotValue | undefined {
   const [first] = all;
   const isSame = ({ value, strength, texture }: SlotValue): boolean =>
     slot.channels.every((channel) => value[channel] === first.value[channel]) &&
-    strength === first.strength && texture?.image === first.texture?.image && texture?.mapping.key === first.texture?.mapping.key;
+    strength === first.strength &&
+    texture?.image === first.texture?.image &&
+    texture?.mapping.key === first.texture?.mapping.key;
   // A channel without a factor can only be constant at its neutral value.
   const hasFactor = (channel: number): boolean => slot.factors.some(({ channels }) => channels.includes(channel));
-  const needsTexture = !first.texture && slot.channels.some((channel) => !hasFactor(channel) && first.value[channel] !== slot.neutral[channel]);
+  const needsTexture =
+    !first.texture &&
+    slot.channels.some((channel) => !hasFactor(channel) && first.value[channel] !== slot.neutral[channel]);
   return all.every(isSame) && !needsTexture ? first : undefined;
 }
 
@@ -39,7 +43,10 @@ function groupSlots(looks: Look[], slots: Slot[]): Slot[][] {
   const groups: Slot[][] = [];
   const isTextured = (slot: Slot): boolean => textured.some((look) => look.slots.get(slot)?.texture);
   for (const slot of [...slots.filter(isTextured), ...slots.filter((other) => !isTextured(other))]) {
-    const agrees = (group: Slot[]): boolean => textured.every((look) => new Set(texturesIn(look.slots, [...group, slot]).map(({ mapping }) => mapping.key)).size <= 1);
+    const agrees = (group: Slot[]): boolean =>
+      textured.every(
+        (look) => new Set(texturesIn(look.slots, [...group, slot]).map(({ mapping }) => mapping.key)).size <= 1,
+      );
     const group = groups.find(agrees);
     if (group) group.push(slot);
     else groups.push([slot]);
@@ -53,37 +60,64 @@ function groupSlots(looks: Look[], slots: Slot[]): Slot[][] {
  */
 function dropEntangled(looks: Look[], shared: Map<Slot, SlotValue>, slots: Slot[]): void {
   const varying = slots.filter((slot) => !shared.has(slot));
-  const sampled = new Set(looks.flatMap((look) => texturesIn(look.slots, varying).map(({ mapping }) => mapping.texCoord)));
-  if (varying.some((slot) => !looks.some((look) => look.slots.get(slot)?.texture))) sampled.add(Math.min(0, ...sampled));
+  const sampled = new Set(
+    looks.flatMap((look) => texturesIn(look.slots, varying).map(({ mapping }) => mapping.texCoord)),
+  );
+  if (varying.some((slot) => !looks.some((look) => look.slots.get(slot)?.texture)))
+    sampled.add(Math.min(0, ...sampled));
   for (const [slot, { texture }] of shared) if (texture && sampled.has(texture.mapping.texCoord)) shared.delete(slot);
 }
 
 export function spareSets(look: Look, usage: TextureUsage): number[] {
-  const withSecondSet = usage.drawsOf.get(look)!.filter(({ primitive }) => primitive.attributes.TEXCOORD_1 !== undefined);
+  const withSecondSet = usage.drawsOf
+    .get(look)!
+    .filter(({ primitive }) => primitive.attributes.TEXCOORD_1 !== undefined);
   return unique(withSecondSet.flatMap((draw) => spareSetsOf(look, draw)));
 }
 
 /** A page has one sampler, so slots that would share it do so only if they are filtered alike. */
 function slotsByPage(slots: Slot[], contents: Content[]): Slot[][] {
-  const filtersOf = (own: Slot[]): boolean[] => unique(contents.flatMap(({ values }) => texturesIn(values, own).map(({ nearest }) => nearest)));
-  return [...groupBy(slots, ({ page }) => page).values()].flatMap((own) => (own.length > 1 && filtersOf(own).length > 1 ? own.map((slot) => [slot]) : [own]));
+  const filtersOf = (own: Slot[]): boolean[] =>
+    unique(contents.flatMap(({ values }) => texturesIn(values, own).map(({ nearest }) => nearest)));
+  return [...groupBy(slots, ({ page }) => page).values()].flatMap((own) =>
+    own.length > 1 && filtersOf(own).length > 1 ? own.map((slot) => [slot]) : [own],
+  );
 }
 
 function designPage(slots: Slot[], contents: Content[], unit: number, plainOnly: boolean): Page {
-  const sourced = contents.flatMap(({ source, values }) => (source ? [{ ...source, textures: texturesIn(values, slots) }] : []));
+  const sourced = contents.flatMap(({ source, values }) =>
+    source ? [{ ...source, textures: texturesIn(values, slots) }] : [],
+  );
   const textures = sourced.flatMap((content) => content.textures);
   const coarsest = min(sourced, ({ grid, regions, textures: own }) =>
-    Math.min(grid.align, grid.gutter, 2 * regions.clearance, ...own.flatMap(({ width, height }) => [grid.width / width, grid.height / height])));
-  const hasAlpha = slots.some((slot) =>
-    slot.channels.includes(3) && contents.some(({ values, looks }) => {
-      const value = values.get(slot);
-      const counts = !slot.coverage || looks[0].alphaMode !== 'OPAQUE';
-      return value && counts && (value.texture?.mayHaveAlpha || value.value[3] !== 1);
-    }));
+    Math.min(
+      grid.align,
+      grid.gutter,
+      2 * regions.clearance,
+      ...own.flatMap(({ width, height }) => [grid.width / width, grid.height / height]),
+    ),
+  );
+  const hasAlpha = slots.some(
+    (slot) =>
+      slot.channels.includes(3) &&
+      contents.some(({ values, looks }) => {
+        const value = values.get(slot);
+        const counts = !slot.coverage || looks[0].alphaMode !== 'OPAQUE';
+        return value && counts && (value.texture?.mayHaveAlpha || value.value[3] !== 1);
+      }),
+  );
   const lossy = textures.filter(({ lossless }) => !lossless);
-  const usable = lossy.map(({ format }) => (plainOnly ? 'jpeg' : format)).filter((format) => !hasAlpha || format !== 'jpeg');
+  const usable = lossy
+    .map(({ format }) => (plainOnly ? 'jpeg' : format))
+    .filter((format) => !hasAlpha || format !== 'jpeg');
   const format = usable.find((candidate) => candidate !== 'jpeg') ?? usable[0] ?? 'png';
-  return { slots, hasAlpha, format, prefersPng: lossy.length < textures.length, reduction: floorPowerOfTwo(clamp(coarsest, 1, sourced.length < contents.length ? unit / BLOCK : Math.min(unit, 8))) };
+  return {
+    slots,
+    hasAlpha,
+    format,
+    prefersPng: lossy.length < textures.length,
+    reduction: floorPowerOfTwo(clamp(coarsest, 1, sourced.length < contents.length ? unit / BLOCK : Math.min(unit, 8))),
+  };
 }
 
 function usesOf({ cut }: Atlas, looks: Look[], slots: Slot[]): Use[] {
@@ -92,9 +126,15 @@ function usesOf({ cut }: Atlas, looks: Look[], slots: Slot[]): Use[] {
 
 /** Where a layer is one well-used texture and some swatches, keeping that texture whole is smaller than repacking it. */
 function inlay(atlas: Atlas, layer: Layer, usage: TextureUsage): Layer {
-  const [[host, ...others], swatches] = [layer.contents.filter(({ source }) => source), layer.contents.filter(({ source }) => !source)];
+  const [[host, ...others], swatches] = [
+    layer.contents.filter(({ source }) => source),
+    layer.contents.filter(({ source }) => !source),
+  ];
   if (!host || others.length || usage.options.padding !== null) return layer;
-  const { grid, grid: { width, height } } = host.source!;
+  const {
+    grid,
+    grid: { width, height },
+  } = host.source!;
   const isShapeAllowed = !usage.options.powerOfTwo || areaOf(grid) === floorPowerOfTwo(areaOf(grid));
   const isSmaller = areaOf(grid) <= areaOf(layer) || !fitsPage(cellsOf(layer), shapeOf(layer, usage));
   if (!isShapeAllowed || !isSmaller || Math.max(width, height) > longestSideOf(layer, usage)) return layer;
@@ -103,7 +143,14 @@ function inlay(atlas: Atlas, layer: Layer, usage: TextureUsage): Layer {
   const cells = findUnusedCells(surfaces, grid, layer.unit, swatches.length);
   if (!cells) return layer;
   host.places = [{ x: 0, y: 0, width, height }];
-  host.source = { grid, regions: { rects: host.places, clearance: layer.unit, ofIsland: new Map(surfaces.map(({ islands }) => [islands, new Int32Array(islands.count)])) } };
+  host.source = {
+    grid,
+    regions: {
+      rects: host.places,
+      clearance: layer.unit,
+      ofIsland: new Map(surfaces.map(({ islands }) => [islands, new Int32Array(islands.count)])),
+    },
+  };
   swatches.forEach((swatch, i) => (swatch.places = [cells[i]]));
   return { ...layer, width, height, inlaidWrap: uses[0].mapping.wrap };
 }
@@ -111,8 +158,13 @@ function inlay(atlas: Atlas, layer: Layer, usage: TextureUsage): Layer {
 function designLayer(atlas: Atlas, slots: Slot[], texCoord: number, usage: TextureUsage): Layer {
   const keyOf = (look: Look): string => {
     const values = atlas.values.get(look)!;
-    const readsAlpha = look.alphaMode !== 'OPAQUE' && slots.some((slot) => slot.coverage && values.get(slot)?.texture?.mayHaveAlpha);
-    return [readsAlpha, mappingIn(look, slots)?.wrap, ...slots.map((slot) => values.has(slot) && valueKey(values.get(slot)!))].join(' ');
+    const readsAlpha =
+      look.alphaMode !== 'OPAQUE' && slots.some((slot) => slot.coverage && values.get(slot)?.texture?.mayHaveAlpha);
+    return [
+      readsAlpha,
+      mappingIn(look, slots)?.wrap,
+      ...slots.map((slot) => values.has(slot) && valueKey(values.get(slot)!)),
+    ].join(' ');
   };
   const contents = [...groupBy(atlas.looks, keyOf).values()].map((looks): Content => {
     const values = atlas.values.get(looks[0])!;
@@ -123,12 +175,30 @@ function designLayer(atlas: Atlas, slots: Slot[], texCoord: number, usage: Textu
   });
   // Lossy codecs work in blocks of 16 texels, which a swatch must fill to keep its colour.
   const isLossy = contents.some(({ values }) => texturesIn(values, slots).some(({ lossless }) => !lossless));
-  const unit = Math.max(isLossy ? 16 : 4, max(contents, ({ source }) => source?.grid.align ?? 0));
-  const pages = slotsByPage(slots, contents).map((own) => designPage(own, contents, unit, usage.options.compression === 'none'));
+  const unit = Math.max(
+    isLossy ? 16 : 4,
+    max(contents, ({ source }) => source?.grid.align ?? 0),
+  );
+  const pages = slotsByPage(slots, contents).map((own) =>
+    designPage(own, contents, unit, usage.options.compression === 'none'),
+  );
   // A renderer that derives tangents from UVs tilts normals differently once u and v are scaled unequally.
-  const derived = contents.find(({ looks, values }) => looks.some((look) => look.derivesTangents) && slots.some((slot) => slot.directional && values.get(slot)?.texture));
+  const derived = contents.find(
+    ({ looks, values }) =>
+      looks.some((look) => look.derivesTangents) && slots.some((slot) => slot.directional && values.get(slot)?.texture),
+  );
   const contentOf = new Map(contents.flatMap((content) => content.looks.map((look) => [look, content])));
-  const layer = { slots, texCoord, contents, contentOf, pages, unit, aspect: derived && derived.source!.grid.width / derived.source!.grid.height, width: 0, height: 0 };
+  const layer = {
+    slots,
+    texCoord,
+    contents,
+    contentOf,
+    pages,
+    unit,
+    aspect: derived && derived.source!.grid.width / derived.source!.grid.height,
+    width: 0,
+    height: 0,
+  };
   const side = Math.sqrt(sum(cellsOf(layer), areaOf) * PACKING_ALLOWANCE) * unit;
   return inlay(atlas, { ...layer, width: side, height: side }, usage);
 }
@@ -141,18 +211,33 @@ export function designAtlas(looks: Look[], usage: TextureUsage, economy: Economy
   const slots = SLOTS.filter((slot) => looks.some((look) => look.slots.has(slot)));
   const shared = new Map<Slot, SlotValue>();
   for (const slot of slots) {
-    const value = sharedValue(slot, looks.flatMap((look) => values.get(look)!.get(slot) ?? []));
+    const value = sharedValue(
+      slot,
+      looks.flatMap((look) => values.get(look)!.get(slot) ?? []),
+    );
     // An opaque look ignores the alpha of a texture that a masked one reads.
-    const alphaDiffers = slot.coverage && value?.texture?.mayHaveAlpha && new Set(looks.map((look) => look.alphaMode === 'OPAQUE')).size > 1;
+    const alphaDiffers =
+      slot.coverage &&
+      value?.texture?.mayHaveAlpha &&
+      new Set(looks.map((look) => look.alphaMode === 'OPAQUE')).size > 1;
     const needsUv = value?.texture && looks.some((look) => !look.slots.has(slot));
     if (value && !alphaDiffers && !needsUv) shared.set(slot, value);
   }
   dropEntangled(looks, shared, slots);
   const varying = slots.filter((slot) => !shared.has(slot));
   const groups = groupSlots(looks, varying);
-  const taken = new Set([...texturesIn(shared, slots).map(({ mapping }) => mapping.texCoord), ...looks.flatMap((look) => spareSets(look, usage))]);
+  const taken = new Set([
+    ...texturesIn(shared, slots).map(({ mapping }) => mapping.texCoord),
+    ...looks.flatMap((look) => spareSets(look, usage)),
+  ]);
   // glTF promises two UV sets; more only where the source already needed them.
-  const lastSet = Math.max(1, max(looks.flatMap(({ textures }) => textures), ({ mapping }) => mapping.texCoord));
+  const lastSet = Math.max(
+    1,
+    max(
+      looks.flatMap(({ textures }) => textures),
+      ({ mapping }) => mapping.texCoord,
+    ),
+  );
   const sets = [0, 1, 2, 3].filter((set) => set <= lastSet && !taken.has(set));
   if (sets.length < groups.length) return undefined;
   const isCut = (look: Look): boolean => {
@@ -160,7 +245,16 @@ export function designAtlas(looks: Look[], usage: TextureUsage, economy: Economy
     const mapping = own.length ? usage.cutMapping(look) : undefined;
     return own.some((texture) => texture.mapping.key === mapping?.key);
   };
-  const atlas: Atlas = { looks, values, shared, layers: [], cut: new Set(looks.filter(isCut)), cutoff, economy, isPacked: false };
+  const atlas: Atlas = {
+    looks,
+    values,
+    shared,
+    layers: [],
+    cut: new Set(looks.filter(isCut)),
+    cutoff,
+    economy,
+    isPacked: false,
+  };
   atlas.layers = groups.map((group, i) => designLayer(atlas, group, sets[i], usage));
   return atlas;
 }

@@ -17,6 +17,12 @@ export function factorsOf(atlas: Atlas, slot: Slot): SlotFactors {
     return hasFactor && channel < 3 ? max(values, ({ value }) => value[channel]) : 1;
   });
   // A neutral texel is the same at any strength.
-  const strengths = new Set(values.filter(({ texture, value }) => texture || slot.channels.some((channel) => value[channel] !== slot.neutral[channel])).map(({ strength }) => strength));
+  const strengths = new Set(
+    values
+      .filter(
+        ({ texture, value }) => texture || slot.channels.some((channel) => value[channel] !== slot.neutral[channel]),
+      )
+      .map(({ strength }) => strength),
+  );
   return { factor, strength: strengths.size === 1 ? [...strengths][0] : 1 };
 }

@@ -21,7 +21,8 @@ function markTriangle(used: Uint8Array, { width, height }: Size, xs: number[], y
       }
     }
     for (let y = row - 1; y <= row + 1; y++) {
-      for (let x = Math.floor(left) - 1; x <= right + 1; x++) used[((y + 2 * height) % height) * width + ((x + 2 * width) % width)] = 1;
+      for (let x = Math.floor(left) - 1; x <= right + 1; x++)
+        used[((y + 2 * height) % height) * width + ((x + 2 * width) % width)] = 1;
     }
   }
 }
@@ -32,15 +33,37 @@ function markTriangle(used: Uint8Array, { width, height }: Size, xs: number[], y
  */
 export function findUnusedCells(surfaces: Surface[], texture: Size, cell: number, count: number): Rect[] | undefined {
   const grid = { width: texture.width / cell, height: texture.height / cell };
-  const staysInside = ({ islands }: Surface): boolean => islands.bounds.every((value) => value >= -UV_SLACK && value <= 1 + UV_SLACK);
+  const staysInside = ({ islands }: Surface): boolean =>
+    islands.bounds.every((value) => value >= -UV_SLACK && value <= 1 + UV_SLACK);
   if (!Number.isInteger(grid.width) || !Number.isInteger(grid.height) || !surfaces.every(staysInside)) return undefined;
   const used = new Uint8Array(grid.width * grid.height);
-  for (const { islands: { uv: { array: uv, offset, stride } }, indices } of surfaces) {
+  for (const {
+    islands: {
+      uv: { array: uv, offset, stride },
+    },
+    indices,
+  } of surfaces) {
     for (let at = 0; at < indices.length; at += 3) {
-      const [a, b, c] = [offset + stride * indices[at], offset + stride * indices[at + 1], offset + stride * indices[at + 2]];
-      markTriangle(used, grid, [uv[a] * grid.width, uv[b] * grid.width, uv[c] * grid.width], [uv[a + 1] * grid.height, uv[b + 1] * grid.height, uv[c + 1] * grid.height]);
+      const [a, b, c] = [
+        offset + stride * indices[at],
+        offset + stride * indices[at + 1],
+        offset + stride * indices[at + 2],
+      ];
+      markTriangle(
+        used,
+        grid,
+        [uv[a] * grid.width, uv[b] * grid.width, uv[c] * grid.width],
+        [uv[a + 1] * grid.height, uv[b + 1] * grid.height, uv[c + 1] * grid.height],
+      );
     }
   }
   const free = [...used.keys()].filter((index) => !used[index]).slice(0, count);
-  return free.length < count ? undefined : free.map((index) => ({ x: (index % grid.width) * cell, y: Math.floor(index / grid.width) * cell, width: cell, height: cell }));
+  return free.length < count
+    ? undefined
+    : free.map((index) => ({
+        x: (index % grid.width) * cell,
+        y: Math.floor(index / grid.width) * cell,
+        width: cell,
+        height: cell,
+      }));
 }

@@ -21,7 +21,10 @@ export function periodOf(wrap: number): number {
 /** Exporters' rounding leaves coordinates this far outside the square that they mean. */
 export const UV_SLACK = 1e-5;
 
-export function mappedUv({ attributes, count }: Geometry, { texCoord, transform: [a, b, c, d, e, f] }: Mapping): Float64Array {
+export function mappedUv(
+  { attributes, count }: Geometry,
+  { texCoord, transform: [a, b, c, d, e, f] }: Mapping,
+): Float64Array {
   const { array, offset, stride } = asFloats(attributes[`TEXCOORD_${texCoord}`]);
   const uv = new Float64Array(2 * count);
   for (let i = 0, at = offset; i < count; i++, at += stride) {
@@ -54,14 +57,22 @@ function connect({ indices, count }: Geometry): Pick<Islands, 'count' | 'ofVerte
 }
 
 /** Finds each island's bounds. Returns false where some coordinate is not finite. */
-function measure(uv: ArrayLike<number>, offset: number, stride: number, ofVertex: Int32Array, bounds: Float64Array): boolean {
+function measure(
+  uv: ArrayLike<number>,
+  offset: number,
+  stride: number,
+  ofVertex: Int32Array,
+  bounds: Float64Array,
+): boolean {
   for (let at = 0; at < bounds.length; at += 4) {
     bounds[at] = bounds[at + 1] = Infinity;
     bounds[at + 2] = bounds[at + 3] = -Infinity;
   }
   let zero = 0;
   for (let i = 0, from = offset; i < ofVertex.length; i++, from += stride) {
-    const u = uv[from], v = uv[from + 1], at = 4 * ofVertex[i];
+    const u = uv[from],
+      v = uv[from + 1],
+      at = 4 * ofVertex[i];
     if (u < bounds[at]) bounds[at] = u;
     if (v < bounds[at + 1]) bounds[at + 1] = v;
     if (u > bounds[at + 2]) bounds[at + 2] = u;
@@ -95,7 +106,11 @@ export function findIslands(geometry: Geometry, mapping: Mapping): Islands {
   const stored = asFloats(geometry.attributes[`TEXCOORD_${mapping.texCoord}`]);
   // Most UVs need no change at all, and are read where they lie.
   const isUntransformed = mapping.transform.every((value, i) => value === Number(i === 0 || i === 3));
-  if (isUntransformed && measure(stored.array, stored.offset, stored.stride, ofVertex, bounds) && bounds.every((value) => value >= 0 && value <= 1)) {
+  if (
+    isUntransformed &&
+    measure(stored.array, stored.offset, stored.stride, ofVertex, bounds) &&
+    bounds.every((value) => value >= 0 && value <= 1)
+  ) {
     return { count, ofVertex, uv: stored, bounds };
   }
   const exact = mappedUv(geometry, mapping);
@@ -105,7 +120,10 @@ export function findIslands(geometry: Geometry, mapping: Mapping): Islands {
   for (let at = 0; at < uv.length; at++) {
     const axis = at & 1;
     const island = ofVertex[at >> 1];
-    uv[at] = Math.min(bounds[4 * island + axis + 2], Math.max(bounds[4 * island + axis], exact[at] - shifts[2 * island + axis]));
+    uv[at] = Math.min(
+      bounds[4 * island + axis + 2],
+      Math.max(bounds[4 * island + axis], exact[at] - shifts[2 * island + axis]),
+    );
   }
   return { count, ofVertex, uv: floatStream(uv, 2), bounds };
 }

@@ -13,11 +13,23 @@ interface Basis {
     getWidth(): number;
     getHeight(): number;
     startTranscoding(): number;
-    transcodeImage(target: Uint8Array, level: number, layer: number, face: number, format: number, alpha: number, first: number, second: number): number;
+    transcodeImage(
+      target: Uint8Array,
+      level: number,
+      layer: number,
+      face: number,
+      format: number,
+      alpha: number,
+      first: number,
+      second: number,
+    ): number;
     close(): void;
     delete(): void;
   };
-  BasisEncoder: new () => Record<`set${string}`, (...values: unknown[]) => void> & { encode(target: Uint8Array): number; delete(): void };
+  BasisEncoder: new () => Record<`set${string}`, (...values: unknown[]) => void> & {
+    encode(target: Uint8Array): number;
+    delete(): void;
+  };
 }
 
 const RGBA32 = 13;
@@ -28,7 +40,9 @@ let basis: Promise<Basis> | undefined;
 
 /** The package's own wrapper cannot decode, and lets the encoder print to standard output. */
 function loadBasis(): Promise<Basis> {
-  return (basis ??= import('ktx2-encoder').then((module) => new (module as unknown as { NodeBasisEncoder: new () => { init(): Promise<Basis> } }).NodeBasisEncoder().init()));
+  return (basis ??= import('ktx2-encoder').then((module) =>
+    new (module as unknown as { NodeBasisEncoder: new () => { init(): Promise<Basis> } }).NodeBasisEncoder().init(),
+  ));
 }
 
 export async function decodeKtx2(bytes: Uint8Array): Promise<RgbaImage> {
@@ -46,12 +60,24 @@ export async function decodeKtx2(bytes: Uint8Array): Promise<RgbaImage> {
 }
 
 /** UASTC is close to lossless; ETC1S is several times smaller. */
-export async function encodeKtx2({ data, width, height }: RgbaImage, { srgb, uastc }: { srgb: boolean; uastc: boolean }): Promise<Uint8Array> {
+export async function encodeKtx2(
+  { data, width, height }: RgbaImage,
+  { srgb, uastc }: { srgb: boolean; uastc: boolean },
+): Promise<Uint8Array> {
   const encoder = new (await loadBasis()).BasisEncoder();
   const settings = {
-    StatusOutput: false, CreateKTX2File: true, MipGen: true, MipWrapping: false,
-    Perceptual: srgb, MipSRGB: srgb, KTX2AndBasisSRGBTransferFunc: srgb,
-    UASTC: uastc, KTX2UASTCSupercompression: uastc, PackUASTCFlags: 1, QualityLevel: 255, ETC1SCompressionLevel: 1,
+    StatusOutput: false,
+    CreateKTX2File: true,
+    MipGen: true,
+    MipWrapping: false,
+    Perceptual: srgb,
+    MipSRGB: srgb,
+    KTX2AndBasisSRGBTransferFunc: srgb,
+    UASTC: uastc,
+    KTX2UASTCSupercompression: uastc,
+    PackUASTCFlags: 1,
+    QualityLevel: 255,
+    ETC1SCompressionLevel: 1,
   };
   try {
     for (const [name, value] of Object.entries(settings)) encoder[`set${name}`](value);

@@ -48,7 +48,9 @@ export class Ledger {
     if (sign > 0) this.costs.set(atlas, { memory: atlasMemory(atlas), file: atlasFileBytes(atlas) });
     this.book(this.costs.get(atlas)!, sign);
     for (const look of atlas.looks) for (const image of this.imagesOf.get(look) ?? []) this.changeNeed(image, -sign);
-    for (const { texture } of atlas.shared.values()) for (const image of texture ? imagesOfTexture(this.model.json, texture.info.index) : []) this.changeNeed(image, sign);
+    for (const { texture } of atlas.shared.values())
+      for (const image of texture ? imagesOfTexture(this.model.json, texture.info.index) : [])
+        this.changeNeed(image, sign);
   }
 
   /** An atlas is booked at the size that it has now: book it again once it is packed. */
@@ -62,7 +64,10 @@ export class Ledger {
 
   /** Bytes over the budgets. A byte of file is about four times as scarce as a byte of memory. */
   excess(): number {
-    return Math.max(0, this.growth.memory - this.spare.memory) + 4 * Math.max(0, this.growth.file - Math.max(0, this.spare.file));
+    return (
+      Math.max(0, this.growth.memory - this.spare.memory) +
+      4 * Math.max(0, this.growth.file - Math.max(0, this.spare.file))
+    );
   }
 
   /** The excess that there would be after a replacement. */
@@ -77,6 +82,12 @@ export class Ledger {
 
   /** The share of an atlas's memory that its own looks' images do not make up for. */
   wasteOf(atlas: Atlas): number {
-    return atlasMemory(atlas) - sum(new Set(atlas.looks.flatMap((look) => this.imagesOf.get(look) ?? [])), (image) => this.costs.get(image)!.memory);
+    return (
+      atlasMemory(atlas) -
+      sum(
+        new Set(atlas.looks.flatMap((look) => this.imagesOf.get(look) ?? [])),
+        (image) => this.costs.get(image)!.memory,
+      )
+    );
   }
 }

@@ -11,7 +11,9 @@ export type PageTextures = Map<Page, number>;
 /** The sampler that a page's sources had, but clamped where tiles carry their own wrapping. */
 export function samplerOf(json: Gltf, layer: Layer, page: Page): JsonObject {
   const texture = layer.contents.flatMap(({ values }) => texturesIn(values, page.slots))[0];
-  const { magFilter, minFilter } = texture ? (json.samplers[json.textures[texture.info.index].sampler ?? -1] ?? {}) : { magFilter: 9729, minFilter: 9729 };
+  const { magFilter, minFilter } = texture
+    ? (json.samplers[json.textures[texture.info.index].sampler ?? -1] ?? {})
+    : { magFilter: 9729, minFilter: 9729 };
   const [wrapS, wrapT] = layer.inlaidWrap ?? [CLAMP, CLAMP];
   return { magFilter, minFilter, wrapS, wrapT };
 }
@@ -51,7 +53,10 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
     const layer = atlas.layers.find(({ slots }) => slots.includes(slot))!;
     const { factor, strength } = factorsOf(atlas, slot);
     writeFactors(json, material, slot, factor);
-    const info: JsonObject = { index: textures.get(layer.pages.find(({ slots }) => slots.includes(slot))!), texCoord: layer.texCoord || undefined };
+    const info: JsonObject = {
+      index: textures.get(layer.pages.find(({ slots }) => slots.includes(slot))!),
+      texCoord: layer.texCoord || undefined,
+    };
     if (strength !== 1) info[slot.strength!] = strength;
     setValueAt(material, slot.texture, info);
   }

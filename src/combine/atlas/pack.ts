@@ -19,14 +19,21 @@ export interface PageShape {
 /** Which cells of a page the rectangles cover. */
 export function coverage(rects: Rect[], { width, height }: Size): Uint8Array {
   const covered = new Uint8Array(width * height);
-  for (const rect of rects) for (let y = rect.y; y < rect.y + rect.height; y++) covered.fill(1, y * width + rect.x, y * width + rect.x + rect.width);
+  for (const rect of rects)
+    for (let y = rect.y; y < rect.y + rect.height; y++)
+      covered.fill(1, y * width + rect.x, y * width + rect.x + rect.width);
   return covered;
 }
 
 const isCell = (size: Size): boolean => areaOf(size) === 1;
 
 /** No one order packs best. Many tiles pack well in any, and would make trying several slow. */
-const ORDERS: ((size: Size) => number)[] = [({ width, height }) => Math.max(width, height), areaOf, ({ height }) => height, ({ width }) => width];
+const ORDERS: ((size: Size) => number)[] = [
+  ({ width, height }) => Math.max(width, height),
+  areaOf,
+  ({ height }) => height,
+  ({ width }) => width,
+];
 const MANY_TILES = 100;
 /** Past this the packer's time grows too fast, and plain rows waste little. */
 const VERY_MANY_TILES = 300;
@@ -50,7 +57,8 @@ function tryPage(sizes: Size[], width: number, height: number): Packing | undefi
   if (sizes.some((size) => size.width > width || size.height > height)) return undefined;
   const places = sizes.map((size) => ({ x: 0, y: 0, width: size.width, height: size.height }));
   const tiles = places.filter((place) => !isCell(place));
-  if (tiles.length > VERY_MANY_TILES) return packRows(tiles, width).height <= height ? { width, height, places } : undefined;
+  if (tiles.length > VERY_MANY_TILES)
+    return packRows(tiles, width).height <= height ? { width, height, places } : undefined;
   for (const order of tiles.length < MANY_TILES ? ORDERS : ORDERS.slice(0, 1)) {
     const packer = new MaxRectsPacker<Rect>(width, height, 0, { smart: false, pot: false, square: false });
     const largestFirst = tiles.toSorted((a, b) => order(b) - order(a) || areaOf(b) - areaOf(a));
@@ -60,7 +68,10 @@ function tryPage(sizes: Size[], width: number, height: number): Packing | undefi
 }
 
 function placeCells(packing: Packing): Packing {
-  const covered = coverage(packing.places.filter((place) => !isCell(place)), packing);
+  const covered = coverage(
+    packing.places.filter((place) => !isCell(place)),
+    packing,
+  );
   let free = -1;
   for (const place of packing.places.filter(isCell)) {
     free = covered.indexOf(0, free + 1);
@@ -93,7 +104,9 @@ export function fitsPage(sizes: Size[], shape: PageShape): boolean {
 
 function packPowerOfTwo(sizes: Size[], shape: PageShape): Packing | undefined {
   const sides = Array.from({ length: Math.floor(Math.log2(shape.longestSide)) + 1 }, (_, power) => 2 ** power);
-  const pages = sides.flatMap((width) => sides.map((height) => ({ width, height }))).filter(({ width, height }) => !shape.aspect || width / height === shape.aspect);
+  const pages = sides
+    .flatMap((width) => sides.map((height) => ({ width, height })))
+    .filter(({ width, height }) => !shape.aspect || width / height === shape.aspect);
   pages.sort((a, b) => areaOf(a) - areaOf(b) || a.width + a.height - b.width - b.height || b.width - a.width);
   for (const { width, height } of pages) {
     const packing = tryPage(sizes, width, height);
@@ -106,20 +119,33 @@ function packFreely(sizes: Size[], { longestSide }: PageShape): Packing | undefi
   const area = sum(sizes, areaOf);
   const [widest, tallest] = [max(sizes, ({ width }) => width), max(sizes, ({ height }) => height)];
   // Few large tiles pack best in a page as wide as a row of them; many small ones in any page that is about square.
-  const rows = sizes.filter((size) => !isCell(size) && sizes.length < MANY_TILES).toSorted((a, b) => areaOf(b) - areaOf(a)).slice(0, 8);
-  const widths = [Math.ceil(Math.sqrt(area * 1.04)), ...rows.map((_, i) => sum(rows.slice(0, i + 1), ({ width }) => width)), longestSide];
+  const rows = sizes
+    .filter((size) => !isCell(size) && sizes.length < MANY_TILES)
+    .toSorted((a, b) => areaOf(b) - areaOf(a))
+    .slice(0, 8);
+  const widths = [
+    Math.ceil(Math.sqrt(area * 1.04)),
+    ...rows.map((_, i) => sum(rows.slice(0, i + 1), ({ width }) => width)),
+    longestSide,
+  ];
   let found: Packing | undefined;
-  for (const width of unique(widths.map((candidate) => Math.max(widest, candidate))).filter((candidate) => candidate <= longestSide)) {
+  for (const width of unique(widths.map((candidate) => Math.max(widest, candidate))).filter(
+    (candidate) => candidate <= longestSide,
+  )) {
     if (found && areaOf(found) <= area * 1.04) break;
     const highest = Math.min(longestSide, found ? Math.floor((areaOf(found) * 0.99) / width) : Infinity);
-    found = lowest(Math.max(tallest, Math.ceil(area / width)), highest, (height) => tryPage(sizes, width, height)) ?? found;
+    found =
+      lowest(Math.max(tallest, Math.ceil(area / width)), highest, (height) => tryPage(sizes, width, height)) ?? found;
   }
   return found;
 }
 
 /** A page of a prescribed shape has room to spare along one side. Spreading the places over it makes each of them larger. */
 function spread(packing: Packing): Packing {
-  for (const [start, length] of [['x', 'width'], ['y', 'height']] as const) {
+  for (const [start, length] of [
+    ['x', 'width'],
+    ['y', 'height'],
+  ] as const) {
     const stretch = packing[length] / max(packing.places, (place) => place[start] + place[length]);
     for (const place of packing.places) {
       const end = Math.floor((place[start] + place[length]) * stretch + 1e-9);
@@ -137,7 +163,9 @@ export function pack(sizes: Size[], shape: PageShape): Packing | undefined {
   const packing = shape.powerOfTwo
     ? packPowerOfTwo(sizes, shape)
     : aspect
-      ? lowest(1, largest.height, (height) => tryPage(sizes, Math.max(1, Math.min(largest.width, Math.round(height * aspect))), height))
+      ? lowest(1, largest.height, (height) =>
+          tryPage(sizes, Math.max(1, Math.min(largest.width, Math.round(height * aspect))), height),
+        )
       : packFreely(sizes, shape);
   return packing && spread(placeCells(packing));
 }

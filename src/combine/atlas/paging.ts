@@ -16,7 +16,7 @@ const GUTTER_SLACK = 64;
 /** The highest count up to `limit` that passes a test which small counts pass. */
 function most(limit: number, passes: (count: number) => unknown): number {
   let low = 0;
-  for (let high = limit; low < high; ) {
+  for (let high = limit; low < high;) {
     const middle = Math.ceil((low + high) / 2);
     if (passes(middle)) low = middle;
     else high = middle - 1;
@@ -71,9 +71,15 @@ export class Pager {
   /** A further layer that no page could hold, such as a tiled occlusion map's, passes through for the looks that share it. */
   private aroundOversizedLayer({ looks, layers }: Atlas): Look[][] | undefined {
     const layer = layers.slice(1).find((candidate) => looks.some((look) => this.isOversized(candidate, look)));
-    const [sharing, ...others] = layer ? [...groupBy(looks, (look) => layer.contentOf.get(look)).values()].sort((a, b) => b.length - a.length) : [];
+    const [sharing, ...others] = layer
+      ? [...groupBy(looks, (look) => layer.contentOf.get(look)).values()].sort((a, b) => b.length - a.length)
+      : [];
     if (!others.length) return undefined;
-    this.buckets.explain(others.flat(), 'page-size', `has another ${layer!.slots[0].name} texture than the rest, whose repeats no page could hold`);
+    this.buckets.explain(
+      others.flat(),
+      'page-size',
+      `has another ${layer!.slots[0].name} texture than the rest, whose repeats no page could hold`,
+    );
     return [sharing, others.flat()];
   }
 
@@ -83,7 +89,11 @@ export class Pager {
       const layer = atlas.layers.find((candidate) => this.isOversized(candidate, look));
       if (!layer) return true;
       const tile = `${this.largestTile(layer, look).map(formatCount).join(' x ')} texels (${formatBytes(bytesPerTexel * texelsOf(atlas, look))})`;
-      this.buckets.explain([look], 'page-size', `would need a tile of ${tile}, more than a page of ${longestSideOf(layer, this.usage)} holds`);
+      this.buckets.explain(
+        [look],
+        'page-size',
+        `would need a tile of ${tile}, more than a page of ${longestSideOf(layer, this.usage)} holds`,
+      );
       return false;
     });
     return rest.length < atlas.looks.length ? [rest] : undefined;
@@ -97,7 +107,10 @@ export class Pager {
     const pages: Atlas[] = [];
     while (rest.length) {
       const ends = (head: number, tail: number): Look[] => [...rest.slice(0, head), ...rest.slice(rest.length - tail)];
-      const head = Math.max(1, most(rest.length, (count) => this.fit(ends(count, 0), economy)));
+      const head = Math.max(
+        1,
+        most(rest.length, (count) => this.fit(ends(count, 0), economy)),
+      );
       const tail = most(rest.length - head, (count) => this.fit(ends(head, count), economy));
       const looks = buckets.withoutLoners(ends(head, tail));
       const page = looks.length > 1 && this.fit(looks, economy);
@@ -109,7 +122,10 @@ export class Pager {
 
   private fewestPages(whole: Atlas): Atlas[] {
     const { buckets, usage } = this;
-    const { looks, layers: [layer] } = whole;
+    const {
+      looks,
+      layers: [layer],
+    } = whole;
     const side = longestSideOf(layer, usage);
     let pages = this.paginate(whole, {});
     // Textures of half a page's side fit once with gutters all round, and four times without.

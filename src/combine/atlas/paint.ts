@@ -25,11 +25,14 @@ function channelOf(content: Content, slot: Slot, index: number, { factor, streng
   const own = content.values.get(slot);
   const scale = own && factor[index] ? own.value[index] / factor[index] : slot.neutral[index];
   const constant = toByte(toStored(slot, index, scale));
-  const ignoresAlpha = index === 3 && (!own?.texture?.mayHaveAlpha || (slot.coverage && content.looks[0].alphaMode === 'OPAQUE'));
+  const ignoresAlpha =
+    index === 3 && (!own?.texture?.mayHaveAlpha || (slot.coverage && content.looks[0].alphaMode === 'OPAQUE'));
   if (!own?.texture || ignoresAlpha) return { index, constant };
   const weakening = slot.strength === 'strength' ? own.strength / strength : 1;
   if (scale === 1 && weakening === 1) return { index, texture: own.texture, constant };
-  const table = Uint8Array.from({ length: 256 }, (_, stored) => toByte(toStored(slot, index, scale * (1 + weakening * (toLinear(slot, index, stored / 255) - 1)))));
+  const table = Uint8Array.from({ length: 256 }, (_, stored) =>
+    toByte(toStored(slot, index, scale * (1 + weakening * (toLinear(slot, index, stored / 255) - 1)))),
+  );
   return { index, texture: own.texture, table, constant };
 }
 
@@ -64,39 +67,83 @@ function scaleNormals(page: Pixels, place: Rect, scale: number): void {
   });
 }
 
-function copyChannels(page: Pixels, place: Rect, readRow: (y: number, row: Uint8Array) => void, sourceChannels: number, channels: Channel[]): void {
+function copyChannels(
+  page: Pixels,
+  place: Rect,
+  readRow: (y: number, row: Uint8Array) => void,
+  sourceChannels: number,
+  channels: Channel[],
+): void {
   const source = new Uint8Array(place.width * sourceChannels);
   const step = page.channels;
   forEachRow(page, place, (row, y) => {
     readRow(y, source);
     for (const { index, table } of channels) {
-      if (table) for (let to = index, from = index; to < row.length; to += step, from += sourceChannels) row[to] = table[source[from]];
-      else for (let to = index, from = index; to < row.length; to += step, from += sourceChannels) row[to] = source[from];
+      if (table)
+        for (let to = index, from = index; to < row.length; to += step, from += sourceChannels)
+          row[to] = table[source[from]];
+      else
+        for (let to = index, from = index; to < row.length; to += step, from += sourceChannels) row[to] = source[from];
     }
   });
 }
 
-async function paintContent(pixels: Pixels, content: Content, page: Page, factors: Map<Slot, SlotFactors>, survey: Survey): Promise<void> {
-  const channels = page.slots.flatMap((slot) => slot.channels.filter((index) => index < pixels.channels).map((index) => channelOf(content, slot, index, factors.get(slot)!)));
-  const constants = Array.from({ length: pixels.channels }, (_, index) => channels.find((channel) => channel.index === index)?.constant ?? 255);
+async function paintContent(
+  pixels: Pixels,
+  content: Content,
+  page: Page,
+  factors: Map<Slot, SlotFactors>,
+  survey: Survey,
+): Promise<void> {
+  const channels = page.slots.flatMap((slot) =>
+    slot.channels
+      .filter((index) => index < pixels.channels)
+      .map((index) => channelOf(content, slot, index, factors.get(slot)!)),
+  );
+  const constants = Array.from(
+    { length: pixels.channels },
+    (_, index) => channels.find((channel) => channel.index === index)?.constant ?? 255,
+  );
   const places = content.places.map((place) => reduceRect(place, page.reduction));
-  const byImage = [...groupBy(channels.filter(({ texture }) => texture), ({ texture }) => texture!.image).values()];
+  const byImage = [
+    ...groupBy(
+      channels.filter(({ texture }) => texture),
+      ({ texture }) => texture!.image,
+    ).values(),
+  ];
   const sources = await Promise.all(byImage.map(([{ texture }]) => survey.decode(texture!.image)));
   // Where one image supplies every channel unchanged, rows are copied whole; channels that nothing reads come along.
-  const isCopy = byImage.length === 1 && sources[0].channels === pixels.channels && channels.every(({ texture, table }) => texture && !table);
+  const isCopy =
+    byImage.length === 1 &&
+    sources[0].channels === pixels.channels &&
+    channels.every(({ texture, table }) => texture && !table);
   places.forEach((place, i) => {
     if (!isCopy) fill(pixels, place, constants);
     byImage.forEach((own, k) => {
       const { grid, regions } = content.source!;
       const { mapping, nearest } = own[0].texture!;
       const window = { ...reduceRect(regions.rects[i], page.reduction), width: place.width, height: place.height };
-      const readRow = readWindow(sources[k], window, [grid.width / page.reduction, grid.height / page.reduction], mapping.wrap, nearest);
+      const readRow = readWindow(
+        sources[k],
+        window,
+        [grid.width / page.reduction, grid.height / page.reduction],
+        mapping.wrap,
+        nearest,
+      );
       if (isCopy) forEachRow(pixels, place, (row, y) => readRow(y, row));
-      else copyChannels(pixels, place, readRow, sources[k].channels, own.filter(({ index }) => index < sources[k].channels));
+      else
+        copyChannels(
+          pixels,
+          place,
+          readRow,
+          sources[k].channels,
+          own.filter(({ index }) => index < sources[k].channels),
+        );
     });
     const [slot] = page.slots;
     const normals = slot.strength === 'scale' ? content.values.get(slot) : undefined;
-    if (normals?.texture && normals.strength !== factors.get(slot)!.strength) scaleNormals(pixels, place, normals.strength);
+    if (normals?.texture && normals.strength !== factors.get(slot)!.strength)
+      scaleNormals(pixels, place, normals.strength);
   });
 }
 
@@ -104,7 +151,10 @@ async function paintContent(pixels: Pixels, content: Content, page: Page, factor
 function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
   const cell = layer.unit / page.reduction;
   const grid = { width: layer.width / layer.unit, height: layer.height / layer.unit };
-  const covered = coverage(layer.contents.flatMap(({ places }) => places.map((place) => reduceRect(place, layer.unit))), grid);
+  const covered = coverage(
+    layer.contents.flatMap(({ places }) => places.map((place) => reduceRect(place, layer.unit))),
+    grid,
+  );
   const totals = new Array<number>(pixels.channels).fill(0);
   let count = 0;
   covered.forEach((isCovered, i) => {
@@ -113,10 +163,19 @@ function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
     count += isCovered;
   });
   const mean = totals.map((total) => Math.round(total / count));
-  for (let start = covered.indexOf(0); start >= 0; ) {
+  for (let start = covered.indexOf(0); start >= 0;) {
     let end = start + 1;
     while (end % grid.width && !covered[end]) end++;
-    fill(pixels, { x: (start % grid.width) * cell, y: Math.floor(start / grid.width) * cell, width: (end - start) * cell, height: cell }, mean);
+    fill(
+      pixels,
+      {
+        x: (start % grid.width) * cell,
+        y: Math.floor(start / grid.width) * cell,
+        width: (end - start) * cell,
+        height: cell,
+      },
+      mean,
+    );
     start = covered.indexOf(0, end);
   }
 }
@@ -129,8 +188,14 @@ export async function paintPage(atlas: Atlas, layer: Layer, page: Page, survey: 
   const channels = page.hasAlpha ? 4 : 3;
   const pixels: Pixels = { data: new Uint8Array(width * height * channels), width, height, channels };
   const factors = new Map(page.slots.map((slot) => [slot, factorsOf(atlas, slot)]));
-  const imagesOf = (content: Content): number[] => unique(texturesIn(content.values, page.slots).map(({ image }) => image));
-  const queue = [...groupBy(layer.contents.filter(({ source }) => source), (content) => imagesOf(content).join()).values()].values();
+  const imagesOf = (content: Content): number[] =>
+    unique(texturesIn(content.values, page.slots).map(({ image }) => image));
+  const queue = [
+    ...groupBy(
+      layer.contents.filter(({ source }) => source),
+      (content) => imagesOf(content).join(),
+    ).values(),
+  ].values();
   const work = async (): Promise<void> => {
     for (const contents of queue) {
       for (const content of contents) await paintContent(pixels, content, page, factors, survey);
@@ -139,7 +204,8 @@ export async function paintPage(atlas: Atlas, layer: Layer, page: Page, survey: 
   };
   await Promise.all(Array.from({ length: DECODES_AT_ONCE }, work));
   // Swatches come last, since they may lie inside a texture.
-  for (const swatch of layer.contents.filter(({ source }) => !source)) await paintContent(pixels, swatch, page, factors, survey);
+  for (const swatch of layer.contents.filter(({ source }) => !source))
+    await paintContent(pixels, swatch, page, factors, survey);
   fillGaps(pixels, layer, page);
   return pixels;
 }

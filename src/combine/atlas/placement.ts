@@ -13,7 +13,12 @@ export const BLOCK = 4;
 
 /** The size of each tile of a content, in grid cells. */
 function contentCells({ source }: Content, unit: number): Size[] {
-  return source?.regions.rects.map(({ width, height }) => ({ width: Math.ceil(width / unit), height: Math.ceil(height / unit) })) ?? [{ width: 1, height: 1 }];
+  return (
+    source?.regions.rects.map(({ width, height }) => ({
+      width: Math.ceil(width / unit),
+      height: Math.ceil(height / unit),
+    })) ?? [{ width: 1, height: 1 }]
+  );
 }
 
 /** The room that a look's tiles take, over all layers. */
@@ -35,7 +40,11 @@ function sideStep({ unit, pages }: Layer): number {
 
 export function shapeOf(layer: Layer, usage: TextureUsage): PageShape {
   const step = sideStep(layer);
-  return { longestSide: (Math.floor(longestSideOf(layer, usage) / step) * step) / layer.unit, aspect: layer.aspect, powerOfTwo: usage.options.powerOfTwo };
+  return {
+    longestSide: (Math.floor(longestSideOf(layer, usage) / step) * step) / layer.unit,
+    aspect: layer.aspect,
+    powerOfTwo: usage.options.powerOfTwo,
+  };
 }
 
 export function fitsOnePage(atlas: Atlas, usage: TextureUsage): boolean {
@@ -49,16 +58,35 @@ export function packAtlas(atlas: Atlas, usage: TextureUsage): boolean {
     const packing = pack(cellsOf(layer), shapeOf(layer, usage));
     if (!packing) return false;
     const step = sideStep(layer);
-    [layer.width, layer.height] = [packing.width, packing.height].map((cells) => Math.ceil((cells * unit) / step) * step);
-    const places = packing.places.map(({ x, y, width, height }) => ({ x: x * unit, y: y * unit, width: width * unit, height: height * unit }));
+    [layer.width, layer.height] = [packing.width, packing.height].map(
+      (cells) => Math.ceil((cells * unit) / step) * step,
+    );
+    const places = packing.places.map(({ x, y, width, height }) => ({
+      x: x * unit,
+      y: y * unit,
+      width: width * unit,
+      height: height * unit,
+    }));
     let next = 0;
     for (const content of layer.contents) {
       const { source } = content;
       content.places = places.slice(next, (next += source?.regions.rects.length ?? 1));
       // Room that a place has over its region widens the gutters on both sides.
       const margin = (spare: number): number => Math.floor(spare / 2 / source!.grid.align) * source!.grid.align;
-      const centred = (rect: Rect, { width, height }: Rect): Rect => ({ x: rect.x - margin(width - rect.width), y: rect.y - margin(height - rect.height), width, height });
-      if (source) content.source = { ...source, regions: { ...source.regions, rects: source.regions.rects.map((rect, i) => centred(rect, content.places[i])) } };
+      const centred = (rect: Rect, { width, height }: Rect): Rect => ({
+        x: rect.x - margin(width - rect.width),
+        y: rect.y - margin(height - rect.height),
+        width,
+        height,
+      });
+      if (source)
+        content.source = {
+          ...source,
+          regions: {
+            ...source.regions,
+            rects: source.regions.rects.map((rect, i) => centred(rect, content.places[i])),
+          },
+        };
     }
   }
   return (atlas.isPacked = true);
@@ -69,7 +97,9 @@ export function pageSize({ width, height }: Layer, { reduction }: Page): Size {
 }
 
 export function atlasMemory({ layers }: Atlas): number {
-  return sum(layers, (layer) => sum(layer.pages, (page) => textureMemory({ ...pageSize(layer, page), format: page.format })));
+  return sum(layers, (layer) =>
+    sum(layer.pages, (page) => textureMemory({ ...pageSize(layer, page), format: page.format })),
+  );
 }
 
 /** A rough forecast of the pages' size on disk, from how well their sources compressed. */
@@ -78,9 +108,15 @@ export function atlasFileBytes({ layers }: Atlas): number {
     const own = texture.fileBytes / areaOf(texture);
     return format === 'png' && !texture.lossless ? Math.min(2.5, 9 * own) : 1.25 * own;
   };
-  return sum(layers, ({ pages, contents, unit }) => sum(pages, (page) => sum(contents, (content) => {
-    const textures = unique(texturesIn(content.values, page.slots));
-    const densest = best(textures, (texture) => bytesPerTexel(texture, page));
-    return densest ? (sum(contentCells(content, unit), areaOf) * (unit / page.reduction) ** 2) * bytesPerTexel(densest, page) : 0;
-  })));
+  return sum(layers, ({ pages, contents, unit }) =>
+    sum(pages, (page) =>
+      sum(contents, (content) => {
+        const textures = unique(texturesIn(content.values, page.slots));
+        const densest = best(textures, (texture) => bytesPerTexel(texture, page));
+        return densest
+          ? sum(contentCells(content, unit), areaOf) * (unit / page.reduction) ** 2 * bytesPerTexel(densest, page)
+          : 0;
+      }),
+    ),
+  );
 }

@@ -30,7 +30,10 @@ function designCandidate(wanted: Look[][], usage: TextureUsage, ledger: Ledger, 
   const buckets = new Buckets(wanted);
   const [pager, spender] = [new Pager(buckets, usage), new Spender(buckets, usage, ledger)];
   const connected = buckets.connected();
-  ledger.replace([], connected.flatMap((looks) => groupByDemands(looks, buckets, usage)).flatMap((looks) => pager.design(looks)));
+  ledger.replace(
+    [],
+    connected.flatMap((looks) => groupByDemands(looks, buckets, usage)).flatMap((looks) => pager.design(looks)),
+  );
   return {
     isOverBudget: spender.isOverBudget(),
     settle() {
@@ -38,7 +41,12 @@ function designCandidate(wanted: Look[][], usage: TextureUsage, ledger: Ledger, 
       spender.fitBudget();
       const atlases = [...ledger.atlases];
       const atlasOf = new Map(atlases.flatMap((atlas) => atlas.looks.map((look) => [look, atlas])));
-      return { atlasOf, reasons: buckets.reasons, fileGrowth: ledger.growth.file, draws: buckets.draws(connected.flat(), atlases) };
+      return {
+        atlasOf,
+        reasons: buckets.reasons,
+        fileGrowth: ledger.growth.file,
+        draws: buckets.draws(connected.flat(), atlases),
+      };
     },
   };
 }
@@ -50,7 +58,8 @@ export function planAtlases(wanted: Look[][], usage: TextureUsage, openLedger: (
   if (!wide.isOverBudget || usage.options.padding !== null) return wide.settle();
   const narrow = design(NARROW_GUTTER);
   const narrowPlan = narrow.settle();
-  const slimPlan = narrow.isOverBudget && narrowPlan.draws - SLIM_GUTTER.draws >= wanted.length && design(SLIM_GUTTER.width).settle();
+  const slimPlan =
+    narrow.isOverBudget && narrowPlan.draws - SLIM_GUTTER.draws >= wanted.length && design(SLIM_GUTTER.width).settle();
   if (slimPlan && slimPlan.draws <= narrowPlan.draws - SLIM_GUTTER.draws) return slimPlan;
   const widePlan = wide.settle();
   return narrowPlan.draws < widePlan.draws ? narrowPlan : widePlan;

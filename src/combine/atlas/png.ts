@@ -38,7 +38,17 @@ export async function encodePng({ data, width, height, channels }: Pixels): Prom
     subtractRow(source, y * length, length, target, y * (length + 1) + 1);
   }
   // One output chunk, so that the thread pool never waits for this thread to take the last.
-  const deflated = await promisify(deflate)(filtered, { level: 1, memLevel: 9, strategy: constants.Z_RLE, chunkSize: filtered.length + 1024 });
+  const deflated = await promisify(deflate)(filtered, {
+    level: 1,
+    memLevel: 9,
+    strategy: constants.Z_RLE,
+    chunkSize: filtered.length + 1024,
+  });
   const header = Buffer.concat([words(width, height), Uint8Array.of(8, channels === 4 ? 6 : 2, 0, 0, 0)]);
-  return Buffer.concat([SIGNATURE, ...chunk('IHDR', header), ...chunk('IDAT', deflated), ...chunk('IEND', Buffer.alloc(0))]);
+  return Buffer.concat([
+    SIGNATURE,
+    ...chunk('IHDR', header),
+    ...chunk('IDAT', deflated),
+    ...chunk('IEND', Buffer.alloc(0)),
+  ]);
 }

@@ -30,12 +30,20 @@ export interface Regions {
 export const areaOf = ({ width, height }: Pick<Rect, 'width' | 'height'>): number => width * height;
 
 function unionArea(a: Rect, b: Rect): number {
-  return (Math.max(a.x + a.width, b.x + b.width) - Math.min(a.x, b.x)) * (Math.max(a.y + a.height, b.y + b.height) - Math.min(a.y, b.y));
+  return (
+    (Math.max(a.x + a.width, b.x + b.width) - Math.min(a.x, b.x)) *
+    (Math.max(a.y + a.height, b.y + b.height) - Math.min(a.y, b.y))
+  );
 }
 
 function union(a: Rect, b: Rect): Rect {
   const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-  return { x, y, width: Math.max(a.x + a.width, b.x + b.width) - x, height: Math.max(a.y + a.height, b.y + b.height) - y };
+  return {
+    x,
+    y,
+    width: Math.max(a.x + a.width, b.x + b.width) - x,
+    height: Math.max(a.y + a.height, b.y + b.height) - y,
+  };
 }
 
 function span(low: number, high: number, size: number, { gutter, align, edgeClearance }: Grid): [number, number] {
@@ -53,7 +61,10 @@ interface Cluster {
   members: number[];
 }
 
-const centreOrders = [(rect: Rect): number => 2 * rect.x + rect.width, (rect: Rect): number => 2 * rect.y + rect.height];
+const centreOrders = [
+  (rect: Rect): number => 2 * rect.x + rect.width,
+  (rect: Rect): number => 2 * rect.y + rect.height,
+];
 
 /** The division of the pieces in two whose rectangles are smallest. Large sets divide roughly evenly, which bounds the depth. */
 function halve(pieces: Cluster[]): [Cluster[], Cluster[]] {
@@ -65,7 +76,8 @@ function halve(pieces: Cluster[]): [Cluster[], Cluster[]] {
       return list.map(({ rect }) => areaOf((around = union(around, rect))));
     };
     const [before, after] = [runningAreas(sorted), runningAreas(sorted.toReversed())];
-    const costOf = (count: number): number => (Math.min(count, sorted.length - count) < fewest ? Infinity : before[count - 1] + after[sorted.length - count - 1]);
+    const costOf = (count: number): number =>
+      Math.min(count, sorted.length - count) < fewest ? Infinity : before[count - 1] + after[sorted.length - count - 1];
     const count = best(sorted.keys(), (candidate) => -costOf(candidate));
     return { sorted, count, cost: costOf(count) };
   });
@@ -88,7 +100,8 @@ function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
   for (const piece of pieces.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect))) {
     const growth = ({ rect }: Cluster): number => unionArea(rect, piece.rect) - areaOf(rect);
     const host = best(clusters, (cluster) => -growth(cluster));
-    if (host && growth(host) <= areaOf(piece.rect) + tileCost) Object.assign(host, { rect: union(host.rect, piece.rect), members: host.members.concat(piece.members) });
+    if (host && growth(host) <= areaOf(piece.rect) + tileCost)
+      Object.assign(host, { rect: union(host.rect, piece.rect), members: host.members.concat(piece.members) });
     else clusters.push(piece);
   }
   return clusters;
@@ -105,14 +118,23 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
     const { bounds, count } = islands;
     const places = new Int32Array(count);
     for (let i = 0; i < count; i++) {
-      const [left, top, right, bottom] = [bounds[4 * i] * grid.width, bounds[4 * i + 1] * grid.height, bounds[4 * i + 2] * grid.width, bounds[4 * i + 3] * grid.height];
+      const [left, top, right, bottom] = [
+        bounds[4 * i] * grid.width,
+        bounds[4 * i + 1] * grid.height,
+        bounds[4 * i + 2] * grid.width,
+        bounds[4 * i + 3] * grid.height,
+      ];
       const [x, width] = span(left, right, grid.width, grid);
       const [y, height] = span(top, bottom, grid.height, grid);
       clearance = Math.min(clearance, left - x, top - y, x + width - right, y + height - bottom);
       // Neighbouring islands mostly snap to the same cells.
       if (x !== previous.x || y !== previous.y || width !== previous.width || height !== previous.height) {
         Object.assign(previous, { x, y, width, height });
-        place = cached(known, `${x} ${y} ${width} ${height}`, () => pieces.push({ rect: { x, y, width, height }, members: [pieces.length] }) - 1);
+        place = cached(
+          known,
+          `${x} ${y} ${width} ${height}`,
+          () => pieces.push({ rect: { x, y, width, height }, members: [pieces.length] }) - 1,
+        );
       }
       places[i] = place;
     }

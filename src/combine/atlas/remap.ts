@@ -28,7 +28,10 @@ export function remapUv(geometry: Geometry, look: Look, layer: Layer, out: Float
   }
   const { grid, regions } = source;
   const islands = islandsOf(geometry, mappingIn(look, layer.slots)!);
-  const { ofVertex, uv: { array: uv, offset, stride } } = islands;
+  const {
+    ofVertex,
+    uv: { array: uv, offset, stride },
+  } = islands;
   const regionOf = regions.ofIsland.get(islands)!;
   const bias = layer.slots.some((slot) => values.get(slot)?.texture?.nearest) ? NEAREST_BIAS : 0;
   const shiftX = Float64Array.from(regions.rects, ({ x }, i) => places[i].x - x + bias);

@@ -18,7 +18,14 @@ interface Taps {
 }
 
 /** A tent filter: plain bilinear when enlarging, and as wide as the texels that it replaces when shrinking. */
-function findTaps(start: number, length: number, size: number, sourceSize: number, wrap: number, nearest: boolean): Taps {
+function findTaps(
+  start: number,
+  length: number,
+  size: number,
+  sourceSize: number,
+  wrap: number,
+  nearest: boolean,
+): Taps {
   const ratio = sourceSize / size;
   const radius = Math.max(1, ratio);
   const count = nearest || ratio === 1 ? 1 : Math.ceil(2 * radius);
@@ -50,7 +57,9 @@ function copyRows({ data, width, channels }: Pixels, across: Taps, down: Taps): 
   return (y, row) => {
     const start = down.indices[y] * width * channels;
     for (let run = 0; run < runs.length; run++) {
-      const to = runs[run][0], from = runs[run][1], length = runs[run][2];
+      const to = runs[run][0],
+        from = runs[run][1],
+        length = runs[run][2];
       if (length > 64) row.set(data.subarray(start + from, start + from + length), to);
       else for (let i = 0; i < length; i++) row[to + i] = data[start + from + i];
     }
@@ -80,7 +89,13 @@ function filterRows({ data, width, channels }: Pixels, across: Taps, down: Taps)
  * Reads a window onto a texture as if it had the given size, continued past its edges by its wrap modes.
  * Colour is never multiplied by alpha, so it survives where alpha is zero.
  */
-export function readWindow(source: Pixels, window: Rect, size: [number, number], wrap: number[], nearest: boolean): RowReader {
+export function readWindow(
+  source: Pixels,
+  window: Rect,
+  size: [number, number],
+  wrap: number[],
+  nearest: boolean,
+): RowReader {
   const across = findTaps(window.x, window.width, size[0], source.width, wrap[0], nearest);
   const down = findTaps(window.y, window.height, size[1], source.height, wrap[1], nearest);
   return (across.count === 1 && down.count === 1 ? copyRows : filterRows)(source, across, down);

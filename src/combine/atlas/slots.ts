@@ -30,13 +30,29 @@ const FLAT_NORMAL = { neutral: [0.5, 0.5, 1, 1], strength: 'scale', directional:
 
 type Factor = [name: string, channels: number[], fallback: number | number[]];
 
-function slot(home: string, name: string, channels: number[], factors: Factor[], more: Partial<Omit<Slot, 'neutral'>> & { neutral?: readonly number[] } = {}): Slot {
+function slot(
+  home: string,
+  name: string,
+  channels: number[],
+  factors: Factor[],
+  more: Partial<Omit<Slot, 'neutral'>> & { neutral?: readonly number[] } = {},
+): Slot {
   const extension = home.startsWith('KHR_') ? home : undefined;
   const prefix = extension ? `extensions/${home}/` : home && `${home}/`;
   return {
-    name, channels, extension, srgb: false, directional: false, coverage: false, page: name,
+    name,
+    channels,
+    extension,
+    srgb: false,
+    directional: false,
+    coverage: false,
+    page: name,
     texture: `${prefix}${name}Texture`,
-    factors: factors.map(([path, factorChannels, fallback]) => ({ path: prefix + path, channels: factorChannels, default: fallback })),
+    factors: factors.map(([path, factorChannels, fallback]) => ({
+      path: prefix + path,
+      channels: factorChannels,
+      default: fallback,
+    })),
     ...more,
     neutral: [...(more.neutral ?? [1, 1, 1, 1])],
   };
@@ -46,7 +62,8 @@ const scalar = (home: string, name: string, channels: number[], fallback: number
   slot(home, name, channels, [[`${name}Factor`, channels, fallback]], more);
 const colour = (home: string, name: string, fallback: number, more?: Partial<Slot>): Slot =>
   slot(home, name, RGB, [[`${name}Factor`, RGB, [fallback, fallback, fallback]]], { srgb: true, ...more });
-const surface = (home: string, name: string): Slot => slot(home, name, RGBA, [[`${name}Factor`, RGBA, [1, 1, 1, 1]]], { srgb: true, coverage: true });
+const surface = (home: string, name: string): Slot =>
+  slot(home, name, RGBA, [[`${name}Factor`, RGBA, [1, 1, 1, 1]]], { srgb: true, coverage: true });
 
 const PBR = 'pbrMetallicRoughness';
 export const SPEC_GLOSS = 'KHR_materials_pbrSpecularGlossiness';
@@ -58,11 +75,22 @@ export const CLEARCOAT_NORMAL = slot('KHR_materials_clearcoat', 'clearcoatNormal
 export const EMISSIVE = colour('', 'emissive', 0);
 export const TRANSMISSION = scalar('KHR_materials_transmission', 'transmission', R, 0);
 export const THICKNESS = scalar('KHR_materials_volume', 'thickness', G, 0);
-export const ANISOTROPY = slot('KHR_materials_anisotropy', 'anisotropy', RGB, [['anisotropyStrength', B, 0]], { neutral: [1, 0.5, 1, 1], directional: true });
+export const ANISOTROPY = slot('KHR_materials_anisotropy', 'anisotropy', RGB, [['anisotropyStrength', B, 0]], {
+  neutral: [1, 0.5, 1, 1],
+  directional: true,
+});
 
 export const SLOTS: Slot[] = [
   BASE_COLOR,
-  slot(PBR, 'metallicRoughness', [1, 2], [['roughnessFactor', G, 1], ['metallicFactor', B, 1]]),
+  slot(
+    PBR,
+    'metallicRoughness',
+    [1, 2],
+    [
+      ['roughnessFactor', G, 1],
+      ['metallicFactor', B, 1],
+    ],
+  ),
   NORMAL,
   slot('', 'occlusion', R, [], { strength: 'strength', page: 'metallicRoughness' }),
   EMISSIVE,
@@ -81,11 +109,22 @@ export const SLOTS: Slot[] = [
   THICKNESS,
   ANISOTROPY,
   surface(SPEC_GLOSS, 'diffuse'),
-  slot(SPEC_GLOSS, 'specularGlossiness', RGBA, [['specularFactor', RGB, [1, 1, 1]], ['glossinessFactor', A, 1]], { srgb: true }),
+  slot(
+    SPEC_GLOSS,
+    'specularGlossiness',
+    RGBA,
+    [
+      ['specularFactor', RGB, [1, 1, 1]],
+      ['glossinessFactor', A, 1],
+    ],
+    { srgb: true },
+  ),
 ];
 
 /** Extensions that a texel can switch off, so that materials with and without them can become one. */
-export const OPTIONAL_EXTENSIONS = new Set(SLOTS.flatMap(({ off, extension }) => (off === undefined ? [] : [extension!])));
+export const OPTIONAL_EXTENSIONS = new Set(
+  SLOTS.flatMap(({ off, extension }) => (off === undefined ? [] : [extension!])),
+);
 
 export function toLinear(slotOf: Slot, channel: number, stored: number): number {
   if (!slotOf.srgb || channel === 3) return stored;

@@ -53,4 +53,5 @@ export interface Atlas {
   isPacked: boolean;
 }
 
-export const texturesIn = (values: Map<Slot, SlotValue>, slots: Slot[]): Sampled[] => slots.map((slot) => values.get(slot)?.texture).filter((texture) => texture !== undefined);
+export const texturesIn = (values: Map<Slot, SlotValue>, slots: Slot[]): Sampled[] =>
+  slots.map((slot) => values.get(slot)?.texture).filter((texture) => texture !== undefined);

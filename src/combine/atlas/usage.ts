@@ -65,15 +65,30 @@ export class TextureUsage {
   /** The grid of textures that one mapping samples, at the finest of their resolutions. */
   gridOf(textures: Sampled[], { scale = 1, tight = false, widestGutter: own }: Economy = {}): Grid {
     const widestGutter = this.widestGutter ?? own;
-    const side = (of: 'width' | 'height'): number => Math.max(1, Math.round(max(textures, (texture) => texture[of]) * scale));
+    const side = (of: 'width' | 'height'): number =>
+      Math.max(1, Math.round(max(textures, (texture) => texture[of]) * scale));
     const [width, height] = [side('width'), side('height')];
     // Neighbours begin to bleed in at the mip level where a texel is as wide as the gutter.
     const longest = Math.max(width, height);
     // A colour texture that is enlarged to match a finer one keeps its own mip grid.
-    const enlargement = clamp(floorPowerOfTwo(max(textures, (texture) => (texture.isColour ? width / texture.width : 1))), 1, 4);
-    const gutter = this.options.padding ?? (widestGutter ? clamp(floorPowerOfTwo(longest / 16), 8, widestGutter) : clamp(floorPowerOfTwo(longest / 2), 8, 32 * enlargement));
+    const enlargement = clamp(
+      floorPowerOfTwo(max(textures, (texture) => (texture.isColour ? width / texture.width : 1))),
+      1,
+      4,
+    );
+    const gutter =
+      this.options.padding ??
+      (widestGutter
+        ? clamp(floorPowerOfTwo(longest / 16), 8, widestGutter)
+        : clamp(floorPowerOfTwo(longest / 2), 8, 32 * enlargement));
     // Bilinear filtering reaches half a texel, of the coarsest texture.
-    const edgeClearance = tight ? 0.5 * Math.max(1, max(textures, (texture) => Math.max(width / texture.width, height / texture.height))) : Infinity;
+    const edgeClearance = tight
+      ? 0.5 *
+        Math.max(
+          1,
+          max(textures, (texture) => Math.max(width / texture.width, height / texture.height)),
+        )
+      : Infinity;
     return { width, height, gutter, align: clamp(floorPowerOfTwo(gutter), 1, 32 * enlargement), edgeClearance };
   }
 
@@ -81,12 +96,24 @@ export class TextureUsage {
     const geometry = this.survey.geometry(draw);
     if (!cut) return geometry;
     const mapping = this.cutMapping(look)!;
-    return cached(cached(this.cutGeometry, mapping.key, () => new Map()), geometry, () => cutAtBorders(geometry, mapping));
+    return cached(
+      cached(this.cutGeometry, mapping.key, () => new Map()),
+      geometry,
+      () => cutAtBorders(geometry, mapping),
+    );
   }
 
   regionsOf(uses: Use[], grid: Grid): Regions {
-    const key = [...Object.values(grid), ...uses.flatMap(({ look, mapping, cut }) => [look.id, mapping.key, cut])].join();
-    return cached(this.regions, key, () => findRegions(this.surfacesOf(uses).map(({ islands }) => islands), grid));
+    const key = [
+      ...Object.values(grid),
+      ...uses.flatMap(({ look, mapping, cut }) => [look.id, mapping.key, cut]),
+    ].join();
+    return cached(this.regions, key, () =>
+      findRegions(
+        this.surfacesOf(uses).map(({ islands }) => islands),
+        grid,
+      ),
+    );
   }
 
   surfacesOf(uses: Use[]): Surface[] {
@@ -105,7 +132,13 @@ export class TextureUsage {
     // What was not worth cutting may be once room is short; a cut that was bought stays bought.
     if (this.cuts.has(look) || this.uncut.has(`${look.id} ${!this.widestGutter}`)) return this.cuts.get(look);
     const { textures } = look;
-    const mapping = textures.find((first) => this.buysCut(look, first.mapping, textures.filter((texture) => texture.mapping.key === first.mapping.key)))?.mapping;
+    const mapping = textures.find((first) =>
+      this.buysCut(
+        look,
+        first.mapping,
+        textures.filter((texture) => texture.mapping.key === first.mapping.key),
+      ),
+    )?.mapping;
     if (mapping) this.cuts.set(look, mapping);
     else this.uncut.add(`${look.id} ${!this.widestGutter}`);
     return mapping;
@@ -113,17 +146,28 @@ export class TextureUsage {
 
   private buysCut(look: Look, mapping: Mapping, textures: Sampled[]): boolean {
     const grid = this.gridOf(textures);
-    const oneRepeat = (periodOf(mapping.wrap[0]) * grid.width + 2 * grid.gutter) * (periodOf(mapping.wrap[1]) * grid.height + 2 * grid.gutter);
+    const oneRepeat =
+      (periodOf(mapping.wrap[0]) * grid.width + 2 * grid.gutter) *
+      (periodOf(mapping.wrap[1]) * grid.height + 2 * grid.gutter);
     const savedTexels = sum(this.regionsOf([{ look, mapping, cut: false }], grid).rects, areaOf) - oneRepeat;
-    if (savedTexels <= Math.max(oneRepeat / 8, this.widestGutter ? 0 : NOT_WORTH_CUTTING) || (look.derivesTangents && mapping.wrap.includes(CLAMP))) return false;
+    if (
+      savedTexels <= Math.max(oneRepeat / 8, this.widestGutter ? 0 : NOT_WORTH_CUTTING) ||
+      (look.derivesTangents && mapping.wrap.includes(CLAMP))
+    )
+      return false;
     const geometries = this.drawsOf.get(look)!.map((draw) => this.survey.geometry(draw));
     // Joints and ids cannot be interpolated.
     const isSmooth = ({ attributes, targets }: Geometry): boolean =>
-      !targets.length && Object.keys(attributes).every((name) => /^(POSITION|NORMAL|TANGENT|TEXCOORD_\d+|COLOR_0)$/.test(name));
+      !targets.length &&
+      Object.keys(attributes).every((name) => /^(POSITION|NORMAL|TANGENT|TEXCOORD_\d+|COLOR_0)$/.test(name));
     if (!geometries.every(isSmooth)) return false;
     const added = new Map<Geometry, number>();
     const vertices = sum(geometries, (geometry) => cached(added, geometry, () => cutVertices(geometry, mapping)));
     const bytes = vertices * CUT_VERTEX_BYTES;
-    return vertices <= MOST_CUT_VERTICES && bytes < (savedTexels * unique(textures.map(({ image }) => image)).length * 16) / 3 && this.wallet.trySpend(bytes);
+    return (
+      vertices <= MOST_CUT_VERTICES &&
+      bytes < (savedTexels * unique(textures.map(({ image }) => image)).length * 16) / 3 &&
+      this.wallet.trySpend(bytes)
+    );
   }
 }

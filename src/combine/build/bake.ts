@@ -7,7 +7,15 @@ import { max } from '../../batching/collections';
 import { MOST_SHORT_INDEXED } from '../plan/layout';
 import type { Batch } from '../plan/types';
 import { bakeInfluences } from './influences';
-import { copyElements, copyIndices, normalMatrix, quantize, transformDirectionDeltas, transformDirections, transformPositions } from './kernels';
+import {
+  copyElements,
+  copyIndices,
+  normalMatrix,
+  quantize,
+  transformDirectionDeltas,
+  transformDirections,
+  transformPositions,
+} from './kernels';
 import { separateCharts } from './lightmap';
 import { farOrigin, listPieces, type Piece } from './pieces';
 
@@ -28,10 +36,17 @@ function bakeTangents(piece: Piece, baked: Baked): void {
   const source = asFloats(geometry.attributes.TANGENT);
   transformDirections(source, matrix, facing, baked.TANGENT, 4 * firstVertex, 4);
   const handedness = mirrored ? -facing : facing;
-  for (let i = 0; i < geometry.count; i++) baked.TANGENT[4 * (firstVertex + i) + 3] = source.array[source.offset + i * source.stride + 3] < 0 ? -handedness : handedness;
+  for (let i = 0; i < geometry.count; i++)
+    baked.TANGENT[4 * (firstVertex + i) + 3] =
+      source.array[source.offset + i * source.stride + 3] < 0 ? -handedness : handedness;
 }
 
-function bakeColours({ member: { look, tint }, geometry, firstVertex }: Piece, colours: Float32Array, size: number, isMasked: boolean): void {
+function bakeColours(
+  { member: { look, tint }, geometry, firstVertex }: Piece,
+  colours: Float32Array,
+  size: number,
+  isMasked: boolean,
+): void {
   const out = colours.subarray(size * firstVertex, size * (firstVertex + geometry.count)).fill(1);
   if (geometry.attributes.COLOR_0) copyElements(asFloats(geometry.attributes.COLOR_0), out, 0, size);
   if (tint) for (let at = 0; at < out.length; at += size) for (let c = 0; c < 3; c++) out[at + c] *= tint[c];
@@ -44,7 +59,9 @@ function bakeAtlasUv({ member, geometry, firstVertex }: Piece, layer: Layer, out
   if (geometry === member.geometry) return remapUv(geometry, member.look, layer, out, firstVertex);
   const welded = new Float32Array(2 * member.geometry.count);
   remapUv(member.geometry, member.look, layer, welded, 0);
-  member.geometry.indices.forEach((vertex, corner) => out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * (firstVertex + corner)));
+  member.geometry.indices.forEach((vertex, corner) =>
+    out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * (firstVertex + corner)),
+  );
 }
 
 /** On a palette, all of a piece's vertices have one pair of 16-bit coordinates, which fills like a single number. */
@@ -53,7 +70,11 @@ function bakePaletteUv(layer: Layer, format: Format, { vertices }: Batch, pieces
   const pairs = new Uint32Array(stream.array.buffer);
   for (const { member, geometry, firstVertex } of pieces) {
     const uv = swatchUv(member.look, layer);
-    pairs.fill(Math.round(uv[0] * 65535) + 65536 * Math.round(uv[1] * 65535), firstVertex, firstVertex + geometry.count);
+    pairs.fill(
+      Math.round(uv[0] * 65535) + 65536 * Math.round(uv[1] * 65535),
+      firstVertex,
+      firstVertex + geometry.count,
+    );
   }
   return stream;
 }
@@ -63,17 +84,28 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
   const out = baked[name];
   const layer = batch.atlas?.layers.find(({ texCoord }) => name === `TEXCOORD_${texCoord}`);
   if (layer) return (piece) => bakeAtlasUv(piece, layer, out);
-  if (name === 'POSITION') return ({ geometry, matrix, firstVertex }) => transformPositions(asFloats(geometry.attributes.POSITION), matrix, 1, out, 3 * firstVertex);
+  if (name === 'POSITION')
+    return ({ geometry, matrix, firstVertex }) =>
+      transformPositions(asFloats(geometry.attributes.POSITION), matrix, 1, out, 3 * firstVertex);
   if (name === 'NORMAL') {
-    return ({ geometry, matrix, facing, firstVertex }) => transformDirections(asFloats(geometry.attributes.NORMAL), normalMatrix(matrix), facing, out, 3 * firstVertex, 3);
+    return ({ geometry, matrix, facing, firstVertex }) =>
+      transformDirections(asFloats(geometry.attributes.NORMAL), normalMatrix(matrix), facing, out, 3 * firstVertex, 3);
   }
   if (name === 'TANGENT') return (piece) => bakeTangents(piece, baked);
-  if (name !== 'COLOR_0') return ({ geometry: { attributes }, firstVertex }) => attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
+  if (name !== 'COLOR_0')
+    return ({ geometry: { attributes }, firstVertex }) =>
+      attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
   const isMasked = batch.members.some(({ look }) => look.alphaMode === 'MASK');
   return (piece) => bakeColours(piece, out, size, isMasked);
 }
 
-function bakeTarget(sources: Map<number, number>, name: string, format: Format, { vertices }: Batch, pieces: Piece[]): Float32Array {
+function bakeTarget(
+  sources: Map<number, number>,
+  name: string,
+  format: Format,
+  { vertices }: Batch,
+  pieces: Piece[],
+): Float32Array {
   const out = new Float32Array(vertices * format.size);
   for (const { member, geometry, matrix, facing, firstVertex } of pieces) {
     const delta = geometry.targets[sources.get(member.draw.node) ?? -1]?.[name];
@@ -81,7 +113,15 @@ function bakeTarget(sources: Map<number, number>, name: string, format: Format, 
     const at = format.size * firstVertex;
     if (!delta || !base) continue;
     if (name === 'POSITION') transformPositions(asFloats(delta), matrix, 0, out, at);
-    else if (name === 'NORMAL' || name === 'TANGENT') transformDirectionDeltas(asFloats(delta), asFloats(base), name === 'NORMAL' ? normalMatrix(matrix) : matrix, facing, out, at);
+    else if (name === 'NORMAL' || name === 'TANGENT')
+      transformDirectionDeltas(
+        asFloats(delta),
+        asFloats(base),
+        name === 'NORMAL' ? normalMatrix(matrix) : matrix,
+        facing,
+        out,
+        at,
+      );
     else copyElements(asFloats(delta), out, at, format.size);
   }
   return out;
@@ -91,9 +131,16 @@ function bakeTarget(sources: Map<number, number>, name: string, format: Format, 
 function fitToUnitCube(positions: Float32Array, deltas: Float32Array[]): Matrix {
   const { min: low, max: high } = boundsOf(floatStream(positions, 3));
   const centre = low.map((value, axis) => (value + high[axis]) / 2);
-  const reach = max(deltas.map((values) => boundsOf(floatStream(values, 1))), ({ min: [least], max: [most] }) => Math.max(-least, most));
+  const reach = max(
+    deltas.map((values) => boundsOf(floatStream(values, 1))),
+    ({ min: [least], max: [most] }) => Math.max(-least, most),
+  );
   // One scale for all axes leaves normals alone.
-  const scale = Math.max(reach, max(low.keys(), (axis) => high[axis] - centre[axis])) || 1;
+  const scale =
+    Math.max(
+      reach,
+      max(low.keys(), (axis) => high[axis] - centre[axis]),
+    ) || 1;
   for (let i = 0; i < positions.length; i++) positions[i] = (positions[i] - centre[i % 3]) / scale;
   for (const values of deltas) for (let i = 0; i < values.length; i++) values[i] /= scale;
   return compose(centre, undefined, [scale, scale, scale]);
@@ -118,21 +165,35 @@ export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
   }
   const baked: Baked = {};
   // Invented tangents are made from the baked normals.
-  const names = Object.keys(layout.attributes).filter((name) => !stored[name]).sort((a, b) => Number(a === 'TANGENT') - Number(b === 'TANGENT'));
+  const names = Object.keys(layout.attributes)
+    .filter((name) => !stored[name])
+    .sort((a, b) => Number(a === 'TANGENT') - Number(b === 'TANGENT'));
   for (const name of names) {
     baked[name] = new Float32Array(vertices * layout.attributes[name].size);
     pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
   }
-  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.members[0].draw.topology === 'triangles') separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
-  const targets = shapes.map(({ sources }) => mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)));
-  const rescale = layout.rescalesPositions ? fitToUnitCube(baked.POSITION, targets.flatMap(({ POSITION }) => POSITION ?? [])) : undefined;
+  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.members[0].draw.topology === 'triangles')
+    separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
+  const targets = shapes.map(({ sources }) =>
+    mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
+  );
+  const rescale = layout.rescalesPositions
+    ? fitToUnitCube(
+        baked.POSITION,
+        targets.flatMap(({ POSITION }) => POSITION ?? []),
+      )
+    : undefined;
   const dequantize = origin ? multiply(compose(origin), rescale ?? IDENTITY) : rescale;
   const indices = vertices > MOST_SHORT_INDEXED ? new Uint32Array(corners) : new Uint16Array(corners);
   const isSurface = batch.members[0].draw.topology === 'triangles';
   for (const { geometry, mirrored, facing, firstVertex, firstCorner } of pieces) {
     copyIndices(geometry.indices, firstVertex, isSurface && mirrored !== facing < 0, indices, firstCorner);
   }
-  const store = (values: Baked, formats: Record<string, Format>): Attributes => mapValues(values, (array, name) => quantize(array, formats[name]));
+  const store = (values: Baked, formats: Record<string, Format>): Attributes =>
+    mapValues(values, (array, name) => quantize(array, formats[name]));
   const attributes = { ...store(baked, layout.attributes), ...stored };
-  return { geometry: { count: vertices, indices, attributes, targets: targets.map((target) => store(target, layout.targets)) }, dequantize };
+  return {
+    geometry: { count: vertices, indices, attributes, targets: targets.map((target) => store(target, layout.targets)) },
+    dequantize,
+  };
 }

@@ -21,7 +21,10 @@ export interface Stores {
   materials: MaterialStore;
 }
 
-function buildPrimitive(batch: Batch, { geometry: store, materials }: Stores): Omit<BakedBatch, 'geometry'> & { primitive: Primitive } {
+function buildPrimitive(
+  batch: Batch,
+  { geometry: store, materials }: Stores,
+): Omit<BakedBatch, 'geometry'> & { primitive: Primitive } {
   const material = materials.materialOf(batch);
   const { geometry, dequantize } = bakeBatch(batch, materials.samplesSecondSet(batch, material));
   const [{ draw, look }] = batch.members;
@@ -30,14 +33,20 @@ function buildPrimitive(batch: Batch, { geometry: store, materials }: Stores): O
     material,
     keepsOrder: look.isSeeThrough,
     positionStep: () => {
-      const parts = batch.members.map((member) => ({ positions: member.geometry.attributes.POSITION, matrix: bakedMatrix(batch, member) }));
+      const parts = batch.members.map((member) => ({
+        positions: member.geometry.attributes.POSITION,
+        matrix: bakedMatrix(batch, member),
+      }));
       // The grid applies to the positions as they are stored.
       return positionStep(parts) / (dequantize?.[0] ?? 1);
     },
   });
   const variants = draw.primitive.extensions?.[VARIANTS];
   if (variants) primitive.extensions = { ...primitive.extensions, [VARIANTS]: structuredClone(variants) };
-  return { primitive: { ...primitive, material, extras: hasExtras(draw.primitive) ? draw.primitive.extras : undefined }, dequantize };
+  return {
+    primitive: { ...primitive, material, extras: hasExtras(draw.primitive) ? draw.primitive.extras : undefined },
+    dequantize,
+  };
 }
 
 function mergedMesh(json: Gltf, { members, shapes }: Batch, name: string, primitive: Primitive): Mesh {
@@ -62,7 +71,9 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
   const successors = new Map<number, number>();
   for (const [node, own] of groupBy(draws, (draw) => draw.node)) {
     if (!own.some((draw) => replacements.has(draw))) continue;
-    const primitives = own.flatMap((draw) => (replacements.has(draw) ? (replacements.get(draw) ?? []) : draw.primitive));
+    const primitives = own.flatMap((draw) =>
+      replacements.has(draw) ? (replacements.get(draw) ?? []) : draw.primitive,
+    );
     if (!primitives.length) {
       emptied.add(node);
       continue;
@@ -70,10 +81,18 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
     const [{ mesh }] = own;
     const key = [mesh, ...primitives.map((primitive) => cached(ids, primitive, () => ids.size))].join();
     // Each mesh gets its own copies, since renumbering edits them in place.
-    json.nodes[node].mesh = cached(meshes, key, () => json.meshes.push(structuredClone({ ...json.meshes[mesh], primitives })) - 1);
+    json.nodes[node].mesh = cached(
+      meshes,
+      key,
+      () => json.meshes.push(structuredClone({ ...json.meshes[mesh], primitives })) - 1,
+    );
     successors.set(mesh, json.nodes[node].mesh);
   }
-  visitReferences(json, (mesh) => successors.get(mesh), ({ target, hold }) => target === 'meshes' && hold === 'solo');
+  visitReferences(
+    json,
+    (mesh) => successors.get(mesh),
+    ({ target, hold }) => target === 'meshes' && hold === 'solo',
+  );
   return emptied;
 }
 
@@ -105,6 +124,9 @@ export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Store
     node.mesh = undefined;
     if (node.skin !== undefined || node.weights) node.skin = node.weights = undefined;
   }
-  removeTracks(json, [...weightTracks].flatMap(([node, tracks]) => (emptied.has(node) ? tracks : [])));
+  removeTracks(
+    json,
+    [...weightTracks].flatMap(([node, tracks]) => (emptied.has(node) ? tracks : [])),
+  );
   return removeEmptied(json, scene, plan, emptied);
 }

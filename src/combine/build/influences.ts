@@ -1,4 +1,13 @@
-import { asFloats, FLOAT, newStream, packed, UNIT_VALUES, UNSIGNED_SHORT, type NumberArray, type Stream } from '../../gltf/accessors';
+import {
+  asFloats,
+  FLOAT,
+  newStream,
+  packed,
+  UNIT_VALUES,
+  UNSIGNED_SHORT,
+  type NumberArray,
+  type Stream,
+} from '../../gltf/accessors';
 import type { Attributes } from '../../gltf/geometry';
 import type { Batch } from '../plan/types';
 import { quantize } from './kernels';
@@ -12,11 +21,21 @@ interface Rows {
 }
 
 /** Appends one set's weighted joints to each row. A joint that is named twice is named once: the validator refuses that. */
-function appendSet({ joints, weights, width }: Rows, firstVertex: number, ids: Stream, shares: Stream<Float32Array>, map: number[] | undefined): void {
+function appendSet(
+  { joints, weights, width }: Rows,
+  firstVertex: number,
+  ids: Stream,
+  shares: Stream<Float32Array>,
+  map: number[] | undefined,
+): void {
   const { array: idArray, stride: idStride } = ids;
   const { array: shareArray, stride: shareStride } = shares;
   let [id, share] = [ids.offset, shares.offset];
-  for (let row = firstVertex * width, end = row + ids.count * width; row < end; row += width, id += idStride, share += shareStride) {
+  for (
+    let row = firstVertex * width, end = row + ids.count * width;
+    row < end;
+    row += width, id += idStride, share += shareStride
+  ) {
     for (let c = 0; c < 4; c++) {
       const weight = shareArray[share + c];
       if (!(weight > 0)) continue;
@@ -52,10 +71,19 @@ export function bakeInfluences({ layout, rig, vertices }: Batch, pieces: Piece[]
   if (!sets) return {};
   const width = 4 * sets;
   const rows = { joints: new Uint16Array(vertices * width), weights: new Float32Array(vertices * width), width };
-  for (const { member, geometry: { attributes, count }, firstVertex } of pieces) {
+  for (const {
+    member,
+    geometry: { attributes, count },
+    firstVertex,
+  } of pieces) {
     const map = rig?.bindings.get(member)!.joints;
-    if (typeof map === 'number') for (let vertex = firstVertex; vertex < firstVertex + count; vertex++) rows.joints[vertex * width] = map;
-    for (let set = 0; typeof map !== 'number' && set < sets && attributes[`JOINTS_${set}`] && attributes[`WEIGHTS_${set}`]; set++) {
+    if (typeof map === 'number')
+      for (let vertex = firstVertex; vertex < firstVertex + count; vertex++) rows.joints[vertex * width] = map;
+    for (
+      let set = 0;
+      typeof map !== 'number' && set < sets && attributes[`JOINTS_${set}`] && attributes[`WEIGHTS_${set}`];
+      set++
+    ) {
       appendSet(rows, firstVertex, attributes[`JOINTS_${set}`], asFloats(attributes[`WEIGHTS_${set}`]), map);
     }
   }
@@ -65,9 +93,14 @@ export function bakeInfluences({ layout, rig, vertices }: Batch, pieces: Piece[]
   normalize(rows, units.length && Math.min(...units));
   const column = <T extends NumberArray>(array: T, componentType: number, set: number): T =>
     packed({ array, componentType, normalized: false, size: 4, offset: 4 * set, stride: width, count: vertices });
-  return Object.fromEntries(numbers.flatMap((set) => {
-    const ids = newStream(layout.attributes[`JOINTS_${set}`], vertices);
-    ids.array.set(column(rows.joints, UNSIGNED_SHORT, set));
-    return [[`JOINTS_${set}`, ids], [`WEIGHTS_${set}`, quantize(column(rows.weights, FLOAT, set), layout.attributes[`WEIGHTS_${set}`])]];
-  }));
+  return Object.fromEntries(
+    numbers.flatMap((set) => {
+      const ids = newStream(layout.attributes[`JOINTS_${set}`], vertices);
+      ids.array.set(column(rows.joints, UNSIGNED_SHORT, set));
+      return [
+        [`JOINTS_${set}`, ids],
+        [`WEIGHTS_${set}`, quantize(column(rows.weights, FLOAT, set), layout.attributes[`WEIGHTS_${set}`])],
+      ];
+    }),
+  );
 }

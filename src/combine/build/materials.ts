@@ -16,7 +16,12 @@ export interface PageEntry {
   image: Gltf['images'][number];
 }
 
-export function pointTextureAt(json: Gltf, texture: Gltf['textures'][number], image: number, format: Page['format']): void {
+export function pointTextureAt(
+  json: Gltf,
+  texture: Gltf['textures'][number],
+  image: number,
+  format: Page['format'],
+): void {
   const extension = FORMAT_EXTENSIONS[format];
   if (!extension) return void (texture.source = image);
   texture.extensions = { ...texture.extensions, [extension]: { source: image } };
@@ -35,7 +40,8 @@ export class MaterialStore {
     private readonly json: Gltf,
     atlases: Atlas[],
   ) {
-    for (const atlas of atlases) for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(atlas, layer, page);
+    for (const atlas of atlases)
+      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(atlas, layer, page);
   }
 
   private addPage(atlas: Atlas, layer: Layer, page: Page): void {
@@ -49,7 +55,11 @@ export class MaterialStore {
   }
 
   private once(owner: Atlas | Look, key: string, make: () => Material): number {
-    return cached(cached(this.materials, owner, () => new Map()), key, () => this.json.materials.push(make()) - 1);
+    return cached(
+      cached(this.materials, owner, () => new Map()),
+      key,
+      () => this.json.materials.push(make()) - 1,
+    );
   }
 
   materialOf({ atlas, members }: Batch): number | undefined {
@@ -59,7 +69,9 @@ export class MaterialStore {
         alphaMode: looks.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
         hasClearcoatNormals: looks.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
         doubleSided: looks.every(({ doubleSided }) => doubleSided),
-        constants: Object.fromEntries(looks.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1))),
+        constants: Object.fromEntries(
+          looks.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
+        ),
       };
       return this.once(atlas, JSON.stringify(state), () => ({
         name: ++this.atlasMaterials > 1 ? `Atlas_${this.atlasMaterials}` : 'Atlas',
@@ -70,14 +82,21 @@ export class MaterialStore {
     if (!members[0].tint) return members[0].draw.primitive.material;
     return this.once(look, 'untinted', () => {
       const material = structuredClone(this.json.materials[look.material!]);
-      setValueAt(material, BASE_COLOR.factors[0].path, [1, 1, 1, material.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1]);
+      setValueAt(material, BASE_COLOR.factors[0].path, [
+        1,
+        1,
+        1,
+        material.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1,
+      ]);
       return material;
     });
   }
 
   /** Whether the batch's second UV set has a meaning other than a lightmap's. */
   samplesSecondSet({ members }: Batch, material: number | undefined): boolean {
-    const sampled = texturesOf(this.json.materials[material ?? -1]).some(({ info }) => texCoordOf(info) === 1 || info.texCoord === 1);
+    const sampled = texturesOf(this.json.materials[material ?? -1]).some(
+      ({ info }) => texCoordOf(info) === 1 || info.texCoord === 1,
+    );
     return sampled || !!members[0].draw.primitive.extensions?.[VARIANTS] || members[0].look.fixed?.code === 'extension';
   }
 }

@@ -23,7 +23,9 @@ function uniteRoots(json: Gltf, parents: Int32Array, joints: number[], tops: Map
   const roots = sceneRoots(json);
   const needed = new Set(joints.map(topOf));
   if (needed.size < 2) return;
-  const wrapper = roots.find((root) => root >= parents.length && json.nodes[root].children) ?? addNode(json, { name: 'Joints', children: [] }, NO_NODE);
+  const wrapper =
+    roots.find((root) => root >= parents.length && json.nodes[root].children) ??
+    addNode(json, { name: 'Joints', children: [] }, NO_NODE);
   for (const root of roots) if (needed.has(root)) json.nodes[wrapper].children!.push(root);
   json.scenes[json.scene ?? 0].nodes = roots.filter((root) => !needed.has(root));
 }
@@ -41,21 +43,47 @@ export class SkinStore {
     const seen = new Set<number>();
     // A skin may list a node once, so a second inverse bind matrix goes on a child that sits exactly on it.
     const joints = rig!.joints.map(({ node }, place) =>
-      seen.has(node) ? addNode(json, { name: `${labelOf(json.nodes[node], 'joint', node)}_bind${place}` }, node) : (seen.add(node), node));
+      seen.has(node)
+        ? addNode(json, { name: `${labelOf(json.nodes[node], 'joint', node)}_bind${place}` }, node)
+        : (seen.add(node), node),
+    );
     uniteRoots(json, this.scene.parents, [...seen], this.tops);
-    const matrices = Float32Array.from(rig!.joints.flatMap(({ inverseBind }) => {
-      const matrix = multiply(inverseBind, dequantize);
-      return [...matrix.slice(0, 3), 0, ...matrix.slice(4, 7), 0, ...matrix.slice(8, 11), 0, ...matrix.slice(12, 15), 1];
-    }));
+    const matrices = Float32Array.from(
+      rig!.joints.flatMap(({ inverseBind }) => {
+        const matrix = multiply(inverseBind, dequantize);
+        return [
+          ...matrix.slice(0, 3),
+          0,
+          ...matrix.slice(4, 7),
+          0,
+          ...matrix.slice(8, 11),
+          0,
+          ...matrix.slice(12, 15),
+          1,
+        ];
+      }),
+    );
     const sources = unique(members.map(({ draw }) => json.skins[draw.skin ?? -1]));
     const skeletons = unique(sources.map((skin) => skin?.skeleton));
     const { name, extras } = sources[0] ?? {};
-    return json.skins.push({ name, extras, joints, skeleton: skeletons.length === 1 ? skeletons[0] : undefined, inverseBindMatrices: addAccessor(this.model, floatStream(matrices, 16)) }) - 1;
+    return (
+      json.skins.push({
+        name,
+        extras,
+        joints,
+        skeleton: skeletons.length === 1 ? skeletons[0] : undefined,
+        inverseBindMatrices: addAccessor(this.model, floatStream(matrices, 16)),
+      }) - 1
+    );
   }
 }
 
 /** Where a merged mesh's node goes, and its transform there. */
-export function hostOf({ parents, world }: Scene, { rig, members }: Batch, dequantize: Matrix | undefined): [parent: number, transform: Node] {
+export function hostOf(
+  { parents, world }: Scene,
+  { rig, members }: Batch,
+  dequantize: Matrix | undefined,
+): [parent: number, transform: Node] {
   const [{ draw, frame, scope }] = members;
   if (!rig) return [frame, dequantize ? { translation: dequantize.slice(12, 15), scale: scalesOf(dequantize) } : {}];
   const parent = draw.skin === undefined ? scope : parents[draw.node];
@@ -72,7 +100,10 @@ export function addInstances(model: Model, { nodes, frame, matrices, mirrored }:
     // Not mat4.decompose: it gets the rotation wrong where the scale is uneven.
     const matrix = multiply(mirror, own);
     const scale = scalesOf(matrix);
-    const rotation = quat.fromMat3([0, 0, 0, 1], [0, 1, 2, 4, 5, 6, 8, 9, 10].map((at) => matrix[at] / scale[at >> 2]));
+    const rotation = quat.fromMat3(
+      [0, 0, 0, 1],
+      [0, 1, 2, 4, 5, 6, 8, 9, 10].map((at) => matrix[at] / scale[at >> 2]),
+    );
     rotations.set(quat.normalize(rotation, rotation) as number[], 4 * i);
     translations.set(matrix.slice(12, 15), 3 * i);
     scales.set(scale, 3 * i);
@@ -84,7 +115,11 @@ export function addInstances(model: Model, { nodes, frame, matrices, mirrored }:
   };
   const { mesh } = json.nodes[nodes[0]];
   const name = `${json.meshes[mesh!].name || labelOf(json.nodes[nodes[0]], 'mesh', mesh!)}_instances${mirrored ? '_mirrored' : ''}`;
-  addNode(json, { name, mesh, scale: mirrored ? MIRROR_X : undefined, extensions: { [INSTANCING]: { attributes } } }, frame);
+  addNode(
+    json,
+    { name, mesh, scale: mirrored ? MIRROR_X : undefined, extensions: { [INSTANCING]: { attributes } } },
+    frame,
+  );
   // Without the extension a viewer would show one instance, so it is required.
   declareExtension(json, INSTANCING, true);
 }
@@ -92,14 +127,19 @@ export function addInstances(model: Model, { nodes, frame, matrices, mirrored }:
 /** Removes the nodes that held only merged meshes. Sockets, cameras, lights, bones and all that carries data stay. */
 export function removeEmptied(json: Gltf, scene: Scene, plan: Plan, emptied: Set<number>): Set<number> {
   const needed = new Set([plan.root, ...plan.fixed, ...scene.joints]);
-  visitReferences(json, (index) => void needed.add(index), ({ target, path }) => target === 'nodes' && path[0] !== 'children' && path[0] !== 'nodes');
+  visitReferences(
+    json,
+    (index) => void needed.add(index),
+    ({ target, path }) => target === 'nodes' && path[0] !== 'children' && path[0] !== 'nodes',
+  );
   const removed = new Set<number>();
   for (const index of scene.order.toReversed()) {
     const node = json.nodes[index];
     const children = node.children?.filter((child) => !removed.has(child));
     const lostChildren = children?.length !== node.children?.length;
     if (lostChildren) node.children = children!.length ? children : undefined;
-    const isBare = !children?.length && node.mesh === undefined && node.camera === undefined && !node.extensions && !hasExtras(node);
+    const isBare =
+      !children?.length && node.mesh === undefined && node.camera === undefined && !node.extensions && !hasExtras(node);
     if ((lostChildren || emptied.has(index)) && isBare && !needed.has(index)) removed.add(index);
   }
   const shown = json.scenes[json.scene ?? 0];

@@ -19,7 +19,10 @@ function formatAt({ page }: PageEntry, step: number): ImageFormat {
 }
 
 /** Encodes a painted page at a step of the encoder; an earlier result stands if it was smaller. */
-export async function encodePage(entry: PageEntry & Pick<EncodedPage, 'pixels'> & Partial<EncodedPage>, step: number): Promise<EncodedPage> {
+export async function encodePage(
+  entry: PageEntry & Pick<EncodedPage, 'pixels'> & Partial<EncodedPage>,
+  step: number,
+): Promise<EncodedPage> {
   const format = formatAt(entry, step);
   // KTX2 has only two settings, and is slow.
   if (format === 'ktx2' && step > 1) return entry as EncodedPage;
@@ -44,20 +47,30 @@ const MOST_LISTED_TILES = 1000;
 
 function listTiles({ layer, page }: PageEntry): object[] | undefined {
   const tiles = layer.contents.flatMap(({ places, looks }) =>
-    places.map((place) => ({ ...reduceRect(place, page.reduction), source: looks.map(({ name }) => name).join(', ') })));
+    places.map((place) => ({ ...reduceRect(place, page.reduction), source: looks.map(({ name }) => name).join(', ') })),
+  );
   return tiles.length <= MOST_LISTED_TILES ? tiles : undefined;
 }
 
 /** Puts the pages into their images, and returns them as the files NAME.atlas.SLOT[.PAGE].EXT. */
 export function attachPages(model: Model, pages: EncodedPage[], fileName: string): NamedFile[] {
   const stem = fileName.replace(/(\.combined)?\.\w+$/i, '');
-  return [...groupBy(pages, ({ page }) => page.slots[0].name)].flatMap(([slot, own]) => own.map((entry, i) => {
-    const { image, format, bytes } = entry;
-    const label = `atlas.${slot}${own.length > 1 ? `.${i + 1}` : ''}`;
-    const name = `${stem}.${label}.${format === 'jpeg' ? 'jpg' : format}`;
-    const tiles = listTiles(entry);
-    const data = /\.gltf$/i.test(fileName) ? { uri: encodeURIComponent(name) } : { bufferView: addView(model, bytes) };
-    Object.assign(image, { name: label, mimeType: `image/${format}`, ...data, extras: tiles && { atlasTiles: tiles } });
-    return { name, chunks: [bytes] };
-  }));
+  return [...groupBy(pages, ({ page }) => page.slots[0].name)].flatMap(([slot, own]) =>
+    own.map((entry, i) => {
+      const { image, format, bytes } = entry;
+      const label = `atlas.${slot}${own.length > 1 ? `.${i + 1}` : ''}`;
+      const name = `${stem}.${label}.${format === 'jpeg' ? 'jpg' : format}`;
+      const tiles = listTiles(entry);
+      const data = /\.gltf$/i.test(fileName)
+        ? { uri: encodeURIComponent(name) }
+        : { bufferView: addView(model, bytes) };
+      Object.assign(image, {
+        name: label,
+        mimeType: `image/${format}`,
+        ...data,
+        extras: tiles && { atlasTiles: tiles },
+      });
+      return { name, chunks: [bytes] };
+    }),
+  );
 }

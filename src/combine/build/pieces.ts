@@ -23,9 +23,18 @@ const FAR = 4096;
 /** The middle of a rigid batch whose parts all lie far from its frame, as on a map. Its node takes that offset, which vertices would round. */
 export function farOrigin({ rig, inPlace, members }: Batch): number[] | undefined {
   if (rig || inPlace) return undefined;
-  const ranges = [12, 13, 14].map((at) => [min(members, ({ matrix }) => matrix[at]), max(members, ({ matrix }) => matrix[at])]);
+  const ranges = [12, 13, 14].map((at) => [
+    min(members, ({ matrix }) => matrix[at]),
+    max(members, ({ matrix }) => matrix[at]),
+  ]);
   const middle = ranges.map(([low, high]) => (low + high) / 2);
-  return max(middle, Math.abs) > Math.max(FAR, max(ranges, ([low, high]) => high - low)) ? middle : undefined;
+  return max(middle, Math.abs) >
+    Math.max(
+      FAR,
+      max(ranges, ([low, high]) => high - low),
+    )
+    ? middle
+    : undefined;
 }
 
 export function listPieces(batch: Batch, origin: number[] | undefined): Piece[] {

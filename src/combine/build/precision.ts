@@ -39,7 +39,11 @@ export function positionStep(parts: { positions: Stream; matrix: Matrix }[]): nu
     return step * scale > 0 ? [{ step: step * scale, extent: extent * scale }] : [];
   });
   if (!grids.length) return 1;
-  const shared = Math.max(min(grids, ({ step }) => step), max(grids, ({ step }) => step) / 16) / 2;
+  const shared =
+    Math.max(
+      min(grids, ({ step }) => step),
+      max(grids, ({ step }) => step) / 16,
+    ) / 2;
   return Math.min(shared, min(grids, ({ extent }) => extent) / FEWEST_STEPS);
 }
 
@@ -50,10 +54,16 @@ const NEAREST_UV_STEP = 2 ** -22;
 
 /** The grid that a material's UVs may be rounded to. A texture transform enlarges the error with the coordinates. */
 export function uvStep(json: Gltf, material: number | undefined): number {
-  return Math.min(UV_STEP, min(texturesOf(json.materials[material ?? -1]), ({ info }) => {
-    const isNearest = json.samplers[json.textures[info.index].sampler ?? -1]?.magFilter === NEAREST;
-    return (isNearest ? NEAREST_UV_STEP : UV_STEP) / Math.max(1, max(info.extensions?.KHR_texture_transform?.scale ?? [], Math.abs));
-  }));
+  return Math.min(
+    UV_STEP,
+    min(texturesOf(json.materials[material ?? -1]), ({ info }) => {
+      const isNearest = json.samplers[json.textures[info.index].sampler ?? -1]?.magFilter === NEAREST;
+      return (
+        (isNearest ? NEAREST_UV_STEP : UV_STEP) /
+        Math.max(1, max(info.extensions?.KHR_texture_transform?.scale ?? [], Math.abs))
+      );
+    }),
+  );
 }
 
 export interface Steps {

@@ -4,7 +4,17 @@ import { removeExtension } from '../../gltf/extensions';
 import { mapValues, readGeometry, type Attributes } from '../../gltf/geometry';
 import { FORMAT_EXTENSIONS, imageHeader, imagesOfTexture } from '../../gltf/images';
 import { IDENTITY } from '../../gltf/matrices';
-import { addBuffer, addView, DRACO, MESHOPT_EXTENSIONS, meshoptOf, QUANTIZATION, viewBytes, type Accessor, type Model } from '../../gltf/model';
+import {
+  addBuffer,
+  addView,
+  DRACO,
+  MESHOPT_EXTENSIONS,
+  meshoptOf,
+  QUANTIZATION,
+  viewBytes,
+  type Accessor,
+  type Model,
+} from '../../gltf/model';
 import { decodeImage, encodeImage, type Pixels } from '../atlas/codecs';
 import { isCoreFormat } from '../plan/layout';
 import type { Codec } from '../plan/types';
@@ -17,24 +27,44 @@ function isOpaque({ data, channels }: Pixels): boolean {
 }
 
 /** Rewrites, in the codec that the user asked for, the primitives that Combine passed through. */
-export function transcodeGeometry(model: Model, codec: Codec, store: GeometryStore, sourceAccessors: Set<Accessor>): void {
+export function transcodeGeometry(
+  model: Model,
+  codec: Codec,
+  store: GeometryStore,
+  sourceAccessors: Set<Accessor>,
+): void {
   const { json } = model;
   const plain = (set: Attributes, isTarget: boolean): Attributes =>
-    codec === 'none' ? mapValues(set, (stream, name) => (isCoreFormat(name, stream, isTarget) ? stream : asFloats(stream))) : set;
+    codec === 'none'
+      ? mapValues(set, (stream, name) => (isCoreFormat(name, stream, isTarget) ? stream : asFloats(stream)))
+      : set;
   json.meshes.forEach((mesh, index) => {
     for (const primitive of mesh.primitives) {
       const { attributes, mode = 4, extensions = {} } = primitive;
-      if (!sourceAccessors.has(json.accessors[attributes.POSITION]) || (codec === 'draco' && extensions[DRACO])) continue;
+      if (!sourceAccessors.has(json.accessors[attributes.POSITION]) || (codec === 'draco' && extensions[DRACO]))
+        continue;
       const geometry = readGeometry(model, primitive, index);
       if (!geometry.indices.length) continue;
-      const stored = store.add({ ...geometry, attributes: plain(geometry.attributes, false), targets: geometry.targets.map((target) => plain(target, true)) }, {
-        topology: topologyOf(mode),
-        material: primitive.material,
-        keepsOrder: json.materials[primitive.material ?? -1]?.alphaMode === 'BLEND',
-        positionStep: () => positionStep([{ positions: geometry.attributes.POSITION, matrix: IDENTITY }]),
-      });
+      const stored = store.add(
+        {
+          ...geometry,
+          attributes: plain(geometry.attributes, false),
+          targets: geometry.targets.map((target) => plain(target, true)),
+        },
+        {
+          topology: topologyOf(mode),
+          material: primitive.material,
+          keepsOrder: json.materials[primitive.material ?? -1]?.alphaMode === 'BLEND',
+          positionStep: () => positionStep([{ positions: geometry.attributes.POSITION, matrix: IDENTITY }]),
+        },
+      );
       removeExtension(primitive, DRACO);
-      Object.assign(primitive, { mode: undefined }, stored, stored.extensions && { extensions: { ...primitive.extensions, ...stored.extensions } });
+      Object.assign(
+        primitive,
+        { mode: undefined },
+        stored,
+        stored.extensions && { extensions: { ...primitive.extensions, ...stored.extensions } },
+      );
     }
   });
   if (codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
@@ -60,6 +90,9 @@ export async function transcodeImages(model: Model): Promise<void> {
     converted.add(image);
     const pixels = await decodeImage(model, image);
     const format = header.lossless || !isOpaque(pixels) ? 'png' : 'jpeg';
-    Object.assign(json.images[image], { mimeType: `image/${format}`, bufferView: addView(model, await encodeImage(pixels, format, false, 1)) });
+    Object.assign(json.images[image], {
+      mimeType: `image/${format}`,
+      bufferView: addView(model, await encodeImage(pixels, format, false, 1)),
+    });
   }
 }

@@ -23,7 +23,9 @@ export function meshExtras({ meshes }: Gltf, mesh: number): unknown {
 function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
   const skinExtras = skin === undefined ? undefined : json.skins[skin].extras;
   if (!json.meshes[mesh].extras && !primitive.extras && !skinExtras) return '';
-  const all = [meshExtras(json, mesh), primitive.extras, skinExtras].map((extras) => (hasExtras({ extras }) ? extras : null));
+  const all = [meshExtras(json, mesh), primitive.extras, skinExtras].map((extras) =>
+    hasExtras({ extras }) ? extras : null,
+  );
   return all.every((extras) => extras === null) ? '' : JSON.stringify(all);
 }
 
@@ -48,13 +50,22 @@ function splitByNormals(groups: Group[], wallet: Wallet): Group[] {
   for (const { members } of groups) {
     const flat = members.filter(({ geometry }) => !geometry.attributes.NORMAL);
     // Only a shader can keep normals flat while a mesh deforms; and points and lines without normals are unlit.
-    const isRigid = ({ draw, geometry }: Member): boolean => draw.topology === 'triangles' && draw.skin === undefined && !geometry.targets.length;
+    const isRigid = ({ draw, geometry }: Member): boolean =>
+      draw.topology === 'triangles' && draw.skin === undefined && !geometry.targets.length;
     const canUnweld = flat.length > 0 && flat.length < members.length && flat.every(isRigid);
-    const unwelds = canUnweld && wallet.trySpend(sum(flat, ({ geometry }) => (mergedBytes(geometry) * geometry.indices.length) / geometry.count));
+    const unwelds =
+      canUnweld &&
+      wallet.trySpend(sum(flat, ({ geometry }) => (mergedBytes(geometry) * geometry.indices.length) / geometry.count));
     for (const member of flat) member.unwelds = unwelds;
   }
-  return split(groups, ({ geometry, unwelds }) => !!geometry.attributes.NORMAL || !!unwelds, ([{ geometry }]) =>
-    geometry.attributes.NORMAL ? undefined : { code: 'attributes', message: 'It has no normals, and the other parts have.' });
+  return split(
+    groups,
+    ({ geometry, unwelds }) => !!geometry.attributes.NORMAL || !!unwelds,
+    ([{ geometry }]) =>
+      geometry.attributes.NORMAL
+        ? undefined
+        : { code: 'attributes', message: 'It has no normals, and the other parts have.' },
+  );
 }
 
 /** One material is either single- or double-sided. Double-sided parts can join single-sided ones with back faces of their own. */
@@ -63,14 +74,27 @@ function splitBySides(groups: Group[], wallet: Wallet): Group[] {
     const doubled = members.filter(({ look }) => look.doubleSided);
     if (doubled.length === members.length) return 0;
     // Renderers draw a blended double-sided mesh in two passes, and disagree on derived tangents for its back.
-    if (doubled.some(({ look }) => look.derivesTangents || look.alphaMode === 'BLEND' || look.constants.KHR_materials_transmission)) return Infinity;
+    if (
+      doubled.some(
+        ({ look }) => look.derivesTangents || look.alphaMode === 'BLEND' || look.constants.KHR_materials_transmission,
+      )
+    )
+      return Infinity;
     return sum(doubled, ({ geometry }) => mergedBytes(geometry));
   };
   const costs = new Map(groups.map((group) => [group, costOf(group)]));
-  const refused = new Set([...costs].filter(([, cost]) => cost).sort((a, b) => a[1] - b[1]).flatMap(([group, cost]) => (wallet.trySpend(cost) ? [] : [group])));
+  const refused = new Set(
+    [...costs]
+      .filter(([, cost]) => cost)
+      .sort((a, b) => a[1] - b[1])
+      .flatMap(([group, cost]) => (wallet.trySpend(cost) ? [] : [group])),
+  );
   return groups.flatMap((group) => {
     if (!refused.has(group)) return group;
-    const cost = costs.get(group)! < Infinity ? ` Back faces to even that out would cost ${formatBytes(costs.get(group)!)}, more than the budget has left.` : '';
+    const cost =
+      costs.get(group)! < Infinity
+        ? ` Back faces to even that out would cost ${formatBytes(costs.get(group)!)}, more than the budget has left.`
+        : '';
     return regroup(group, [...groupBy(group.members, ({ look }) => look.doubleSided).values()], ([{ look }]) => ({
       code: 'sides',
       message: `It is ${look.doubleSided ? 'double' : 'single'}-sided, and the other parts are not.${cost}`,
@@ -81,8 +105,14 @@ function splitBySides(groups: Group[], wallet: Wallet): Group[] {
 function shadingReason([{ look }]: Member[]): Reason | undefined {
   if (look.fixed) return look.fixed;
   const features = [...(look.alphaMode === 'BLEND' ? ['blending'] : []), ...Object.keys(look.constants)];
-  if (features.length) return { code: 'shading', message: `The material "${look.name}" shades differently from the others (${features.join(', ')}).` };
-  return look.family.endsWith(',null]') ? undefined : { code: 'extras', message: `The material "${look.name}" has extras that the others have not.` };
+  if (features.length)
+    return {
+      code: 'shading',
+      message: `The material "${look.name}" shades differently from the others (${features.join(', ')}).`,
+    };
+  return look.family.endsWith(',null]')
+    ? undefined
+    : { code: 'extras', message: `The material "${look.name}" has extras that the others have not.` };
 }
 
 export interface GroupRequest {
@@ -99,31 +129,75 @@ export interface GroupRequest {
 const NO_SHARED_ATLAS: Reason = { code: 'texture', message: 'Its material cannot share an atlas with the others.' };
 
 export function splitByAtlas(groups: Group[], { atlasOf, reasons }: AtlasPlan): Group[] {
-  const explain: Explain = (members) => members.map(({ look }) => reasons.get(look)).find(Boolean) ?? members[0].triedApart;
+  const explain: Explain = (members) =>
+    members.map(({ look }) => reasons.get(look)).find(Boolean) ?? members[0].triedApart;
   return split(groups, ({ look }) => atlasOf.get(look) ?? look, explain, NO_SHARED_ATLAS);
 }
 
 /** Divides members into the groups that would each be one draw, if all their looks shared an atlas. */
-export function groupMembers(members: Member[], { survey, options, wallet, ordered, strict, atlases }: GroupRequest): Group[] {
+export function groupMembers(
+  members: Member[],
+  { survey, options, wallet, ordered, strict, atlases }: GroupRequest,
+): Group[] {
   const { json } = survey.model;
   if (!members.length) return [];
-  let groups = split([{ members }], ({ place }) => place, ([{ reason }]) => reason);
+  let groups = split(
+    [{ members }],
+    ({ place }) => place,
+    ([{ reason }]) => reason,
+  );
   if (!options.merge) return split(groups, ({ draw }) => draw, because('option', 'Merging is turned off.'));
-  groups = split(groups, ({ draw }) => draw.topology, ([{ draw }]) =>
-    draw.topology === 'triangles' ? undefined : { code: 'primitive-mode', message: `It is made of ${draw.topology}.` });
-  groups = split(groups, ({ look }) => (look.fixed ? look : look.alphaMode === 'BLEND' ? `${look.family} blended` : look.family), shadingReason);
-  if (!options.atlas) groups = split(groups, ({ look }) => look, because('option', 'It has a material of its own, and the atlas is turned off.'));
+  groups = split(
+    groups,
+    ({ draw }) => draw.topology,
+    ([{ draw }]) =>
+      draw.topology === 'triangles'
+        ? undefined
+        : { code: 'primitive-mode', message: `It is made of ${draw.topology}.` },
+  );
+  groups = split(
+    groups,
+    ({ look }) => (look.fixed ? look : look.alphaMode === 'BLEND' ? `${look.family} blended` : look.family),
+    shadingReason,
+  );
+  if (!options.atlas)
+    groups = split(
+      groups,
+      ({ look }) => look,
+      because('option', 'It has a material of its own, and the atlas is turned off.'),
+    );
   if (ordered.size) {
-    groups = split(groups, ({ draw }) => ordered.has(draw) && draw, ([{ draw }]) =>
-      ordered.has(draw) ? { code: 'order', message: 'It is see-through, and merging would change the order in which such surfaces are drawn.' } : undefined);
+    groups = split(
+      groups,
+      ({ draw }) => ordered.has(draw) && draw,
+      ([{ draw }]) =>
+        ordered.has(draw)
+          ? {
+              code: 'order',
+              message: 'It is see-through, and merging would change the order in which such surfaces are drawn.',
+            }
+          : undefined,
+    );
   }
-  groups = split(groups, ({ draw }) => extrasKey(json, draw), because('extras', 'Its mesh has other extras than the rest, and they would be lost.'));
-  groups = split(groups, attributeKeys(strict), strict
-    ? because('geometry-budget', 'It has other attributes than the rest, and filling in the missing ones would pass the geometry budget.')
-    : because('attributes', 'It has other custom attributes than the rest, and those have no neutral value.'));
+  groups = split(
+    groups,
+    ({ draw }) => extrasKey(json, draw),
+    because('extras', 'Its mesh has other extras than the rest, and they would be lost.'),
+  );
+  groups = split(
+    groups,
+    attributeKeys(strict),
+    strict
+      ? because(
+          'geometry-budget',
+          'It has other attributes than the rest, and filling in the missing ones would pass the geometry budget.',
+        )
+      : because('attributes', 'It has other custom attributes than the rest, and those have no neutral value.'),
+  );
   if (atlases) groups = splitByAtlas(groups, atlases);
   const unaffected = new Set(groups.map(({ reason }) => reason));
   groups = splitBySides(splitByNormals(splitByShapes(groups, survey, wallet), wallet), wallet);
-  for (const { members: own, reason } of groups) if (!unaffected.has(reason)) for (const member of own) member.triedApart = reason;
+  for (const { members: own, reason } of groups)
+    if (!unaffected.has(reason)) for (const member of own) member.triedApart = reason;
   return groups;
 }

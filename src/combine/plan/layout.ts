@@ -1,5 +1,14 @@
 import {
-  BYTE, FLOAT, bytesOfFormat, sharedBounds, SHORT, UNIT_VALUES, UNSIGNED_BYTE, UNSIGNED_SHORT, type Format, type Stream,
+  BYTE,
+  FLOAT,
+  bytesOfFormat,
+  sharedBounds,
+  SHORT,
+  UNIT_VALUES,
+  UNSIGNED_BYTE,
+  UNSIGNED_SHORT,
+  type Format,
+  type Stream,
 } from '../../gltf/accessors';
 import { IDENTITY, scalesOf, transformPoint, type Matrix } from '../../gltf/matrices';
 import { texturesIn } from '../atlas/types';
@@ -34,13 +43,27 @@ function fitsShorts(draft: Draft): boolean {
     const { POSITION: position } = member.geometry.attributes;
     const { min: low, max: high } = sharedBounds(position);
     const scale = Math.max(...scalesOf(matrix));
-    const centre = transformPoint(matrix, low.map((value, axis) => (value + high[axis]) / 2));
+    const centre = transformPoint(
+      matrix,
+      low.map((value, axis) => (value + high[axis]) / 2),
+    );
     // Tools that store normalized shorts keep 14 of their bits by default.
     const step = scale * (position.normalized ? 4 / UNIT_VALUES[position.componentType] : 1);
     return { centre, step, extent: scale * max(low.keys(), (axis) => high[axis] - low[axis]) };
   });
-  const range = max([0, 1, 2], (axis) => max(parts, ({ centre, extent }) => centre[axis] + extent / 2) - min(parts, ({ centre, extent }) => centre[axis] - extent / 2));
-  return range / 65534 <= Math.min(max(parts, ({ step }) => step), min(parts, ({ extent, step }) => Math.max(step, extent / 256)));
+  const range = max(
+    [0, 1, 2],
+    (axis) =>
+      max(parts, ({ centre, extent }) => centre[axis] + extent / 2) -
+      min(parts, ({ centre, extent }) => centre[axis] - extent / 2),
+  );
+  return (
+    range / 65534 <=
+    Math.min(
+      max(parts, ({ step }) => step),
+      min(parts, ({ extent, step }) => Math.max(step, extent / 256)),
+    )
+  );
 }
 
 function gatherStreams(sets: Iterable<Record<string, Stream>>): Map<string, Stream[]> {
@@ -61,15 +84,25 @@ function keepsTangents({ members }: Draft, streams: Map<string, Stream[]>): bool
   return streams.get('TANGENT')?.length === members.length || members.some(({ look }) => look.demands.tangents === 0);
 }
 
-function layOutUvs({ members, atlas }: Draft, attributes: Layout['attributes'], streams: Map<string, Stream[]>, codec: Codec): void {
+function layOutUvs(
+  { members, atlas }: Draft,
+  attributes: Layout['attributes'],
+  streams: Map<string, Stream[]>,
+  codec: Codec,
+): void {
   if (!atlas) return;
   const needed = new Set([...atlas.shared.values()].flatMap(({ texture }) => texture?.mapping.texCoord ?? []));
   for (const { look, draw } of members) for (const set of spareSetsOf(look, draw)) needed.add(set);
-  const isQuantized = [...streams].every(([name, own]) => !name.startsWith('TEXCOORD') || own.every(isInteger)) && isInteger(attributes.POSITION);
-  for (const name of streams.keys()) if (name.startsWith('TEXCOORD_') && name !== 'TEXCOORD_0' && !needed.has(Number(name.slice(9)))) delete attributes[name];
+  const isQuantized =
+    [...streams].every(([name, own]) => !name.startsWith('TEXCOORD') || own.every(isInteger)) &&
+    isInteger(attributes.POSITION);
+  for (const name of streams.keys())
+    if (name.startsWith('TEXCOORD_') && name !== 'TEXCOORD_0' && !needed.has(Number(name.slice(9))))
+      delete attributes[name];
   for (const { texCoord, contents, slots } of atlas.layers) {
     const textures = contents.flatMap(({ values }) => texturesIn(values, slots));
-    const isCoarseEnough = codec !== 'draco' && (!textures.length || (isQuantized && !textures.some(({ nearest }) => nearest)));
+    const isCoarseEnough =
+      codec !== 'draco' && (!textures.length || (isQuantized && !textures.some(({ nearest }) => nearest)));
     attributes[`TEXCOORD_${texCoord}`] = isCoarseEnough ? units(UNSIGNED_SHORT, 2) : floats(2);
   }
   // UV sets must be numbered without gaps.
@@ -79,11 +112,16 @@ function layOutUvs({ members, atlas }: Draft, attributes: Layout['attributes'], 
 
 function layOutTargets(draft: Draft, { attributes, rescalesPositions }: Omit<Layout, 'targets'>): Layout['targets'] {
   const targets: Layout['targets'] = {};
-  const matrices = draft.shapes.length ? draft.members.filter(({ geometry }) => geometry.targets.length).map((member) => bakedMatrix(draft, member)) : [];
+  const matrices = draft.shapes.length
+    ? draft.members.filter(({ geometry }) => geometry.targets.length).map((member) => bakedMatrix(draft, member))
+    : [];
   const isTurned = matrices.some((m) => [1, 2, 4, 6, 8, 9].some((i) => Math.abs(m[i]) > 1e-4 * Math.abs(m[0])));
-  for (const [name, own] of gatherStreams(draft.shapes.length ? draft.members.flatMap(({ geometry }) => geometry.targets) : [])) {
+  for (const [name, own] of gatherStreams(
+    draft.shapes.length ? draft.members.flatMap(({ geometry }) => geometry.targets) : [],
+  )) {
     if (!attributes[name]) continue;
-    if (matrices.every((matrix) => matrix === IDENTITY) && !(name === 'POSITION' && rescalesPositions)) targets[name] = commonFormat(own);
+    if (matrices.every((matrix) => matrix === IDENTITY) && !(name === 'POSITION' && rescalesPositions))
+      targets[name] = commonFormat(own);
     else if (name === 'POSITION') targets[name] = rescalesPositions ? units(SHORT, 3) : floats(3);
     // A turned delta may leave the range of a normalized integer.
     else targets[name] = isTurned ? floats(3) : commonFormat(own);
@@ -99,18 +137,26 @@ export function layOut(draft: Draft, codec: Codec, plainOnly: boolean): Layout {
   for (const [name, own] of streams) attributes[name] = commonFormat(own);
   const isMoved = members.some((member) => bakedMatrix(draft, member) !== IDENTITY);
   // A thickness would grow with the node that scales the positions back.
-  const rescalesPositions = isMoved && !plainOnly && !members.some(({ look }) => look.isThick) && streams.get('POSITION')!.every(isInteger);
+  const rescalesPositions =
+    isMoved && !plainOnly && !members.some(({ look }) => look.isThick) && streams.get('POSITION')!.every(isInteger);
   if (isMoved) attributes.POSITION = rescalesPositions && fitsShorts(draft) ? units(SHORT, 3) : floats(3);
   if (!keepsTangents(draft, streams)) delete attributes.TANGENT;
-  else if (attributes.TANGENT.componentType === BYTE && attributes.NORMAL.componentType === FLOAT) attributes.TANGENT = floats(4);
-  if (members.some(({ tint }) => tint)) attributes.COLOR_0 = attributes.COLOR_0?.componentType === FLOAT ? attributes.COLOR_0 : units(UNSIGNED_SHORT, 4);
+  else if (attributes.TANGENT.componentType === BYTE && attributes.NORMAL.componentType === FLOAT)
+    attributes.TANGENT = floats(4);
+  if (members.some(({ tint }) => tint))
+    attributes.COLOR_0 = attributes.COLOR_0?.componentType === FLOAT ? attributes.COLOR_0 : units(UNSIGNED_SHORT, 4);
   // Lightmap charts may be repacked, into fine fractions of the unit square.
   const { componentType, normalized } = attributes.TEXCOORD_1 ?? floats(2);
-  if (!draft.inPlace && componentType !== FLOAT && !(normalized && componentType === UNSIGNED_SHORT)) attributes.TEXCOORD_1 = floats(2);
+  if (!draft.inPlace && componentType !== FLOAT && !(normalized && componentType === UNSIGNED_SHORT))
+    attributes.TEXCOORD_1 = floats(2);
   layOutUvs(draft, attributes, streams, codec);
   if (rig) {
     attributes.WEIGHTS_0 ??= units(UNSIGNED_BYTE, 4);
-    const joints = { componentType: rig.joints.length > MOST_JOINTS ? UNSIGNED_SHORT : UNSIGNED_BYTE, normalized: false, size: 4 };
+    const joints = {
+      componentType: rig.joints.length > MOST_JOINTS ? UNSIGNED_SHORT : UNSIGNED_BYTE,
+      normalized: false,
+      size: 4,
+    };
     for (let set = 0; attributes[`WEIGHTS_${set}`]; set++) attributes[`JOINTS_${set}`] = joints;
   } else if (!draft.inPlace) {
     // Without a skin these mean nothing.
@@ -124,12 +170,18 @@ export function layOut(draft: Draft, codec: Codec, plainOnly: boolean): Layout {
 export function isCoreFormat(name: string, { componentType, normalized }: Format, isTarget: boolean): boolean {
   if (componentType === FLOAT) return true;
   if (/^(POSITION|NORMAL|TANGENT)$/.test(name)) return false;
-  return !name.startsWith('TEXCOORD') || (normalized && (isTarget || componentType === UNSIGNED_BYTE || componentType === UNSIGNED_SHORT));
+  return (
+    !name.startsWith('TEXCOORD') ||
+    (normalized && (isTarget || componentType === UNSIGNED_BYTE || componentType === UNSIGNED_SHORT))
+  );
 }
 
 /** Widens, in place, the formats that core glTF does not allow. */
 export function plainLayout(layout: Layout): Layout {
-  for (const [set, isTarget] of [[layout.attributes, false], [layout.targets, true]] as const) {
+  for (const [set, isTarget] of [
+    [layout.attributes, false],
+    [layout.targets, true],
+  ] as const) {
     for (const name in set) if (!isCoreFormat(name, set[name], isTarget)) set[name] = floats(set[name].size);
   }
   return layout;
@@ -138,7 +190,14 @@ export function plainLayout(layout: Layout): Layout {
 /** Index 65535 means "restart the strip" in 16 bits, so it cannot name a vertex. */
 export const MOST_SHORT_INDEXED = 65535;
 
-export function batchBytes({ layout, vertices, corners, shapes }: Pick<Batch, 'layout' | 'vertices' | 'corners'> & { shapes: unknown[] }): number {
-  const perVertex = sum(Object.values(layout.attributes), bytesOfFormat) + shapes.length * sum(Object.values(layout.targets), bytesOfFormat);
+export function batchBytes({
+  layout,
+  vertices,
+  corners,
+  shapes,
+}: Pick<Batch, 'layout' | 'vertices' | 'corners'> & { shapes: unknown[] }): number {
+  const perVertex =
+    sum(Object.values(layout.attributes), bytesOfFormat) +
+    shapes.length * sum(Object.values(layout.targets), bytesOfFormat);
   return vertices * perVertex + corners * (vertices > MOST_SHORT_INDEXED ? 4 : 2);
 }

@@ -23,25 +23,60 @@ const INSTANCE_BYTES = 40;
 
 /** What a draw that is in no batch takes once `--compression none` has rewritten it. */
 function plainBytes({ accessors }: Gltf, { primitive: { attributes, targets = [] }, vertices, corners }: Draw): number {
-  const formatsOf = (set: Record<string, number> = {}): Record<string, Format> => mapValues(set, (accessor) => formatOf(accessors[accessor]));
-  return batchBytes({ layout: plainLayout({ attributes: formatsOf(attributes), targets: formatsOf(targets[0]), rescalesPositions: false }), vertices, corners, shapes: targets });
+  const formatsOf = (set: Record<string, number> = {}): Record<string, Format> =>
+    mapValues(set, (accessor) => formatOf(accessors[accessor]));
+  return batchBytes({
+    layout: plainLayout({
+      attributes: formatsOf(attributes),
+      targets: formatsOf(targets[0]),
+      rescalesPositions: false,
+    }),
+    vertices,
+    corners,
+    shapes: targets,
+  });
 }
 
-export function geometryAfter(json: Gltf, { batches, untouched, instanceSets }: Pick<Plan, 'batches' | 'untouched' | 'instanceSets'>, plainOnly: boolean): number {
+export function geometryAfter(
+  json: Gltf,
+  { batches, untouched, instanceSets }: Pick<Plan, 'batches' | 'untouched' | 'instanceSets'>,
+  plainOnly: boolean,
+): number {
   const left = untouched.map(({ draw }) => draw);
   const rewritten = plainOnly ? left : [];
-  const built = sum(groupBy(batches, sharingKey).values(), ([batch]) => batchBytes(batch)) + sum(groupBy(rewritten, ({ primitive }) => primitive).values(), ([draw]) => plainBytes(json, draw));
+  const built =
+    sum(groupBy(batches, sharingKey).values(), ([batch]) => batchBytes(batch)) +
+    sum(groupBy(rewritten, ({ primitive }) => primitive).values(), ([draw]) => plainBytes(json, draw));
   // A node keeps its instances, whatever becomes of its primitives.
-  const instanced = [...batches.map(({ members }) => members[0].draw), ...rewritten].flatMap((draw) => (draw.instances ? [{ ...draw, primitive: { attributes: {} } }] : []));
-  return built + geometryMemory(json, [...(plainOnly ? [] : left), ...instanced]) + INSTANCE_BYTES * sum(instanceSets, ({ nodes }) => nodes.length);
+  const instanced = [...batches.map(({ members }) => members[0].draw), ...rewritten].flatMap((draw) =>
+    draw.instances ? [{ ...draw, primitive: { attributes: {} } }] : [],
+  );
+  return (
+    built +
+    geometryMemory(json, [...(plainOnly ? [] : left), ...instanced]) +
+    INSTANCE_BYTES * sum(instanceSets, ({ nodes }) => nodes.length)
+  );
 }
 
 /** How many more bytes of vertices and indices the file must hold, before compression. Morph targets are left out, since their padding is not stored. */
-export function storedGrowth(json: Gltf, draws: Draw[], { batches, untouched, codec }: Pick<Plan, 'batches' | 'untouched' | 'codec'>): number {
-  const bytesOf = (own: Draw[]): number => geometryMemory(json, own.map((draw) => (draw.primitive.targets ? { ...draw, primitive: { ...draw.primitive, targets: undefined } } : draw)));
+export function storedGrowth(
+  json: Gltf,
+  draws: Draw[],
+  { batches, untouched, codec }: Pick<Plan, 'batches' | 'untouched' | 'codec'>,
+): number {
+  const bytesOf = (own: Draw[]): number =>
+    geometryMemory(
+      json,
+      own.map((draw) =>
+        draw.primitive.targets ? { ...draw, primitive: { ...draw.primitive, targets: undefined } } : draw,
+      ),
+    );
   // A codec stores filled-in attributes and wider indices for next to nothing.
-  const ownBytes = ({ geometry: { count, attributes, indices } }: Member): number => count * sum(Object.values(attributes), bytesOfFormat) + 2 * indices.length;
-  const built = sum(groupBy(batches, sharingKey).values(), ([batch]) => (codec === 'none' ? batchBytes({ ...batch, shapes: [] }) : sum(batch.members, ownBytes)));
+  const ownBytes = ({ geometry: { count, attributes, indices } }: Member): number =>
+    count * sum(Object.values(attributes), bytesOfFormat) + 2 * indices.length;
+  const built = sum(groupBy(batches, sharingKey).values(), ([batch]) =>
+    codec === 'none' ? batchBytes({ ...batch, shapes: [] }) : sum(batch.members, ownBytes),
+  );
   return built + bytesOf(untouched.map(({ draw }) => draw)) - bytesOf(draws);
 }
 
@@ -51,7 +86,10 @@ export function geometryFileRatio(json: Gltf, draws: Draw[]): number {
   for (const primitive of unique(draws.map((draw) => draw.primitive))) {
     const draco = extensionOf<DracoData>(primitive, DRACO);
     if (draco) stored += json.bufferViews[draco.bufferView].byteLength;
-    for (const index of [...Object.values(primitive.attributes), ...(primitive.indices === undefined ? [] : [primitive.indices])]) {
+    for (const index of [
+      ...Object.values(primitive.attributes),
+      ...(primitive.indices === undefined ? [] : [primitive.indices]),
+    ]) {
       const accessor = json.accessors[index];
       const view = json.bufferViews[accessor.bufferView ?? -1];
       memory += accessorBytes(accessor);
@@ -72,30 +110,54 @@ export function findHolders(model: Model, drawsOf: Map<Look, Draw[]>, allDraws: 
   for (const [look, draws] of drawsOf) {
     const materials = unique(draws.map(({ primitive }) => primitive.material));
     materials.forEach((material) => usedMaterials.add(material));
-    for (const image of unique(materials.flatMap((material) => imagesOf(json, json.materials[material ?? -1])))) cached(holders, image, () => []).push(look);
+    for (const image of unique(materials.flatMap((material) => imagesOf(json, json.materials[material ?? -1]))))
+      cached(holders, image, () => []).push(look);
   }
   const staying = [
     ...allDraws.filter((draw) => !free.has(draw)).map(({ primitive }) => primitive.material),
-    ...json.meshes.flatMap(({ primitives }, mesh) => (freeMeshes.has(mesh) ? [] : primitives.map(({ material }) => material))),
+    ...json.meshes.flatMap(({ primitives }, mesh) =>
+      freeMeshes.has(mesh) ? [] : primitives.map(({ material }) => material),
+    ),
     ...json.materials.map((_, material) => (usedMaterials.has(material) ? undefined : material)),
   ];
-  for (const material of unique(staying)) for (const image of imagesOf(json, json.materials[material ?? -1])) holders.delete(image);
+  for (const material of unique(staying))
+    for (const image of imagesOf(json, json.materials[material ?? -1])) holders.delete(image);
   const unused = findUnused(json);
-  json.textures.forEach((texture, index) => unused.has(texture) && imagesOfTexture(json, index).forEach((image) => holders.delete(image)));
-  visitReferences(json, (index, { target }) => (target === 'images' ? [index] : imagesOfTexture(json, index)).forEach((image) => holders.delete(image)),
-    ({ owner, target }) => owner === 'root' && (target === 'images' || target === 'textures'));
+  json.textures.forEach(
+    (texture, index) => unused.has(texture) && imagesOfTexture(json, index).forEach((image) => holders.delete(image)),
+  );
+  visitReferences(
+    json,
+    (index, { target }) =>
+      (target === 'images' ? [index] : imagesOfTexture(json, index)).forEach((image) => holders.delete(image)),
+    ({ owner, target }) => owner === 'root' && (target === 'images' || target === 'textures'),
+  );
   return holders;
 }
 
-export function textureAfter(model: Model, holders: Map<number, Look[]>, { batches, untouched, atlases }: Pick<Plan, 'batches' | 'untouched' | 'atlases'>, plainOnly: boolean): number {
+export function textureAfter(
+  model: Model,
+  holders: Map<number, Look[]>,
+  { batches, untouched, atlases }: Pick<Plan, 'batches' | 'untouched' | 'atlases'>,
+  plainOnly: boolean,
+): number {
   const { json } = model;
-  const materials = unique([...untouched.map(({ draw }) => draw.primitive.material), ...batches.flatMap(({ atlas, members }) => (atlas ? [] : [members[0].tint ? members[0].look.material : members[0].draw.primitive.material]))]);
+  const materials = unique([
+    ...untouched.map(({ draw }) => draw.primitive.material),
+    ...batches.flatMap(({ atlas, members }) =>
+      atlas ? [] : [members[0].tint ? members[0].look.material : members[0].draw.primitive.material],
+    ),
+  ]);
   const live = new Set([
     ...materials.flatMap((material) => imagesOf(json, json.materials[material ?? -1])),
-    ...atlases.flatMap(({ shared }) => [...shared.values()].flatMap(({ texture }) => (texture ? imagesOfTexture(json, texture.info.index) : []))),
+    ...atlases.flatMap(({ shared }) =>
+      [...shared.values()].flatMap(({ texture }) => (texture ? imagesOfTexture(json, texture.info.index) : [])),
+    ),
   ]);
   // Plain glTF keeps one image for each texture, as PNG or JPEG.
-  const dropped = new Set(plainOnly ? json.textures.flatMap((_, texture) => imagesOfTexture(json, texture).slice(1)) : []);
+  const dropped = new Set(
+    plainOnly ? json.textures.flatMap((_, texture) => imagesOfTexture(json, texture).slice(1)) : [],
+  );
   const kept = sum(json.images.keys(), (image) => {
     const header = (live.has(image) || !holders.has(image)) && !dropped.has(image) && imageHeader(model, image);
     return header ? textureMemory(plainOnly ? { ...header, format: 'png' } : header) : 0;

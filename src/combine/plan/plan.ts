@@ -26,8 +26,13 @@ import type { Codec, Group, Member, Plan } from './types';
 function codecOf({ extensionsUsed = [], meshes, accessors }: Gltf, { compression }: CombineOptions): Codec {
   if (compression !== 'source') return compression;
   // A source that keeps plain data beside its Draco data does not need the extension, and so neither may the result.
-  const needsDraco = extensionsUsed.includes(DRACO) &&
-    meshes.some(({ primitives }) => primitives.some(({ attributes, extensions }) => extensions?.[DRACO] && accessors[attributes.POSITION]?.bufferView === undefined));
+  const needsDraco =
+    extensionsUsed.includes(DRACO) &&
+    meshes.some(({ primitives }) =>
+      primitives.some(
+        ({ attributes, extensions }) => extensions?.[DRACO] && accessors[attributes.POSITION]?.bufferView === undefined,
+      ),
+    );
   return needsDraco ? 'draco' : MESHOPT_EXTENSIONS.some((name) => extensionsUsed.includes(name)) ? 'meshopt' : 'none';
 }
 
@@ -35,11 +40,18 @@ function codecOf({ extensionsUsed = [], meshes, accessors }: Gltf, { compression
 function atlasBuckets(groups: Group[], members: Member[], options: CombineOptions): Look[][] {
   if (!options.atlas) return [];
   const together = options.merge
-    ? groupBy(members.filter(({ draw, look }) => draw.skeleton !== NO_NODE && !look.isSeeThrough), ({ draw, look }) => `${draw.skeleton} ${look.family}`)
+    ? groupBy(
+        members.filter(({ draw, look }) => draw.skeleton !== NO_NODE && !look.isSeeThrough),
+        ({ draw, look }) => `${draw.skeleton} ${look.family}`,
+      )
     : groupBy(members, ({ look }) => look.family);
-  const withProps = [...together.values()].filter((own) => !options.merge || own.some(({ reason }) => reason?.code === 'attachment'));
+  const withProps = [...together.values()].filter(
+    (own) => !options.merge || own.some(({ reason }) => reason?.code === 'attachment'),
+  );
   const buckets = [...groups.map((group) => group.members), ...withProps].filter((own) => own.length > 1);
-  return buckets.map((own) => unique(own.map(({ look }) => look)).filter(({ fixed }) => !fixed)).filter((looks) => looks.length > 1);
+  return buckets
+    .map((own) => unique(own.map(({ look }) => look)).filter(({ fixed }) => !fixed))
+    .filter((looks) => looks.length > 1);
 }
 
 /** What every attempt at a plan starts from. */
@@ -70,7 +82,12 @@ interface Thrift {
   shortIndices?: boolean;
 }
 
-const THRIFTS: Thrift[] = [{}, { keepsSharing: true }, { keepsSharing: true, sameAttributes: true }, { keepsSharing: true, sameAttributes: true, shortIndices: true }];
+const THRIFTS: Thrift[] = [
+  {},
+  { keepsSharing: true },
+  { keepsSharing: true, sameAttributes: true },
+  { keepsSharing: true, sameAttributes: true, shortIndices: true },
+];
 
 interface Attempt {
   plan: Plan;
@@ -80,40 +97,77 @@ interface Attempt {
 }
 
 /** A plan in which `allowance` may go on extra geometry and on atlases. */
-function attempt({ survey, options, holds, looks, free, ordered, base, budget, room, fileRatio }: Ground, allowance: Growth, thrift: Thrift): Attempt {
+function attempt(
+  { survey, options, holds, looks, free, ordered, base, budget, room, fileRatio }: Ground,
+  allowance: Growth,
+  thrift: Thrift,
+): Attempt {
   const { model } = survey;
   const strict = !!thrift.sameAttributes;
   const wallet = new Wallet(allowance.memory, allowance.file, fileRatio);
 
-  const placed = placeMembers(survey, free, free.map(({ index }) => looks[index]), holds, base.root, options);
+  const placed = placeMembers(
+    survey,
+    free,
+    free.map(({ index }) => looks[index]),
+    holds,
+    base.root,
+    options,
+  );
   const tints = options.atlas ? findTints(model, unique(placed.map(({ look }) => look)), looks.length) : new Map();
   if (tints.size) for (const member of placed) Object.assign(member, tints.get(member.look));
-  const { members, instanceSets } = options.merge ? settleRepeats(placed, options.repeats, wallet) : { members: placed, instanceSets: [] };
+  const { members, instanceSets } = options.merge
+    ? settleRepeats(placed, options.repeats, wallet)
+    : { members: placed, instanceSets: [] };
   // A first grouping shows which looks are worth an atlas. What it would spend is settled once the atlases are known.
   const trial = wallet.copy();
   const groups = groupMembers(members, { survey, options, wallet: trial, ordered, strict });
 
-  const drawsOf = new Map([...groupBy(placed, ({ look }) => look)].map(([look, own]) => [look, own.map(({ draw }) => draw)]));
+  const drawsOf = new Map(
+    [...groupBy(placed, ({ look }) => look)].map(([look, own]) => [look, own.map(({ draw }) => draw)]),
+  );
   const holders = findHolders(model, drawsOf, survey.scene.draws);
   const usage = new TextureUsage(survey, options, drawsOf, wallet);
   const asksForShape = options.powerOfTwo || options.padding !== null;
-  const openLedger = (): Ledger => new Ledger(model, holders, {
-    // Whoever asks for a page's shape, or for plain images, has chosen to pay for it.
-    memory: asksForShape || options.compression === 'none' ? budget.textureBytes * 4 : budget.textureBytes - base.before.textureBytes,
-    file: asksForShape ? Infinity : wallet.file,
-  });
+  const openLedger = (): Ledger =>
+    new Ledger(model, holders, {
+      // Whoever asks for a page's shape, or for plain images, has chosen to pay for it.
+      memory:
+        asksForShape || options.compression === 'none'
+          ? budget.textureBytes * 4
+          : budget.textureBytes - base.before.textureBytes,
+      file: asksForShape ? Infinity : wallet.file,
+    });
   const atlases = planAtlases(atlasBuckets(groups, members, options), usage, openLedger);
   wallet.file -= Math.max(0, atlases.fileGrowth);
-  const final = trial.wasAsked ? groupMembers(members, { survey, options, wallet, ordered, strict, atlases }) : splitByAtlas(groups, atlases);
+  const final = trial.wasAsked
+    ? groupMembers(members, { survey, options, wallet, ordered, strict, atlases })
+    : splitByAtlas(groups, atlases);
   const maxVertices = thrift.shortIndices ? Math.min(options.maxVertices, MOST_SHORT_INDEXED) : options.maxVertices;
   const { batches, untouched } = finishBatches(final, { survey, usage, atlases, codec: base.codec, maxVertices });
-  const plan = { ...base, batches, instanceSets, untouched: [...base.untouched, ...untouched], atlases: unique(atlases.atlasOf.values()) };
+  const plan = {
+    ...base,
+    batches,
+    instanceSets,
+    untouched: [...base.untouched, ...untouched],
+    atlases: unique(atlases.atlasOf.values()),
+  };
   const plainOnly = options.compression === 'none';
-  const after = { geometryBytes: geometryAfter(model.json, plan, plainOnly), textureBytes: textureAfter(model, holders, plan, plainOnly) };
+  const after = {
+    geometryBytes: geometryAfter(model.json, plan, plainOnly),
+    textureBytes: textureAfter(model, holders, plan, plainOnly),
+  };
   const atlasGrowth = asksForShape ? 0 : atlases.fileGrowth;
   const fileGrowth = fileRatio * storedGrowth(model.json, survey.scene.draws, plan) + atlasGrowth;
-  const excess = { memory: Math.max(0, after.geometryBytes - budget.geometryBytes), file: Math.max(0, fileGrowth - Math.max(0, room.file)) };
-  return { plan: { ...plan, after }, excess, canSpendLess: wallet.memory < allowance.memory || (excess.file > 0 && atlasGrowth >= excess.file) };
+  const excess = {
+    memory: Math.max(0, after.geometryBytes - budget.geometryBytes),
+    file: Math.max(0, fileGrowth - Math.max(0, room.file)),
+  };
+  return {
+    plan: { ...plan, after },
+    excess,
+    canSpendLess: wallet.memory < allowance.memory || (excess.file > 0 && atlasGrowth >= excess.file),
+  };
 }
 
 function withSharingKept(ground: Ground): Ground {
@@ -126,7 +180,8 @@ function withSharingKept(ground: Ground): Ground {
 /** What merging itself costs (wider indices, filled-in attributes) shows only in a finished plan, so a plan that is over tries again with less to spend. */
 function planWithinBudgets(whole: Ground): Plan {
   const { options, room } = whole;
-  const fits = ({ excess }: Attempt): boolean => options.repeats === 'copy' || options.compression === 'none' || (!excess.memory && !excess.file);
+  const fits = ({ excess }: Attempt): boolean =>
+    options.repeats === 'copy' || options.compression === 'none' || (!excess.memory && !excess.file);
   let tried: Attempt | undefined;
   for (const thrift of THRIFTS) {
     const ground = thrift.keepsSharing ? withSharingKept(whole) : whole;
@@ -134,7 +189,8 @@ function planWithinBudgets(whole: Ground): Plan {
     tried = attempt(ground, allowance, thrift);
     for (const share of [0.9, 0.5, 0]) {
       if (fits(tried) || !tried.canSpendLess) break;
-      for (const kind of ['memory', 'file'] as const) if (tried.excess[kind]) allowance[kind] = Math.max(0, allowance[kind] - tried.excess[kind]) * share;
+      for (const kind of ['memory', 'file'] as const)
+        if (tried.excess[kind]) allowance[kind] = Math.max(0, allowance[kind] - tried.excess[kind]) * share;
       tried = attempt(ground, allowance, thrift);
     }
     if (fits(tried)) break;
@@ -142,7 +198,10 @@ function planWithinBudgets(whole: Ground): Plan {
   return tried!.plan;
 }
 
-const SHARES_DATA: Reason = { code: 'repeated', message: 'It shares its data with other meshes, and a copy for each would pass the budget.' };
+const SHARES_DATA: Reason = {
+  code: 'repeated',
+  message: 'It shares its data with other meshes, and a copy for each would pass the budget.',
+};
 const NO_POSITIONS: Reason = { code: 'attributes', message: 'It has no positions.' };
 
 /** Decides everything that Combine will do. It changes nothing and decodes no image. */
@@ -153,21 +212,51 @@ export function planCombine(survey: Survey, options: CombineOptions, selection: 
   const untouched: Plan['untouched'] = [];
   const [free, empty]: Draw[][] = [[], []];
   for (const draw of scene.draws) {
-    const reason = holds.pinned.get(draw.node) ?? (draw.primitive.attributes.POSITION === undefined ? NO_POSITIONS : undefined);
+    const reason =
+      holds.pinned.get(draw.node) ?? (draw.primitive.attributes.POSITION === undefined ? NO_POSITIONS : undefined);
     if (reason) untouched.push({ draw, reason });
     else (draw.corners ? free : empty).push(draw);
   }
   const isChosenPart = options.only.length > 0 || !!selection.onlyNodes?.length;
-  const root = findRoot(scene, free.filter(({ skin }) => skin === undefined), isChosenPart);
-  const base = { untouched, empty, root, codec: codecOf(model.json, options), fixed: holds.fixed, before: memoryOf(model, scene.draws) };
+  const root = findRoot(
+    scene,
+    free.filter(({ skin }) => skin === undefined),
+    isChosenPart,
+  );
+  const base = {
+    untouched,
+    empty,
+    root,
+    codec: codecOf(model.json, options),
+    fixed: holds.fixed,
+    before: memoryOf(model, scene.draws),
+  };
   const budget = budgetFor({ ...base.before, fileBytes: model.fileBytes });
-  const sourceRatio = codecOf(model.json, { ...options, compression: 'source' }) === 'none' ? 1 : geometryFileRatio(model.json, free);
+  const sourceRatio =
+    codecOf(model.json, { ...options, compression: 'source' }) === 'none' ? 1 : geometryFileRatio(model.json, free);
   const growth = sourceRatio === 1 ? 1 : RECOMPRESSION_GROWTH;
   const room = {
     memory: budget.geometryBytes - base.before.geometryBytes,
-    file: options.compression === 'source' ? budget.fileBytes - model.fileBytes - Math.min(model.fileBytes, sourceRatio * base.before.geometryBytes) * (growth - 1) : Infinity,
+    file:
+      options.compression === 'source'
+        ? budget.fileBytes -
+          model.fileBytes -
+          Math.min(model.fileBytes, sourceRatio * base.before.geometryBytes) * (growth - 1)
+        : Infinity,
   };
-  const plan = planWithinBudgets({ survey, options, holds, looks, free, ordered: findOrdered(survey, looks), base, budget, room, fileRatio: sourceRatio * growth });
-  if (plan.after.geometryBytes > LIMITS.resultBytes) throw modelError(model, 'the result would be too large for a GLB, which holds at most 4 GiB.');
+  const plan = planWithinBudgets({
+    survey,
+    options,
+    holds,
+    looks,
+    free,
+    ordered: findOrdered(survey, looks),
+    base,
+    budget,
+    room,
+    fileRatio: sourceRatio * growth,
+  });
+  if (plan.after.geometryBytes > LIMITS.resultBytes)
+    throw modelError(model, 'the result would be too large for a GLB, which holds at most 4 GiB.');
   return plan;
 }

@@ -15,22 +15,33 @@ const FEWEST_INSTANCES = 4;
 
 /** About what a geometry costs inside a batch, where it may gain atlas UVs and wider indices. */
 export function mergedBytes({ count, attributes, targets, indices }: Geometry): number {
-  const vertex = sum([attributes, ...targets].flatMap((set) => Object.values(set)), bytesOfFormat);
+  const vertex = sum(
+    [attributes, ...targets].flatMap((set) => Object.values(set)),
+    bytesOfFormat,
+  );
   return count * (vertex + (attributes.TEXCOORD_0 ? 0 : 4)) + 4 * indices.length;
 }
 
 function findInstanceSets(uses: Member[][]): InstanceSet[] {
   const canInstance = (use: Member[]): boolean =>
-    use.every(({ draw, look, geometry }) => draw.skin === undefined && draw.skeleton === NO_NODE && !geometry.targets.length && !look.isSeeThrough) && !hasShear(use[0].matrix);
+    use.every(
+      ({ draw, look, geometry }) =>
+        draw.skin === undefined && draw.skeleton === NO_NODE && !geometry.targets.length && !look.isSeeThrough,
+    ) && !hasShear(use[0].matrix);
   const firsts = uses.filter(canInstance).map((use) => use[0]);
   // Engines take the winding from the node, so mirrored uses need a mirrored node of their own.
-  const sets = groupBy(firsts, ({ draw, frame, matrix }) => (frame + 1) * 2 ** 24 + 2 * draw.mesh + Number(determinant(matrix) < 0));
-  return [...sets.values()].filter((set) => set.length > 1).map((set) => ({
-    nodes: set.map(({ draw }) => draw.node),
-    frame: set[0].frame,
-    matrices: set.map(({ matrix }) => matrix),
-    mirrored: determinant(set[0].matrix) < 0,
-  }));
+  const sets = groupBy(
+    firsts,
+    ({ draw, frame, matrix }) => (frame + 1) * 2 ** 24 + 2 * draw.mesh + Number(determinant(matrix) < 0),
+  );
+  return [...sets.values()]
+    .filter((set) => set.length > 1)
+    .map((set) => ({
+      nodes: set.map(({ draw }) => draw.node),
+      frame: set[0].frame,
+      matrices: set.map(({ matrix }) => matrix),
+      mirrored: determinant(set[0].matrix) < 0,
+    }));
 }
 
 const INSTANCED: Reason = { code: 'instanced', message: 'Its uses are drawn as GPU instances.' };
@@ -39,15 +50,34 @@ const INSTANCED: Reason = { code: 'instanced', message: 'Its uses are drawn as G
  * Lets all uses of a mesh be copied into batches where the wallet pays for that, cheapest first. The uses of other
  * meshes keep sharing them. Returns the members that are left to batch, and the uses that become instances.
  */
-export function settleRepeats(members: Member[], repeats: CombineOptions['repeats'], wallet: Wallet): { members: Member[]; instanceSets: InstanceSet[] } {
+export function settleRepeats(
+  members: Member[],
+  repeats: CombineOptions['repeats'],
+  wallet: Wallet,
+): { members: Member[]; instanceSets: InstanceSet[] } {
   const free = members.filter((member) => !isSolo(member));
   // Meshes that differ only in material share their data too. Most meshes share none, which a count of positions shows.
-  const readers = new Uint32Array(Math.max(0, max(free, ({ draw }) => draw.primitive.attributes.POSITION)) + 1);
+  const readers = new Uint32Array(
+    Math.max(
+      0,
+      max(free, ({ draw }) => draw.primitive.attributes.POSITION),
+    ) + 1,
+  );
   for (const { draw } of free) readers[draw.primitive.attributes.POSITION]++;
-  const sharing = new Set(free.filter(({ draw }) => readers[draw.primitive.attributes.POSITION] > 1).map(({ draw }) => draw.node));
-  const byNode = groupBy(free.filter(({ draw }) => sharing.has(draw.node)), ({ draw }) => draw.node);
-  const byData = groupBy(byNode.values(), (use) => use[0].draw.primitive.attributes.POSITION * 2 ** 24 + (use[0].draw.primitive.indices ?? -1));
-  const repeated = [...byData.values()].filter((uses) => uses.length > 1).map((uses) => ({ uses, bytes: sum(uses[0], ({ geometry }) => mergedBytes(geometry)) }));
+  const sharing = new Set(
+    free.filter(({ draw }) => readers[draw.primitive.attributes.POSITION] > 1).map(({ draw }) => draw.node),
+  );
+  const byNode = groupBy(
+    free.filter(({ draw }) => sharing.has(draw.node)),
+    ({ draw }) => draw.node,
+  );
+  const byData = groupBy(
+    byNode.values(),
+    (use) => use[0].draw.primitive.attributes.POSITION * 2 ** 24 + (use[0].draw.primitive.indices ?? -1),
+  );
+  const repeated = [...byData.values()]
+    .filter((uses) => uses.length > 1)
+    .map((uses) => ({ uses, bytes: sum(uses[0], ({ geometry }) => mergedBytes(geometry)) }));
   const instanceSets: InstanceSet[] = [];
   for (const { uses, bytes } of repeated.sort((a, b) => a.bytes / a.uses[0].length - b.bytes / b.uses[0].length)) {
     const cost = bytes * (uses.length - 1);

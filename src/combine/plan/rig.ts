@@ -13,11 +13,15 @@ const SAME_BIND = 2e-5;
 export function jointsOf(model: Model, skin: number): Joint[] {
   const { joints, inverseBindMatrices } = model.json.skins[skin];
   const values = inverseBindMatrices === undefined ? undefined : readFloats(model, inverseBindMatrices);
-  return joints.map((node, i) => ({ node, inverseBind: values ? Array.from(values.subarray(16 * i, 16 * i + 16)) : IDENTITY }));
+  return joints.map((node, i) => ({
+    node,
+    inverseBind: values ? Array.from(values.subarray(16 * i, 16 * i + 16)) : IDENTITY,
+  }));
 }
 
 /** Only these may be baked into skinned vertices: a shader turns normals with the plain matrix. */
-const isUpright = (matrix: Matrix | undefined): matrix is Matrix => !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, 1e-3);
+const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
+  !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, 1e-3);
 
 /**
  * Gathers members into one skin. Skins often differ by one transform of the whole mesh, which is baked into its
@@ -44,7 +48,9 @@ export class RigBuilder implements Rig {
     const own = jointsOf(this.survey.model, skin);
     if (!this.known.size && isUpright(this.restMatrix(own[0]))) this.bindShape = this.restMatrix(own[0]);
     const shared = own.find(({ node }) => this.known.has(node));
-    const [theirs, ours] = shared ? [shared.inverseBind, this.known.get(shared.node)!] : [this.restMatrix(own[0]), this.bindShape];
+    const [theirs, ours] = shared
+      ? [shared.inverseBind, this.known.get(shared.node)!]
+      : [this.restMatrix(own[0]), this.bindShape];
     const inverse = invert(ours);
     const change = inverse && multiply(inverse, theirs);
     const matrix = isUpright(change) && !nearlyEqual(IDENTITY, change) ? change : IDENTITY;
@@ -102,7 +108,9 @@ export function needsRig(members: Member[]): boolean {
 export function buildRigs(survey: Survey, members: Member[]): Rig[] {
   const rigs: RigBuilder[] = [];
   // Skinned members set the bind pose, and rigid ones follow it.
-  for (const member of members.toSorted((a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined))) {
+  for (const member of members.toSorted(
+    (a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined),
+  )) {
     if (rigs.slice(-4).some((rig) => rig.tryAdd(member))) continue;
     rigs.push(new RigBuilder(survey));
     rigs.at(-1)!.tryAdd(member);

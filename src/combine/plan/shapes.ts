@@ -19,23 +19,35 @@ interface NodeShape {
 function nodeShapes({ json }: Model, { draw, geometry }: Member): NodeShape[] {
   const mesh = json.meshes[draw.mesh];
   // Unity's exporters put the names on the primitive.
-  const names: unknown[] = [mesh.extras, draw.primitive.extras].map((extras) => isObject(extras) && extras.targetNames).find(Array.isArray) ?? [];
+  const names: unknown[] =
+    [mesh.extras, draw.primitive.extras].map((extras) => isObject(extras) && extras.targetNames).find(Array.isArray) ??
+    [];
   const weights = json.nodes[draw.node].weights ?? mesh.weights;
   return geometry.targets.map((_, target) => {
     const name = typeof names[target] === 'string' ? names[target] : undefined;
-    return { key: name !== undefined && names.indexOf(name) === target ? `"${name}` : `${draw.node} ${target}`, name, weight: weights?.[target] ?? 0 };
+    return {
+      key: name !== undefined && names.indexOf(name) === target ? `"${name}` : `${draw.node} ${target}`,
+      name,
+      weight: weights?.[target] ?? 0,
+    };
   });
 }
 
 /** The blend shapes of a batch, in order of first appearance. */
 export function mergeShapes(model: Model, members: Member[]): Shape[] {
-  const morphing = [...groupBy(members.filter(({ geometry }) => geometry.targets.length), ({ draw }) => draw.node).values()].map(([first]) => first);
+  const morphing = [
+    ...groupBy(
+      members.filter(({ geometry }) => geometry.targets.length),
+      ({ draw }) => draw.node,
+    ).values(),
+  ].map(([first]) => first);
   const shapes = new Map<string, Shape>();
   for (const member of morphing) {
     const { node } = member.draw;
     nodeShapes(model, member).forEach(({ key, name, weight }, target) => {
       // Its index no longer identifies a nameless shape once other parts' shapes are mixed in.
-      const label = name ?? (morphing.length > 1 ? `${labelOf(model.json.nodes[node], 'node', node)}.${target}` : undefined);
+      const label =
+        name ?? (morphing.length > 1 ? `${labelOf(model.json.nodes[node], 'node', node)}.${target}` : undefined);
       cached(shapes, key, () => ({ name: label, weight, sources: new Map() })).sources.set(node, target);
     });
   }
@@ -65,14 +77,26 @@ function clusterOf(survey: Survey, members: Member[], tracksOf: Map<number, Surv
     const [times, values] = [readFloats(model, sampler.input), readFloats(model, sampler.output)];
     // Linear and stepped tracks can be resampled at each other's key times without loss; splines need the same times.
     drivers.set(`clip ${clip}`, interpolation === 'CUBICSPLINE' ? times.join() : interpolation);
-    for (const time of times) for (let row = interpolation === 'CUBICSPLINE' ? 3 : 1; row > 0; row--) rows.add(`${clip} ${time} ${row}`);
+    for (const time of times)
+      for (let row = interpolation === 'CUBICSPLINE' ? 3 : 1; row > 0; row--) rows.add(`${clip} ${time} ${row}`);
     shapes.forEach(({ key, weight }, target) => {
       const curve = values.filter((_, i) => i % shapes.length === target);
-      if (curve.some((value) => value !== Math.fround(weight))) drivers.set(key, `${drivers.get(key)} ${clip}: ${times} = ${curve}`);
+      if (curve.some((value) => value !== Math.fround(weight)))
+        drivers.set(key, `${drivers.get(key)} ${clip}: ${times} = ${curve}`);
     });
   }
-  const width = Math.max(0, max(members, ({ geometry }) => max(geometry.targets, (target) => sum(Object.values(target), bytesOfFormat))));
-  return { members, vertices: sum(members, ({ geometry }) => geometry.count), width, drivers, rows, shapes: new Set(shapes.map(({ key }) => key)) };
+  const width = Math.max(
+    0,
+    max(members, ({ geometry }) => max(geometry.targets, (target) => sum(Object.values(target), bytesOfFormat))),
+  );
+  return {
+    members,
+    vertices: sum(members, ({ geometry }) => geometry.count),
+    width,
+    drivers,
+    rows,
+    shapes: new Set(shapes.map(({ key }) => key)),
+  };
 }
 
 const denseBytes = ({ vertices, width, shapes }: Cluster): number => vertices * width * shapes.size;
@@ -82,12 +106,24 @@ const unionSize = (a: Set<string>, b: Set<string>): number => a.size + sum(b, (k
 /** The zeros that engines would hold if the two were one mesh; infinite where they cannot be. */
 function weldingCost(a: Cluster, b: Cluster): number {
   for (const [key, driver] of b.drivers) if ((a.drivers.get(key) ?? driver) !== driver) return Infinity;
-  return (a.vertices + b.vertices) * Math.max(a.width, b.width) * unionSize(a.shapes, b.shapes) - denseBytes(a) - denseBytes(b);
+  return (
+    (a.vertices + b.vertices) * Math.max(a.width, b.width) * unionSize(a.shapes, b.shapes) -
+    denseBytes(a) -
+    denseBytes(b)
+  );
 }
 
 /** The bytes that their weights tracks would grow by. */
 function trackCost(a: Cluster, b: Cluster): number {
-  return 4 * Math.max(0, unionSize(a.rows, b.rows) * unionSize(a.shapes, b.shapes) - a.rows.size * a.shapes.size - b.rows.size * b.shapes.size);
+  return (
+    4 *
+    Math.max(
+      0,
+      unionSize(a.rows, b.rows) * unionSize(a.shapes, b.shapes) -
+        a.rows.size * a.shapes.size -
+        b.rows.size * b.shapes.size,
+    )
+  );
 }
 
 function weld(a: Cluster, b: Cluster): void {
@@ -114,7 +150,10 @@ function weldClusters(clusters: Cluster[], wallet: Wallet): Cluster[] {
   return welded;
 }
 
-const STAYS_STATIC: Reason = { code: 'morph', message: 'It has blend shapes, which would turn the static meshes into deforming ones.' };
+const STAYS_STATIC: Reason = {
+  code: 'morph',
+  message: 'It has blend shapes, which would turn the static meshes into deforming ones.',
+};
 
 /** Keeps parts apart whose blend shapes clash, or would cost more as one mesh than the wallet holds. */
 export function splitByShapes(groups: Group[], survey: Survey, wallet: Wallet): Group[] {
@@ -122,20 +161,28 @@ export function splitByShapes(groups: Group[], survey: Survey, wallet: Wallet): 
   return groups.flatMap((group) => {
     const { members } = group;
     if (members.every(({ geometry }) => !geometry.targets.length) || isOnOneNode(members)) return group;
-    const clusters = [...groupBy(members, ({ draw, geometry }) => (geometry.targets.length ? draw.node : -1)).values()].map((own) => clusterOf(survey, own, tracksOf));
+    const clusters = [
+      ...groupBy(members, ({ draw, geometry }) => (geometry.targets.length ? draw.node : -1)).values(),
+    ].map((own) => clusterOf(survey, own, tracksOf));
     const isSkinned = members.some(({ draw }) => draw.skin !== undefined);
     const plain = isSkinned ? [] : clusters.filter(({ shapes }) => !shapes.size);
-    const welded = weldClusters(clusters.filter((cluster) => !plain.includes(cluster)), wallet);
-    const parts = new Map([...plain, ...welded].map((cluster) => [cluster.members.sort((a, b) => a.draw.index - b.draw.index), cluster]));
+    const welded = weldClusters(
+      clusters.filter((cluster) => !plain.includes(cluster)),
+      wallet,
+    );
+    const parts = new Map(
+      [...plain, ...welded].map((cluster) => [cluster.members.sort((a, b) => a.draw.index - b.draw.index), cluster]),
+    );
     return regroup(group, [...parts.keys()], (own) => {
       const cluster = parts.get(own)!;
       if (!cluster.shapes.size) return undefined;
       if (welded.length === 1) return STAYS_STATIC;
       const other = welded[welded[0] === cluster ? 1 : 0];
       const cost = weldingCost(other, cluster) + trackCost(other, cluster);
-      const message = cost === Infinity
-        ? "Its blend shapes are driven differently from another part's, under the same name or in the same clip."
-        : `Its ${cluster.shapes.size} blend shapes would cost ${formatBytes(cost)} more in one mesh with the other parts, more than the budget has left.`;
+      const message =
+        cost === Infinity
+          ? "Its blend shapes are driven differently from another part's, under the same name or in the same clip."
+          : `Its ${cluster.shapes.size} blend shapes would cost ${formatBytes(cost)} more in one mesh with the other parts, more than the budget has left.`;
       return { code: 'morph', message };
     });
   });

@@ -12,10 +12,14 @@ export function findCostlySharers(survey: Survey, draws: Draw[], spare: number):
   const uses = new Map<number, { draws: Draw[]; elements: number }[]>();
   for (const [{ attributes, indices, targets = [] }, own] of groupBy(draws, ({ primitive }) => primitive)) {
     const { count } = survey.geometry(own[0]);
-    for (const accessor of new Set([attributes, ...targets].flatMap((set) => Object.values(set)))) cached(uses, accessor, () => []).push({ draws: own, elements: count });
+    for (const accessor of new Set([attributes, ...targets].flatMap((set) => Object.values(set))))
+      cached(uses, accessor, () => []).push({ draws: own, elements: count });
     if (indices !== undefined) cached(uses, indices, () => []).push({ draws: own, elements: accessors[indices].count });
   }
-  const copies = [...uses].map(([index, own]) => ({ own, bytes: elementBytes(accessors[index]) * sum(own, ({ elements }) => elements) - accessorBytes(accessors[index]) }));
+  const copies = [...uses].map(([index, own]) => ({
+    own,
+    bytes: elementBytes(accessors[index]) * sum(own, ({ elements }) => elements) - accessorBytes(accessors[index]),
+  }));
   const costly = copies.filter(({ bytes }) => bytes > 0).sort((a, b) => b.bytes - a.bytes);
   const sharers = new Set<Draw>();
   let excess = sum(costly, ({ bytes }) => bytes) - spare;

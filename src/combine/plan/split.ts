@@ -13,8 +13,17 @@ export function regroup(group: Group, parts: Member[][], explain: Explain, other
   return parts.map((members, i) => ({ members, reason: i === heir ? group.reason : (reasons[i] ?? fallback) }));
 }
 
-export function split(groups: Group[], keyOf: (member: Member) => unknown, explain: Explain, otherwise?: Reason): Group[] {
-  return groups.flatMap((group) => (group.members.length === 1 ? group : regroup(group, [...groupBy(group.members, keyOf).values()], explain, otherwise)));
+export function split(
+  groups: Group[],
+  keyOf: (member: Member) => unknown,
+  explain: Explain,
+  otherwise?: Reason,
+): Group[] {
+  return groups.flatMap((group) =>
+    group.members.length === 1
+      ? group
+      : regroup(group, [...groupBy(group.members, keyOf).values()], explain, otherwise),
+  );
 }
 
 export function because(code: Reason['code'], message: string): Explain {

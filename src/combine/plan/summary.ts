@@ -18,18 +18,20 @@ export function nodeName({ nodes, meshes }: Gltf, { node, mesh }: Draw): string 
 export function nameBatches(json: Gltf, batches: Batch[]): Map<Batch, string> {
   const taken = new Set(json.nodes.map(({ name }) => name));
   const counts = new Map<string, number>();
-  return new Map(batches.map((batch) => {
-    const [{ draw, frame }] = batch.members;
-    if (batch.inPlace) return [batch, nodeName(json, draw)];
-    const owner = batch.rig ? draw.skeleton : frame;
-    const stem = owner !== NO_NODE && json.nodes[owner].name ? `${json.nodes[owner].name}_combined` : 'Combined';
-    let name: string;
-    do {
-      counts.set(stem, (counts.get(stem) ?? 0) + 1);
-      name = counts.get(stem)! > 1 ? `${stem}_${counts.get(stem)}` : stem;
-    } while (taken.has(name));
-    return [batch, name];
-  }));
+  return new Map(
+    batches.map((batch) => {
+      const [{ draw, frame }] = batch.members;
+      if (batch.inPlace) return [batch, nodeName(json, draw)];
+      const owner = batch.rig ? draw.skeleton : frame;
+      const stem = owner !== NO_NODE && json.nodes[owner].name ? `${json.nodes[owner].name}_combined` : 'Combined';
+      let name: string;
+      do {
+        counts.set(stem, (counts.get(stem) ?? 0) + 1);
+        name = counts.get(stem)! > 1 ? `${stem}_${counts.get(stem)}` : stem;
+      } while (taken.has(name));
+      return [batch, name];
+    }),
+  );
 }
 
 const drawsAfter = ({ batches, untouched }: Plan): number => batches.length + untouched.length;
@@ -37,27 +39,50 @@ const drawsAfter = ({ batches, untouched }: Plan): number => batches.length + un
 function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSummary[] {
   const drawsOfNode = plan.instanceSets.length ? groupBy(scene.draws, ({ node }) => node) : undefined;
   const instancesOf = new Map(plan.instanceSets.map(({ nodes }) => [nodes[0], nodes]));
-  const indicesOf = (draw: Draw): number[] | number => instancesOf.get(draw.node)?.map((node) => drawsOfNode!.get(node)![draw.slot].index) ?? draw.index;
+  const indicesOf = (draw: Draw): number[] | number =>
+    instancesOf.get(draw.node)?.map((node) => drawsOfNode!.get(node)![draw.slot].index) ?? draw.index;
   const names = nameBatches(json, plan.batches);
   const list: BatchSummary[] = [
-    ...plan.batches.map((batch) => ({ name: names.get(batch)!, draws: batch.members.flatMap(({ draw }) => indicesOf(draw)), vertices: batch.vertices, reason: batch.reason })),
-    ...plan.untouched.map(({ draw, reason }) => ({ name: nodeName(json, draw), draws: [indicesOf(draw)].flat(), vertices: draw.vertices, reason })),
+    ...plan.batches.map((batch) => ({
+      name: names.get(batch)!,
+      draws: batch.members.flatMap(({ draw }) => indicesOf(draw)),
+      vertices: batch.vertices,
+      reason: batch.reason,
+    })),
+    ...plan.untouched.map(({ draw, reason }) => ({
+      name: nodeName(json, draw),
+      draws: [indicesOf(draw)].flat(),
+      vertices: draw.vertices,
+      reason,
+    })),
   ];
   return list.sort((a, b) => Number(!!a.reason) - Number(!!b.reason) || a.draws[0] - b.draws[0]);
 }
 
-function findOffers(survey: Survey, options: CombineOptions, selection: Selection | undefined, plan: Plan, batches: BatchSummary[]): Offer[] {
+function findOffers(
+  survey: Survey,
+  options: CombineOptions,
+  selection: Selection | undefined,
+  plan: Plan,
+  batches: BatchSummary[],
+): Offer[] {
   if (!options.merge) return [];
   const codes = new Set(batches.map(({ reason }) => reason?.code));
   const offer = (changes: Offer['options'], title: string): Offer[] => {
     const after = drawsAfter(planCombine(survey, { ...options, ...changes }, selection));
-    const flags = Object.entries(changes).map(([name, value]) => `--${name} ${value}`).join(' ');
+    const flags = Object.entries(changes)
+      .map(([name, value]) => `--${name} ${value}`)
+      .join(' ');
     return after < drawsAfter(plan) ? [{ options: changes, flags, title, drawsAfter: after }] : [];
   };
   const moving = options.moving === 'keep' && codes.has('moving') ? offer({ moving: 'fold' }, 'Fold moving parts') : [];
   const props = codes.has('attachment') ? offer({ attachments: 'fold' }, 'Fold props into the skin') : [];
-  const both = moving.length && props.length ? offer({ moving: 'fold', attachments: 'fold' }, 'Fold moving parts and props') : [];
-  const instances = options.repeats === 'auto' && codes.has('repeated') ? offer({ repeats: 'instance' }, 'Instance repeated meshes') : [];
+  const both =
+    moving.length && props.length ? offer({ moving: 'fold', attachments: 'fold' }, 'Fold moving parts and props') : [];
+  const instances =
+    options.repeats === 'auto' && codes.has('repeated')
+      ? offer({ repeats: 'instance' }, 'Instance repeated meshes')
+      : [];
   return [...both, ...moving, ...props, ...instances].sort((a, b) => a.drawsAfter - b.drawsAfter);
 }
 
@@ -68,10 +93,19 @@ function whyNothing(batches: BatchSummary[]): string {
   return `None of its ${plural(batches.length, 'draw call')} can be merged.${example}`;
 }
 
-export function summarize(survey: Survey, options: CombineOptions, selection: Selection | undefined, plan: Plan): PlanSummary {
+export function summarize(
+  survey: Survey,
+  options: CombineOptions,
+  selection: Selection | undefined,
+  plan: Plan,
+): PlanSummary {
   const batches = listBatches(survey, plan);
   const drawsBefore = survey.scene.draws.length;
-  const changes = batches.length < drawsBefore || plan.atlases.length > 0 || options.compression !== 'source' || options.dropExtension.length > 0;
+  const changes =
+    batches.length < drawsBefore ||
+    plan.atlases.length > 0 ||
+    options.compression !== 'source' ||
+    options.dropExtension.length > 0;
   return {
     drawsBefore,
     drawsAfter: batches.length,
@@ -79,7 +113,14 @@ export function summarize(survey: Survey, options: CombineOptions, selection: Se
     after: plan.after,
     batches,
     pages: plan.atlases.flatMap(({ layers, looks }) =>
-      layers.flatMap((layer) => layer.pages.map((page) => ({ slot: page.slots[0].name, ...pageSize(layer, page), materials: looks.map(({ name }) => name) })))),
+      layers.flatMap((layer) =>
+        layer.pages.map((page) => ({
+          slot: page.slots[0].name,
+          ...pageSize(layer, page),
+          materials: looks.map(({ name }) => name),
+        })),
+      ),
+    ),
     offers: findOffers(survey, options, selection, plan, batches),
     nothingToGain: changes ? undefined : whyNothing(batches),
   };

@@ -15,8 +15,12 @@ import { showOptionsDialog } from './options-dialog';
 import { withProgress, type Outcome } from './run';
 
 async function modelsIn(targets: Uri[]): Promise<Uri[]> {
-  const found = await findModels(workspaceStorage, targets.map((uri) => new URL(hrefOf(uri))));
-  if (!found.length) throw new InputError(`${nameOf(targets[0])}: there is no .glb, .gltf or .vrm model in this folder.`);
+  const found = await findModels(
+    workspaceStorage,
+    targets.map((uri) => new URL(hrefOf(uri))),
+  );
+  if (!found.length)
+    throw new InputError(`${nameOf(targets[0])}: there is no .glb, .gltf or .vrm model in this folder.`);
   return found.map(uriOf);
 }
 
@@ -32,7 +36,11 @@ async function pickBone(prop: string, bones: string[]): Promise<string | undefin
     { label: 'Bones', kind: QuickPickItemKind.Separator },
     ...bones.map((bone) => ({ label: pickText(bone), bone })),
   ];
-  const picked = await window.showQuickPick(items, { title: `Hang ${prop} on a bone`, placeHolder: 'Type to find a bone', ignoreFocusOut: true });
+  const picked = await window.showQuickPick(items, {
+    title: `Hang ${prop} on a bone`,
+    placeHolder: 'Type to find a bone',
+    ignoreFocusOut: true,
+  });
   if (!picked) throw new CancellationError();
   return picked.bone;
 }

@@ -39,6 +39,8 @@ export async function combineEach(jobs: Job[]): Promise<Outcome[]> {
     losing && `${losing} lost something that the report lists.`,
     faults.length && `${faults.length} failed: ${faults[0]}`,
   ];
-  notify(faults.length || losing ? 'Warning' : 'Information', sentences.filter(Boolean).join(' '), { 'Show report': () => log().show() });
+  notify(faults.length || losing ? 'Warning' : 'Information', sentences.filter(Boolean).join(' '), {
+    'Show report': () => log().show(),
+  });
   return outcomes;
 }

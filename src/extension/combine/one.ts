@@ -18,8 +18,15 @@ export function withOptions(job: Job, options: Job['options']): Job {
 
 function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingToGain, lost }: Outcome): void {
   const further = offers.map(({ title, drawsAfter }) => ` ${title}: ${plural(drawsAfter, 'draw')}.`).join('');
-  const offerActions = Object.fromEntries(offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), written)]));
-  if (!written.length) return notify('Information', `${nameOf(job.inputs[0])}: nothing was written. ${nothingToGain}${further}`, offerActions);
+  const offerActions = Object.fromEntries(
+    offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), written)]),
+  );
+  if (!written.length)
+    return notify(
+      'Information',
+      `${nameOf(job.inputs[0])}: nothing was written. ${nothingToGain}${further}`,
+      offerActions,
+    );
   const [result] = written;
   notify('Information', `${nameOf(result)}: ${describeSaving(drawsBefore, drawsAfter)}.${further}`, {
     Open: () => openInEditor(uriOf(result)),
@@ -27,13 +34,17 @@ function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingT
     ...offerActions,
     ...(job.inputs.length > 1 && !job.output && { 'Save recipe': () => saveRecipe(job) }),
   });
-  if (lost.length) notify('Warning', `${nameOf(result)} does not carry over: ${lost.join(' ')}`, { 'Show report': () => log().show() });
+  if (lost.length)
+    notify('Warning', `${nameOf(result)} does not carry over: ${lost.join(' ')}`, {
+      'Show report': () => log().show(),
+    });
 }
 
 /** Makes one model, and says what came of it. `ownFiles` were written a moment ago, and are replaced without asking. */
 export async function combineOne(job: Job, ownFiles: string[] = []): Promise<Outcome | undefined> {
   const subject = job.inputs.length > 1 ? `${job.inputs.length} files` : nameOf(job.inputs[0]);
-  const mayReplace = async (files: string[]): Promise<boolean> => files.every((file) => ownFiles.includes(file)) || !!(await askToReplace(files));
+  const mayReplace = async (files: string[]): Promise<boolean> =>
+    files.every((file) => ownFiles.includes(file)) || !!(await askToReplace(files));
   try {
     const outcome = await withProgress(`Combining ${subject}`, (run) => combineAndSave(run, job, mayReplace));
     if (outcome) announce(job, outcome);
@@ -42,7 +53,9 @@ export async function combineOne(job: Job, ownFiles: string[] = []): Promise<Out
     if (!(error instanceof ExtensionError)) throw error;
     const dropExtension = [...(job.options?.dropExtension ?? []), error.extension];
     // The button takes the place of the command line's advice.
-    notify('Warning', error.message.replace(/ Use --drop-extension .*$/s, ''), { 'Go on without it': () => combineOne(withOptions(job, { dropExtension }), ownFiles) });
+    notify('Warning', error.message.replace(/ Use --drop-extension .*$/s, ''), {
+      'Go on without it': () => combineOne(withOptions(job, { dropExtension }), ownFiles),
+    });
     return undefined;
   }
 }

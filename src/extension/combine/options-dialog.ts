@@ -11,7 +11,9 @@ import { saveRecipe } from './recipes';
 
 /** Shows the options beside the plan that they lead to. */
 export function showOptionsDialog(start: Job): void {
-  const panel = window.createWebviewPanel('onedraw.options', `Combine ${nameOf(start.inputs[0])}`, ViewColumn.Active, { retainContextWhenHidden: true });
+  const panel = window.createWebviewPanel('onedraw.options', `Combine ${nameOf(start.inputs[0])}`, ViewColumn.Active, {
+    retainContextWhenHidden: true,
+  });
   const planning = new Latest();
   let job = start;
   const answer = async (make: () => Promise<ToOptions>): Promise<void> => {
@@ -23,13 +25,20 @@ export function showOptionsDialog(start: Job): void {
     names: job.inputs.map(nameOf),
     specs: OPTIONS,
     choices: { options: resolveOptions(job.options), attachments: job.attachments ?? [] },
-    rig: job.inputs.length + (job.attachments?.length ?? 0) > 1 ? await inWorker((worker) => worker.rig(job), planning.next()) : { bones: [], props: [] },
+    rig:
+      job.inputs.length + (job.attachments?.length ?? 0) > 1
+        ? await inWorker((worker) => worker.rig(job), planning.next())
+        : { bones: [], props: [] },
     keptNodes: job.selection?.keepNodes?.length ?? 0,
   });
   const page: Page<ToOptions, FromOptions> = new Page(panel, 'options', '', async (message) => {
     if (message.type === 'ready') return answer(form);
     job = { ...start, ...message.choices };
-    if (message.type === 'plan') return answer(async () => ({ type: 'plan', outline: await inWorker((worker) => worker.planOutline(job), planning.next()) }));
+    if (message.type === 'plan')
+      return answer(async () => ({
+        type: 'plan',
+        outline: await inWorker((worker) => worker.planOutline(job), planning.next()),
+      }));
     if (message.type === 'saveRecipe') return saveRecipe(job);
     if ((await combineOne(job))?.written.length) panel.dispose();
   });

@@ -10,11 +10,19 @@ const SUFFIX = '.onedraw.json';
 export async function saveRecipe(job: Job): Promise<void> {
   const first = uriOf(job.inputs[0]);
   const defaultUri = Uri.joinPath(first, '..', nameOf(first).replace(MODEL_SUFFIX, SUFFIX));
-  const chosen = await window.showSaveDialog({ defaultUri, title: 'Save recipe', filters: { 'OneDraw recipe': ['json'] } });
+  const chosen = await window.showSaveDialog({
+    defaultUri,
+    title: 'Save recipe',
+    filters: { 'OneDraw recipe': ['json'] },
+  });
   if (!chosen) return;
   // Only this suffix gets the schema and the menu entry.
   if (!RECIPE_SUFFIX.test(chosen.path)) {
-    const retry = await window.showWarningMessage(`A recipe's name must end in ${SUFFIX}.`, { modal: true }, 'Choose another name');
+    const retry = await window.showWarningMessage(
+      `A recipe's name must end in ${SUFFIX}.`,
+      { modal: true },
+      'Choose another name',
+    );
     return retry ? saveRecipe(job) : undefined;
   }
   await workspace.fs.writeFile(chosen, Buffer.from(await inWorker((worker) => worker.recipeText(job, hrefOf(chosen)))));

@@ -22,26 +22,41 @@ export interface Run {
 
 /** Runs a task in a worker, under a progress notification whose Cancel ends the worker at once. */
 export async function withProgress<T>(title: string, task: (run: Run) => Promise<T>, showStages = true): Promise<T> {
-  return window.withProgress({ location: ProgressLocation.Notification, title: notificationText(title), cancellable: true }, (progress, token) => {
-    const cancel = new AbortController();
-    const { signal } = cancel;
-    token.onCancellationRequested(() => cancel.abort(new CancellationError()));
-    const report: Run['report'] = (message, increment) => progress.report({ message: notificationText(message), increment });
-    return inWorker((worker) => task({ worker, signal, report }), signal, { onProgress: showStages ? report : undefined });
-  });
+  return window.withProgress(
+    { location: ProgressLocation.Notification, title: notificationText(title), cancellable: true },
+    (progress, token) => {
+      const cancel = new AbortController();
+      const { signal } = cancel;
+      token.onCancellationRequested(() => cancel.abort(new CancellationError()));
+      const report: Run['report'] = (message, increment) =>
+        progress.report({ message: notificationText(message), increment });
+      return inWorker((worker) => task({ worker, signal, report }), signal, {
+        onProgress: showStages ? report : undefined,
+      });
+    },
+  );
 }
 
 /** Asks whether files may be replaced, and gives the button that was pressed. Dismissing it cancels the run. */
 export async function askToReplace(files: string[], ...otherChoices: string[]): Promise<string> {
   const [first, ...others] = files.map(nameOf);
   const detail = others.length ? `These files will be replaced too:\n${others.join('\n')}` : undefined;
-  const choice = await window.showWarningMessage(`${first} already exists. Replace it?`, { modal: true, detail }, 'Replace', ...otherChoices);
+  const choice = await window.showWarningMessage(
+    `${first} already exists. Replace it?`,
+    { modal: true, detail },
+    'Replace',
+    ...otherChoices,
+  );
   if (!choice) throw new CancellationError();
   return choice;
 }
 
 /** Combines in the worker, then writes the files. Undefined where `mayReplace` refuses. */
-export async function combineAndSave({ worker, signal }: Run, job: Job, mayReplace: (files: string[]) => Promise<boolean>): Promise<Outcome | undefined> {
+export async function combineAndSave(
+  { worker, signal }: Run,
+  job: Job,
+  mayReplace: (files: string[]) => Promise<boolean>,
+): Promise<Outcome | undefined> {
   const { files, inputs, details, ...facts } = await worker.combine(job);
   const written = files.map(({ url }) => url);
   const replaced = await findReplaced(workspaceStorage, written, inputs);

@@ -1,6 +1,16 @@
 import {
-  CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Disposable, languages, Range, TabInputText, window,
-  type CodeActionContext, type TextDocument, type Uri,
+  CodeAction,
+  CodeActionKind,
+  Diagnostic,
+  DiagnosticSeverity,
+  Disposable,
+  languages,
+  Range,
+  TabInputText,
+  window,
+  type CodeActionContext,
+  type TextDocument,
+  type Uri,
 } from 'vscode';
 import { ignoreCancellation } from '../messages';
 import type { OpenModel } from '../open-model';
@@ -11,7 +21,11 @@ import { jsonViewOf, modelOfText } from './json-uri';
 import { commandUri } from './links';
 import { MODEL_TEXT } from './hovers';
 
-const SEVERITIES = { error: DiagnosticSeverity.Error, warning: DiagnosticSeverity.Warning, info: DiagnosticSeverity.Information };
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
 const TOP = new Range(0, 0, 0, 1);
 
 class ModelDiagnostic extends Diagnostic {
@@ -34,11 +48,18 @@ function quickFixes({ uri }: TextDocument, _: Range, { diagnostics }: CodeAction
   const findings = diagnostics.filter((diagnostic) => diagnostic instanceof FindingDiagnostic);
   const fixable = findings.filter(({ problem }) => problem.fixedByCombine);
   const fix = (title: string, command: string, solves: Diagnostic[], ...args: unknown[]): CodeAction =>
-    Object.assign(new CodeAction(title, CodeActionKind.QuickFix), { diagnostics: solves, command: { title, command, arguments: [model, ...args] } });
+    Object.assign(new CodeAction(title, CodeActionKind.QuickFix), {
+      diagnostics: solves,
+      command: { title, command, arguments: [model, ...args] },
+    });
   return [
-    ...(fixable.length ? [Object.assign(fix('Combine meshes', 'onedraw.combine', fixable), { isPreferred: true })] : []),
+    ...(fixable.length
+      ? [Object.assign(fix('Combine meshes', 'onedraw.combine', fixable), { isPreferred: true })]
+      : []),
     ...(findings.length ? [fix('Combine meshes with options…', 'onedraw.combineWithOptions', findings)] : []),
-    ...findings.map((finding) => fix(`Turn off the rule ${finding.problem.rule}`, 'onedraw.turnRuleOff', [finding], finding.problem.rule)),
+    ...findings.map((finding) =>
+      fix(`Turn off the rule ${finding.problem.rule}`, 'onedraw.turnRuleOff', [finding], finding.problem.rule),
+    ),
   ];
 }
 
@@ -49,10 +70,14 @@ export function registerDiagnostics(models: OpenModels): Disposable {
   const publish = async (model: OpenModel): Promise<void> => {
     await model.loaded;
     const { uri, fault } = model;
-    const inJsonView = !isTextModel(uri) && openTabs().some((tab) => tab.input instanceof TabInputText && models.find(modelOfTab(tab)) === model);
+    const inJsonView =
+      !isTextModel(uri) &&
+      openTabs().some((tab) => tab.input instanceof TabInputText && models.find(modelOfTab(tab)) === model);
     const diagnostics = fault
       ? [new ModelDiagnostic(TOP, fault)]
-      : (await model.worker.problems(inJsonView || isTextModel(uri))).map((problem) => new FindingDiagnostic(uri, problem));
+      : (await model.worker.problems(inJsonView || isTextModel(uri))).map(
+          (problem) => new FindingDiagnostic(uri, problem),
+        );
     if (models.find(uri) !== model) return;
     collection.delete(inJsonView ? uri : jsonViewOf(uri));
     collection.set(inJsonView ? jsonViewOf(uri) : uri, diagnostics);
@@ -62,7 +87,13 @@ export function registerDiagnostics(models: OpenModels): Disposable {
     collection,
     models.onDidOpen((model) => model.onDidChange(() => refresh(model))),
     models.onDidClose(clear),
-    window.tabGroups.onDidChangeTabs(({ opened, closed }) => [...opened, ...closed].forEach((tab) => refresh(models.find(modelOfTab(tab))))),
-    languages.registerCodeActionsProvider(MODEL_TEXT, { provideCodeActions: quickFixes }, { providedCodeActionKinds: [CodeActionKind.QuickFix] }),
+    window.tabGroups.onDidChangeTabs(({ opened, closed }) =>
+      [...opened, ...closed].forEach((tab) => refresh(models.find(modelOfTab(tab)))),
+    ),
+    languages.registerCodeActionsProvider(
+      MODEL_TEXT,
+      { provideCodeActions: quickFixes },
+      { providedCodeActionKinds: [CodeActionKind.QuickFix] },
+    ),
   );
 }

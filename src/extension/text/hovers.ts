@@ -15,8 +15,14 @@ export function registerHovers(models: OpenModels): Disposable {
       await model?.loaded;
       const found = model && !model.fault && (await model.worker.hover(line, character));
       if (!found) return undefined;
-      const links = Object.entries(LINKS).map(([command, title]) => `[${title}](${commandLink(command, model.uri.toString())})`);
-      const paragraphs = [`**${markdownText(found.title)}**`, ...found.lines.map(markdownText), ...(found.offersCombine ? [links.join(' · ')] : [])];
+      const links = Object.entries(LINKS).map(
+        ([command, title]) => `[${title}](${commandLink(command, model.uri.toString())})`,
+      );
+      const paragraphs = [
+        `**${markdownText(found.title)}**`,
+        ...found.lines.map(markdownText),
+        ...(found.offersCombine ? [links.join(' · ')] : []),
+      ];
       const markdown = new MarkdownString(paragraphs.join('\n\n'));
       markdown.isTrusted = { enabledCommands: Object.keys(LINKS) };
       return new Hover(markdown, new Range(...found.span));

@@ -12,7 +12,9 @@ export function registerJsonView(models: OpenModels): Disposable {
   const changes = new EventEmitter<Uri>();
   return Disposable.from(
     changes,
-    models.onDidOpen((model) => model.onDidChange((change) => change === 'model' && changes.fire(jsonViewOf(model.uri)))),
+    models.onDidOpen((model) =>
+      model.onDidChange((change) => change === 'model' && changes.fire(jsonViewOf(model.uri))),
+    ),
     workspace.registerTextDocumentContentProvider(JSON_SCHEME, {
       onDidChange: changes.event,
       async provideTextDocumentContent(document) {

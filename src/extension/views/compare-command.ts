@@ -14,11 +14,19 @@ async function pickOther(model: Uri): Promise<Uri | undefined> {
   const folder = Uri.joinPath(model, '..');
   const own = nameOf(model);
   const rank = (name: string): number => (name === own ? 2 : stemOf(name) === stemOf(own) ? 0 : 1);
-  const names = (await workspaceStorage.list(new URL(hrefOf(folder)))).map(({ name }) => name).filter((name) => MODEL_SUFFIX.test(name));
+  const names = (await workspaceStorage.list(new URL(hrefOf(folder))))
+    .map(({ name }) => name)
+    .filter((name) => MODEL_SUFFIX.test(name));
   const items: (QuickPickItem & { uri?: Uri })[] = names
     .sort((a, b) => rank(a) - rank(b) || a.localeCompare(b))
-    .map((name) => ({ label: pickText(name), description: name === own ? 'itself' : undefined, uri: Uri.joinPath(folder, name) }));
-  const picked = await window.showQuickPick([...items, { label: '$(folder-opened) Browse…' }], { title: `Compare ${own} with` });
+    .map((name) => ({
+      label: pickText(name),
+      description: name === own ? 'itself' : undefined,
+      uri: Uri.joinPath(folder, name),
+    }));
+  const picked = await window.showQuickPick([...items, { label: '$(folder-opened) Browse…' }], {
+    title: `Compare ${own} with`,
+  });
   return picked && (picked.uri ?? (await browseForModels('Compare', false))[0]);
 }
 

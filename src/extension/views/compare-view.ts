@@ -43,11 +43,17 @@ function show(panel: WebviewPanel, sides: Side[]): void {
 
 export function compare(before: Side, after: Side): void {
   const sides = [before, after].map(({ inputs, attachments }) => ({ inputs, attachments }));
-  show(window.createWebviewPanel(VIEW, sides.map(titleOf).join(' ↔ '), ViewColumn.Active, { retainContextWhenHidden: true }), sides);
+  show(
+    window.createWebviewPanel(VIEW, sides.map(titleOf).join(' ↔ '), ViewColumn.Active, {
+      retainContextWhenHidden: true,
+    }),
+    sides,
+  );
 }
 
 export function registerComparisons(): Disposable {
   return window.registerWebviewPanelSerializer(VIEW, {
-    deserializeWebviewPanel: async (panel, state: { subject: string } | undefined) => (state ? show(panel, JSON.parse(state.subject)) : panel.dispose()),
+    deserializeWebviewPanel: async (panel, state: { subject: string } | undefined) =>
+      state ? show(panel, JSON.parse(state.subject)) : panel.dispose(),
   });
 }

@@ -70,7 +70,9 @@ export class EditorView {
       this.model.fault ??
       (await faultOf(async () => {
         const inspection = await worker.inspection();
-        const figuresSent = this.ready.then(() => this.page.post({ type: 'inspection' }, inspection)).then(this.markInspected);
+        const figuresSent = this.ready
+          .then(() => this.page.post({ type: 'inspection' }, inspection))
+          .then(this.markInspected);
         const scene = change === 'model' && (await worker.display());
         await figuresSent;
         if (scene) await this.page.post({ type: 'scene' }, scene);

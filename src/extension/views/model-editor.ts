@@ -1,6 +1,13 @@
 import {
-  commands, TabInputText, window,
-  type CustomDocument, type CustomReadonlyEditorProvider, type Disposable, type Memento, type Uri, type WebviewPanel,
+  commands,
+  TabInputText,
+  window,
+  type CustomDocument,
+  type CustomReadonlyEditorProvider,
+  type Disposable,
+  type Memento,
+  type Uri,
+  type WebviewPanel,
 } from 'vscode';
 import type { OpenModel } from '../open-model';
 import { EDITOR_VIEW, openTabs, type OpenModels } from '../open-models';
@@ -30,7 +37,9 @@ export class ModelEditor implements CustomReadonlyEditorProvider<ModelDocument> 
 
   register(): Disposable {
     // A hidden page draws nothing; keeping it spares loading a large model again at every switch of tabs.
-    return window.registerCustomEditorProvider(EDITOR_VIEW, this, { webviewOptions: { retainContextWhenHidden: true } });
+    return window.registerCustomEditorProvider(EDITOR_VIEW, this, {
+      webviewOptions: { retainContextWhenHidden: true },
+    });
   }
 
   openCustomDocument(uri: Uri): ModelDocument {

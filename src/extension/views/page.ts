@@ -24,7 +24,8 @@ export class Page<Outgoing, Incoming> {
   ) {
     const { webview } = panel;
     const nonce = randomUUID();
-    const asset = (suffix: string): string => attributeText(webview.asWebviewUri(Uri.joinPath(ASSETS, `${name}.${suffix}`)).toString());
+    const asset = (suffix: string): string =>
+      attributeText(webview.asWebviewUri(Uri.joinPath(ASSETS, `${name}.${suffix}`)).toString());
     // Decoding is done in the extension's worker, so the page needs no eval and no workers. It can reach only its own blobs.
     const policy = `default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; img-src blob:; connect-src blob:`;
     webview.options = { enableScripts: true, localResourceRoots: [ASSETS] };
@@ -44,7 +45,8 @@ export class Page<Outgoing, Incoming> {
 
   /** Messages arrive in the order in which they are posted, each with its whole payload. */
   post(message: Outgoing, payload: Uint8Array = new Uint8Array()): Promise<void> {
-    const send = async (frame: Frame<Outgoing>): Promise<unknown> => !this.closed && this.panel.webview.postMessage(frame);
+    const send = async (frame: Frame<Outgoing>): Promise<unknown> =>
+      !this.closed && this.panel.webview.postMessage(frame);
     return (this.queue = this.queue.then(async () => {
       const sent: Promise<unknown>[] = [];
       for (let offset = 0; offset < payload.length; offset += CHUNK_BYTES) {

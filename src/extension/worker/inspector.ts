@@ -57,11 +57,17 @@ export const inspector = {
   },
 
   configure: (settings: ReportSettings): void => update({ settings }),
-  setPlan: (plan: Uint8Array): void => update({ plan: JSON.parse(new TextDecoder().decode(plan)), planFault: undefined }),
+  setPlan: (plan: Uint8Array): void =>
+    update({ plan: JSON.parse(new TextDecoder().decode(plan)), planFault: undefined }),
   setPlanFault: (planFault: string): void => update({ plan: undefined, planFault }),
 
   inspection(): Uint8Array {
-    const { model: { json, fileBytes, missingImages }, report, planFault, isDefaultScene } = state;
+    const {
+      model: { json, fileBytes, missingImages },
+      report,
+      planFault,
+      isDefaultScene,
+    } = state;
     const inspection: Inspection = {
       fileBytes,
       scene: json.scene ?? 0,
@@ -81,7 +87,11 @@ export const inspector = {
   },
 
   problems: (withSpans: boolean): Problem[] =>
-    state.report.findings.map(({ draws, ...finding }, index) => ({ ...finding, index, span: withSpans ? jsonText().spanOfPointer(finding.pointer) : undefined })),
+    state.report.findings.map(({ draws, ...finding }, index) => ({
+      ...finding,
+      index,
+      span: withSpans ? jsonText().spanOfPointer(finding.pointer) : undefined,
+    })),
 
   drawsOfFinding: (index: number): Uint8Array => jsonBytes(state.report.findings[index]?.draws ?? []),
 

@@ -14,7 +14,10 @@ import { outlinePlan } from './plan-outline';
 import { currentWorkspace } from './workspace';
 
 /** A job's result without its long lists, which would be slow for the host to receive. */
-export interface Combined extends Pick<JobResult, 'files' | 'inputs' | 'lost'>, Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'offers' | 'nothingToGain'> {
+export interface Combined
+  extends
+    Pick<JobResult, 'files' | 'inputs' | 'lost'>,
+    Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'offers' | 'nothingToGain'> {
   /** The report for the output channel: where each node went, and what did not survive. */
   details: string;
 }
@@ -40,10 +43,26 @@ export const jobs = {
 
   async combine(job: Job): Promise<Combined> {
     const result = await runJob(await currentWorkspace(), job, (stage) => void host.progress(stage));
-    const { inputs, lost, plan: { drawsBefore, drawsAfter, offers, nothingToGain } } = result;
+    const {
+      inputs,
+      lost,
+      plan: { drawsBefore, drawsAfter, offers, nothingToGain },
+    } = result;
     const files = result.files.map(({ url, chunks }) => ({ url, chunks: [joinChunks(chunks)] }));
-    const combined = { files, inputs, lost, drawsBefore, drawsAfter, offers, nothingToGain, details: describe(job, result) };
-    return handOver(combined, files.flatMap(({ chunks }) => chunks));
+    const combined = {
+      files,
+      inputs,
+      lost,
+      drawsBefore,
+      drawsAfter,
+      offers,
+      nothingToGain,
+      details: describe(job, result),
+    };
+    return handOver(
+      combined,
+      files.flatMap(({ chunks }) => chunks),
+    );
   },
 
   /** Also gives `base`, the file that names the result: the one with most clips, as a skeleton's file has. */
@@ -55,10 +74,15 @@ export const jobs = {
     rigged.sort((a, b) => b.json.animations.length - a.json.animations.length);
     for (const { json } of rigged) {
       // A skeleton's file may have no skin; then every node is a bone.
-      const nodes = json.skins.length && json.meshes.length ? json.skins.flatMap(({ joints }) => joints.map((joint) => json.nodes[joint])) : json.nodes;
+      const nodes =
+        json.skins.length && json.meshes.length
+          ? json.skins.flatMap(({ joints }) => joints.map((joint) => json.nodes[joint]))
+          : json.nodes;
       for (const { name } of nodes) if (name) bones.add(name);
     }
-    const props = bones.size ? opened.filter((model) => !rigged.includes(model)).map(({ file, name }) => ({ file, name })) : [];
+    const props = bones.size
+      ? opened.filter((model) => !rigged.includes(model)).map(({ file, name }) => ({ file, name }))
+      : [];
     return { bones: [...bones], props, base: (rigged[0] ?? opened[0]).file };
   },
 
@@ -71,7 +95,8 @@ export const jobs = {
       const model = await openOne(job.inputs[0]);
       for (const node of job.selection.keepNodes) {
         const { name } = model.json.nodes[node];
-        if (!name) throw modelError(model, `node ${node} is kept separate but has no name, and a recipe knows nodes by name.`);
+        if (!name)
+          throw modelError(model, `node ${node} is kept separate but has no name, and a recipe knows nodes by name.`);
         keep.push(name);
       }
     }
@@ -86,7 +111,10 @@ export const jobs = {
       ...memoryOf(model, draws),
       draws: draws.length,
       materials: new Set(draws.map(({ primitive }) => primitive.material)).size,
-      triangles: draws.reduce((sum, { topology, corners, instances = 1 }) => sum + (topology === 'triangles' ? (corners / 3) * instances : 0), 0),
+      triangles: draws.reduce(
+        (sum, { topology, corners, instances = 1 }) => sum + (topology === 'triangles' ? (corners / 3) * instances : 0),
+        0,
+      ),
       fileBytes: model.fileBytes,
     };
     const glb = await displayGlb(model);

@@ -7,7 +7,10 @@ export type Span = [number, number, number, number];
 /** Indents a model's JSON, with each list of numbers on one line. */
 export function prettyJson(text: string): string {
   // A string cannot hold a bare line break, so the pattern never matches inside one.
-  return JSON.stringify(JSON.parse(text), null, 2).replace(/\[\n([\s\d,.e+-]+)\]/g, (_, numbers: string) => `[${numbers.trim().replace(/\s+/g, ' ')}]`);
+  return JSON.stringify(JSON.parse(text), null, 2).replace(
+    /\[\n([\s\d,.e+-]+)\]/g,
+    (_, numbers: string) => `[${numbers.trim().replace(/\s+/g, ' ')}]`,
+  );
 }
 
 function childOf(node: Node | undefined, key: string): Node | undefined {
@@ -22,7 +25,9 @@ function subjectAt([collection, index, key, position, inner]: JSONPath, value: u
   if (collection === 'materials') return { material: index };
   if (collection === 'meshes') {
     if (key !== 'primitives' || typeof position !== 'number') return { mesh: index };
-    return inner === 'material' && reference !== undefined ? { material: reference } : { mesh: index, primitive: position };
+    return inner === 'material' && reference !== undefined
+      ? { material: reference }
+      : { mesh: index, primitive: position };
   }
   const listsNodes = (collection === 'nodes' && key === 'children') || (collection === 'scenes' && key === 'nodes');
   if (listsNodes && reference !== undefined) return { node: reference };

@@ -17,6 +17,10 @@ export function outlinePlan({ batches, pages, ...figures }: PlanSummary): PlanOu
     pages: pages.map(({ materials, ...page }) => page),
     apart: groups
       .sort((a, b) => b.length - a.length)
-      .map((group) => ({ ...group[0].reason!, draws: group.length, names: group.slice(0, NAMES_SHOWN).map(({ name }) => name) })),
+      .map((group) => ({
+        ...group[0].reason!,
+        draws: group.length,
+        names: group.slice(0, NAMES_SHOWN).map(({ name }) => name),
+      })),
   };
 }

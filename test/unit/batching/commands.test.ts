@@ -56,7 +56,10 @@ describe('inspect and check', () => {
     const { stdout, code } = await onedraw('inspect', 'mixed/b.gltf', '--json');
     const { draws, drawsAfterCombine, batches, findings, meshes } = JSON.parse(stdout);
     assert.deepEqual([code, draws, drawsAfterCombine, batches], [0, 3, 1, { dynamic: 3, static: 1, instanced: 1 }]);
-    assert.deepEqual(findings.map(({ rule, fixedByCombine }) => [rule, fixedByCombine]), [['dynamic-vertex-limit', true]]);
+    assert.deepEqual(
+      findings.map(({ rule, fixedByCombine }) => [rule, fixedByCombine]),
+      [['dynamic-vertex-limit', true]],
+    );
     assert.deepEqual([meshes[2].vertexBytes, meshes[2].notes[1]], [7200, 'Combine meshes: 3 -> 1 draws.']);
   });
 
@@ -86,7 +89,14 @@ describe('inspect and check', () => {
   it('goes on after a bad file and an empty folder, and checks a model once', async () => {
     const { stdout, stderr, code } = await onedraw('check', 'empty', 'mixed', 'mixed/b.gltf', '--format', 'json');
     assert.equal(code, 2);
-    assert.deepEqual(JSON.parse(stdout).files.map(({ file, draws }) => [file, draws]), [['empty', undefined], ['mixed/a.glb', undefined], ['mixed/b.gltf', 3]]);
+    assert.deepEqual(
+      JSON.parse(stdout).files.map(({ file, draws }) => [file, draws]),
+      [
+        ['empty', undefined],
+        ['mixed/a.glb', undefined],
+        ['mixed/b.gltf', 3],
+      ],
+    );
     assert.match(stderr, /^empty: there is no .*\nmixed\/a\.glb: it is not .*\n$/);
   });
 
@@ -96,11 +106,27 @@ describe('inspect and check', () => {
   });
 
   it('writes SARIF that leads to the line concerned', async () => {
-    const { version, runs: [run] } = JSON.parse((await onedraw('check', 'good', 'mixed/a.glb', '--format', 'sarif')).stdout);
-    const [{ ruleId, ruleIndex, level, locations: [{ physicalLocation }] }] = run.results;
-    assert.deepEqual([version, ruleId, run.tool.driver.rules[ruleIndex].id, level], ['2.1.0', 'dynamic-vertex-limit', 'dynamic-vertex-limit', 'warning']);
+    const {
+      version,
+      runs: [run],
+    } = JSON.parse((await onedraw('check', 'good', 'mixed/a.glb', '--format', 'sarif')).stdout);
+    const [
+      {
+        ruleId,
+        ruleIndex,
+        level,
+        locations: [{ physicalLocation }],
+      },
+    ] = run.results;
+    assert.deepEqual(
+      [version, ruleId, run.tool.driver.rules[ruleIndex].id, level],
+      ['2.1.0', 'dynamic-vertex-limit', 'dynamic-vertex-limit', 'warning'],
+    );
     assert.equal(physicalLocation.artifactLocation.uri, 'good/three%20capsules.gltf');
     assert.equal(capsules().split('\n')[physicalLocation.region.startLine - 2].trim(), '"primitives": [');
-    assert.deepEqual([run.invocations[0].executionSuccessful, run.invocations[0].toolExecutionNotifications.length], [false, 1]);
+    assert.deepEqual(
+      [run.invocations[0].executionSuccessful, run.invocations[0].toolExecutionNotifications.length],
+      [false, 1],
+    );
   });
 });

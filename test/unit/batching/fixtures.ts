@@ -6,7 +6,15 @@ import { readModel } from '../../../src/gltf/read';
 
 const dataUri = (bytes: Uint8Array) => `data:application/octet-stream;base64,${Buffer.from(bytes).toString('base64')}`;
 
-const TYPES = { POSITION: 'VEC3', NORMAL: 'VEC3', TEXCOORD: 'VEC2', TANGENT: 'VEC4', COLOR: 'VEC4', JOINTS: 'VEC4', WEIGHTS: 'VEC4' };
+const TYPES = {
+  POSITION: 'VEC3',
+  NORMAL: 'VEC3',
+  TEXCOORD: 'VEC2',
+  TANGENT: 'VEC4',
+  COLOR: 'VEC4',
+  JOINTS: 'VEC4',
+  WEIGHTS: 'VEC4',
+};
 
 export const THREE_ATTRIBUTES = ['POSITION', 'NORMAL', 'TEXCOORD_0'];
 export const FIVE_ATTRIBUTES = [...THREE_ATTRIBUTES, 'TEXCOORD_1', 'TANGENT'];
@@ -14,7 +22,20 @@ export const SKIN_ATTRIBUTES = ['POSITION', 'NORMAL', 'JOINTS_0', 'WEIGHTS_0'];
 
 /** Builds glTF JSON. The rules read no vertex data, so accessors have sizes and no bytes. */
 export class Sketch {
-  json = { asset: { version: '2.0' }, nodes: [], meshes: [], materials: [], accessors: [], textures: [], samplers: [], images: [], skins: [], animations: [], bufferViews: [], buffers: [] };
+  json = {
+    asset: { version: '2.0' },
+    nodes: [],
+    meshes: [],
+    materials: [],
+    accessors: [],
+    textures: [],
+    samplers: [],
+    images: [],
+    skins: [],
+    animations: [],
+    bufferViews: [],
+    buffers: [],
+  };
 
   accessor(count: number, type: string, componentType = 5126) {
     return this.json.accessors.push({ count, type, componentType }) - 1;
@@ -43,7 +64,12 @@ export class Sketch {
   }
 
   mesh(vertices: number, material?: number, names = THREE_ATTRIBUTES, properties = {}) {
-    const attributes = Object.fromEntries(names.map((name) => [name, this.accessor(vertices, TYPES[name.replace(/_\d+$/, '')], name.startsWith('JOINTS') ? 5121 : 5126)]));
+    const attributes = Object.fromEntries(
+      names.map((name) => [
+        name,
+        this.accessor(vertices, TYPES[name.replace(/_\d+$/, '')], name.startsWith('JOINTS') ? 5121 : 5126),
+      ]),
+    );
     return this.json.meshes.push({ primitives: [{ attributes, material, ...properties }] }) - 1;
   }
 
@@ -63,10 +89,14 @@ export class Sketch {
   }
 
   animate(target: object) {
-    const buffer = this.json.buffers.push({ byteLength: 12, uri: dataUri(new Uint8Array(Float32Array.of(1, 2, 3).buffer)) }) - 1;
+    const buffer =
+      this.json.buffers.push({ byteLength: 12, uri: dataUri(new Uint8Array(Float32Array.of(1, 2, 3).buffer)) }) - 1;
     const output = this.accessor(1, 'VEC3');
     this.json.accessors[output].bufferView = this.json.bufferViews.push({ buffer, byteLength: 12 }) - 1;
-    this.json.animations.push({ channels: [{ sampler: 0, target }], samplers: [{ input: this.accessor(1, 'SCALAR'), output }] });
+    this.json.animations.push({
+      channels: [{ sampler: 0, target }],
+      samplers: [{ input: this.accessor(1, 'SCALAR'), output }],
+    });
   }
 
   text() {
@@ -85,14 +115,25 @@ export class Sketch {
 /** Copies of one mesh whose material reads every attribute that it has. */
 export function benches(count: number, vertices: number, attributes = THREE_ATTRIBUTES) {
   const sketch = new Sketch();
-  const material = sketch.painted('Wood', attributes.includes('TANGENT') ? { normalTexture: sketch.texture({ tag: 1 }) } : {});
+  const material = sketch.painted(
+    'Wood',
+    attributes.includes('TANGENT') ? { normalTexture: sketch.texture({ tag: 1 }) } : {},
+  );
   return sketch.copies(count, 'Bench', sketch.mesh(vertices, material, attributes));
 }
 
 export function planOf(batches: { draws: number[]; reason?: object }[], offers = []): PlanSummary {
   const memory = { geometryBytes: 100, textureBytes: 200 };
   const named = batches.map((batch, i) => ({ name: `Batch ${i}`, vertices: 0, ...batch })) as PlanSummary['batches'];
-  return { drawsBefore: batches.flatMap(({ draws }) => draws).length, drawsAfter: batches.length, before: memory, after: memory, batches: named, pages: [], offers };
+  return {
+    drawsBefore: batches.flatMap(({ draws }) => draws).length,
+    drawsAfter: batches.length,
+    before: memory,
+    after: memory,
+    batches: named,
+    pages: [],
+    offers,
+  };
 }
 
 export const rulesOf = ({ findings }: Report) => findings.map(({ rule }) => rule);

@@ -10,16 +10,31 @@ async function areEqual(make: (sketch: Sketch) => object[]) {
 }
 
 const EQUAL: Record<string, (sketch: Sketch) => object[]> = {
-  'spelt-out defaults': () => [{}, { alphaMode: 'OPAQUE', doubleSided: false, emissiveFactor: [0, 0, 0], pbrMetallicRoughness: { metallicFactor: 1 }, extras: {} }],
+  'spelt-out defaults': () => [
+    {},
+    {
+      alphaMode: 'OPAQUE',
+      doubleSided: false,
+      emissiveFactor: [0, 0, 0],
+      pbrMetallicRoughness: { metallicFactor: 1 },
+      extras: {},
+    },
+  ],
   'the order of keys': () => [{ extras: { a: 1, b: 2 } }, { extras: { b: 2, a: 1 } }],
   'a cutoff that nothing reads': () => [{}, { alphaCutoff: 0.1 }],
-  'copies of an image and a sampler': (s) => [{ normalTexture: s.texture() }, { normalTexture: { ...s.texture({ sampler: { name: 'S', wrapS: 10497 } }), scale: 1, texCoord: 0 } }],
+  'copies of an image and a sampler': (s) => [
+    { normalTexture: s.texture() },
+    { normalTexture: { ...s.texture({ sampler: { name: 'S', wrapS: 10497 } }), scale: 1, texCoord: 0 } },
+  ],
 };
 
 const DIFFERENT: Record<string, (sketch: Sketch) => object[]> = {
   'image bytes': (s) => [{ normalTexture: s.texture() }, { normalTexture: s.texture({ tag: 1 }) }],
   'wrap modes': (s) => [{ normalTexture: s.texture() }, { normalTexture: s.texture({ sampler: { wrapS: 33071 } }) }],
-  'texture transforms': (s) => [{ normalTexture: s.texture() }, { normalTexture: { ...s.texture(), extensions: { KHR_texture_transform: { scale: [2, 2] } } } }],
+  'texture transforms': (s) => [
+    { normalTexture: s.texture() },
+    { normalTexture: { ...s.texture(), extensions: { KHR_texture_transform: { scale: [2, 2] } } } },
+  ],
   cutoffs: () => [{ alphaMode: 'MASK' }, { alphaMode: 'MASK', alphaCutoff: 0.1 }],
   extras: () => [{}, { extras: { surface: 'ice' } }],
   'unknown extensions': () => [{}, { extensions: { ACME_glow: {} } }],
@@ -30,8 +45,10 @@ const DIFFERENT: Record<string, (sketch: Sketch) => object[]> = {
 };
 
 describe('material keys', () => {
-  for (const [name, make] of Object.entries(EQUAL)) it(`ignore ${name}`, async () => assert.equal(await areEqual(make), true));
-  for (const [name, make] of Object.entries(DIFFERENT)) it(`differ by ${name}`, async () => assert.equal(await areEqual(make), false));
+  for (const [name, make] of Object.entries(EQUAL))
+    it(`ignore ${name}`, async () => assert.equal(await areEqual(make), true));
+  for (const [name, make] of Object.entries(DIFFERENT))
+    it(`differ by ${name}`, async () => assert.equal(await areEqual(make), false));
 
   it('map each image to the first with its bytes, and a missing one to itself', async () => {
     const sketch = new Sketch();

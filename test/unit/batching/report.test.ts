@@ -7,14 +7,24 @@ import { benches, linesOf, planOf, rulesOf, Sketch } from './fixtures';
 describe('report', () => {
   it('shows 9.4 KiB for 200 vertices with position, normal, tangent and UV', async () => {
     const report = await benches(1, 200, ['POSITION', 'NORMAL', 'TANGENT', 'TEXCOORD_0']).report();
-    assert.deepEqual(report.layouts[0].attributes.map(({ type, bytes }) => [type, bytes]), [['float32 x 3', 12], ['float32 x 3', 12], ['float32 x 4', 16], ['float32 x 2', 8]]);
+    assert.deepEqual(
+      report.layouts[0].attributes.map(({ type, bytes }) => [type, bytes]),
+      [
+        ['float32 x 3', 12],
+        ['float32 x 3', 12],
+        ['float32 x 4', 16],
+        ['float32 x 2', 8],
+      ],
+    );
     assert.equal(report.stats.geometryBytes, 9600);
     assert.ok(linesOf(report).includes('200 vertices, 66 triangles, 9.4 KiB of vertex data; material "Wood".'));
   });
 
   it('counts each GPU instance in the triangles, and none in the draw calls', async () => {
     const sketch = benches(1, 30);
-    sketch.node('Row', 0, { extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: sketch.accessor(50, 'VEC3') } } } });
+    sketch.node('Row', 0, {
+      extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: sketch.accessor(50, 'VEC3') } } },
+    });
     const report = await sketch.report();
     assert.deepEqual([report.stats.draws, report.stats.triangles, report.stats.vertices], [2, 510, 1530]);
     assert.equal(linesOf(report, 1)[0], 'Draws 50 GPU instances in one call.');
@@ -22,8 +32,21 @@ describe('report', () => {
 
   it('lists textures with their memory and users', async () => {
     const { textures, materials, stats } = await benches(2, 24).report();
-    assert.deepEqual(textures, [{ name: 'image 0', mimeType: 'image/png', width: 64, height: 64, fileBytes: 34, memoryBytes: 21845, materials: [0] }]);
-    assert.deepEqual([materials[0].textures, materials[0].draws, stats.textureBytes], [[{ slot: 'baseColor', texture: 0 }], 2, 21845]);
+    assert.deepEqual(textures, [
+      {
+        name: 'image 0',
+        mimeType: 'image/png',
+        width: 64,
+        height: 64,
+        fileBytes: 34,
+        memoryBytes: 21845,
+        materials: [0],
+      },
+    ]);
+    assert.deepEqual(
+      [materials[0].textures, materials[0].draws, stats.textureBytes],
+      [[{ slot: 'baseColor', texture: 0 }], 2, 21845],
+    );
   });
 
   it('is empty for a model without meshes', async () => {
@@ -42,8 +65,13 @@ describe('report', () => {
     const sketch = benches(2, 550);
     sketch.node('Post', sketch.mesh(24, sketch.coloured('Red', 1)));
     assert.deepEqual(rulesOf(await sketch.report()), ['dynamic-vertex-limit', 'atlas-candidate']);
-    assert.deepEqual(rulesOf(await sketch.report({ severities: { 'atlas-candidate': 'error' } })), ['atlas-candidate', 'dynamic-vertex-limit']);
-    assert.deepEqual(rulesOf(await sketch.report({ severities: { 'atlas-candidate': 'off' } })), ['dynamic-vertex-limit']);
+    assert.deepEqual(rulesOf(await sketch.report({ severities: { 'atlas-candidate': 'error' } })), [
+      'atlas-candidate',
+      'dynamic-vertex-limit',
+    ]);
+    assert.deepEqual(rulesOf(await sketch.report({ severities: { 'atlas-candidate': 'off' } })), [
+      'dynamic-vertex-limit',
+    ]);
   });
 
   it('names the option that would save a draw that Combine leaves apart', async () => {
@@ -52,9 +80,16 @@ describe('report', () => {
     const report = await benches(2, 550).report({}, plan);
     const { findings, stats, draws } = report;
     assert.equal(linesOf(report, 1)[2], 'Fold moving parts (--moving fold) would leave 1 draw in all, not 2.');
-    assert.deepEqual(findings.map(({ rule, pointer, message }) => [rule, pointer, message]), [
-      ['left-apart', '/nodes/1', 'Combine leaves "Bench" apart: It moves. Fold moving parts (--moving fold) would leave 1 draw in all, not 2.'],
-    ]);
+    assert.deepEqual(
+      findings.map(({ rule, pointer, message }) => [rule, pointer, message]),
+      [
+        [
+          'left-apart',
+          '/nodes/1',
+          'Combine leaves "Bench" apart: It moves. Fold moving parts (--moving fold) would leave 1 draw in all, not 2.',
+        ],
+      ],
+    );
     assert.deepEqual([stats.afterCombine.draws, draws.map(({ batch }) => batch)], [2, [0, 1]]);
   });
 
@@ -70,7 +105,11 @@ describe('hover', () => {
     sketch.node('Socket');
     const report = await sketch.report({}, planOf([{ draws: [0, 1] }]));
     assert.deepEqual(hoverFor(report, { node: 1 }), { title: 'Bench', lines: linesOf(report, 1), offersCombine: true });
-    assert.deepEqual(hoverFor(report, { mesh: 0 }), { title: 'Bench (2 draws)', lines: linesOf(report, 0), offersCombine: true });
+    assert.deepEqual(hoverFor(report, { mesh: 0 }), {
+      title: 'Bench (2 draws)',
+      lines: linesOf(report, 0),
+      offersCombine: true,
+    });
     assert.equal(hoverFor(report, { node: 2 }), undefined);
   });
 

@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
 import { TARGETS } from '../../../src/batching/catalog';
 import type { Target } from '../../../src/batching/report-types';
-import { benches, findingOf, FIVE_ATTRIBUTES, labelsOf, linesOf, planOf, rulesOf, Sketch, SKIN_ATTRIBUTES } from './fixtures';
+import {
+  benches,
+  findingOf,
+  FIVE_ATTRIBUTES,
+  labelsOf,
+  linesOf,
+  planOf,
+  rulesOf,
+  Sketch,
+  SKIN_ATTRIBUTES,
+} from './fixtures';
 
 function panes(properties: object) {
   const sketch = new Sketch();
@@ -14,7 +24,10 @@ describe('other targets', () => {
     sketch.node('Red', sketch.mesh(24, sketch.coloured('Red', 1)));
     sketch.node('Dark', sketch.mesh(24, sketch.coloured('Dark', 0.1)));
     const { stats } = await sketch.report({ target: 'unity-srp' });
-    assert.deepEqual([stats.batches, stats.savedByBatching, stats.materialSwitches, stats.srpBatches], [{ static: 3, instanced: 3 }, 2, 3, 2]);
+    assert.deepEqual(
+      [stats.batches, stats.savedByBatching, stats.materialSwitches, stats.srpBatches],
+      [{ static: 3, instanced: 3 }, 2, 3, 2],
+    );
   });
 
   it('godot instances opaque and alpha-tested repeats, but not blended ones', async () => {
@@ -29,12 +42,18 @@ describe('other targets', () => {
     sketch.node('Table', sketch.mesh(24, 0));
     const report = await sketch.report({ target: 'godot' });
     assert.deepEqual(labelsOf(report), ['Instanced', 'Instanced', 'No match']);
-    assert.equal(report.findings[0].message, '3 meshes, such as "Bench", take 2 draw calls in Godot, where their materials need 1. Merge the meshes.');
+    assert.equal(
+      report.findings[0].message,
+      '3 meshes, such as "Bench", take 2 draw calls in Godot, where their materials need 1. Merge the meshes.',
+    );
   });
 
   it('web batches nothing, and groups like findings', async () => {
     const report = await benches(4800, 24).report({ target: 'web' });
-    assert.deepEqual([report.stats.batches, report.stats.savedByBatching, rulesOf(report)], [{}, 0, ['unbatched-meshes']]);
+    assert.deepEqual(
+      [report.stats.batches, report.stats.savedByBatching, rulesOf(report)],
+      [{}, 0, ['unbatched-meshes']],
+    );
     assert.match(report.findings[0].message, /^4,800 meshes, such as "Bench", take 4,800 draw calls in three\.js/);
   });
 
@@ -55,7 +74,10 @@ for (const target of Object.keys(TARGETS) as Target[]) {
       sketch.node('Door', sketch.mesh(900, 0));
       sketch.animate({ node: 1, path: 'translation' });
       assert.deepEqual((await sketch.report({ target })).findings, []);
-      const report = await sketch.report({ target }, planOf([{ draws: [0] }, { draws: [1], reason: { code: 'kept', message: 'It is kept.' } }]));
+      const report = await sketch.report(
+        { target },
+        planOf([{ draws: [0] }, { draws: [1], reason: { code: 'kept', message: 'It is kept.' } }]),
+      );
       assert.deepEqual([report.findings, linesOf(report, 1)[1]], [[], 'Combine leaves it apart: It is kept.']);
     });
 
@@ -64,7 +86,10 @@ for (const target of Object.keys(TARGETS) as Target[]) {
       sketch.node('Post', sketch.mesh(24, sketch.coloured('Red', 1)));
       sketch.node('Pane', sketch.mesh(24, sketch.coloured('Glass', 1, { alphaMode: 'BLEND' })));
       const { findings } = await sketch.report({ target });
-      assert.deepEqual(findings.map(({ rule, draws }) => [rule, draws]), [['atlas-candidate', [0, 1]]]);
+      assert.deepEqual(
+        findings.map(({ rule, draws }) => [rule, draws]),
+        [['atlas-candidate', [0, 1]]],
+      );
     });
 
     it('finds one character in several meshes, but not two characters', async () => {
@@ -75,7 +100,10 @@ for (const target of Object.keys(TARGETS) as Target[]) {
       assert.deepEqual(rulesOf(await sketch.report({ target })), []);
       sketch.node('Hat', sketch.mesh(30, undefined, SKIN_ATTRIBUTES), { skin });
       const { findings, stats } = await sketch.report({ target });
-      assert.deepEqual(findings.map(({ rule, draws }) => [rule, draws]), [['split-character', [0, 2]]]);
+      assert.deepEqual(
+        findings.map(({ rule, draws }) => [rule, draws]),
+        [['split-character', [0, 2]]],
+      );
       assert.deepEqual([stats.savedByBatching, stats.skinnedVertices, stats.bones], [0, 210, 6]);
     });
   });
@@ -84,14 +112,19 @@ for (const target of Object.keys(TARGETS) as Target[]) {
 describe('costs that are not draw calls', () => {
   it('finds more than four bones a vertex', async () => {
     const sketch = new Sketch();
-    sketch.node('Body', sketch.mesh(90, undefined, [...SKIN_ATTRIBUTES, 'JOINTS_1', 'WEIGHTS_1']), { skin: sketch.skin(9) });
+    sketch.node('Body', sketch.mesh(90, undefined, [...SKIN_ATTRIBUTES, 'JOINTS_1', 'WEIGHTS_1']), {
+      skin: sketch.skin(9),
+    });
     const report = await sketch.report();
     assert.deepEqual(rulesOf(report), ['bone-influences']);
     assert.equal(linesOf(report).at(-1), 'Skinning: 90 vertices on 9 bones, up to 8 a vertex, over the usual 4.');
   });
 
   it('reports skeletons of over 60 bones when asked', async () => {
-    for (const [bones, rules] of [[60, []], [61, ['skinning-cost']]] as const) {
+    for (const [bones, rules] of [
+      [60, []],
+      [61, ['skinning-cost']],
+    ] as const) {
       const sketch = new Sketch();
       sketch.node('Body', sketch.mesh(90, undefined, SKIN_ATTRIBUTES), { skin: sketch.skin(bones) });
       assert.deepEqual(rulesOf(await sketch.report({ severities: { 'skinning-cost': 'info' } })), rules);
@@ -101,7 +134,10 @@ describe('costs that are not draw calls', () => {
   it('counts the unused attributes of a shared mesh once', async () => {
     const sketch = new Sketch();
     sketch.copies(3, 'Sign', sketch.mesh(256, sketch.material('Flat', { extensions: { KHR_materials_unlit: {} } })));
-    const { message } = findingOf(await sketch.report({ severities: { 'unused-attribute': 'info' } }), 'unused-attribute');
+    const { message } = findingOf(
+      await sketch.report({ severities: { 'unused-attribute': 'info' } }),
+      'unused-attribute',
+    );
     assert.match(message, /5\.0 KiB of vertex data that the material does not read \(NORMAL, TEXCOORD_0\)/);
   });
 
@@ -109,6 +145,9 @@ describe('costs that are not draw calls', () => {
     const sketch = new Sketch();
     const extensions = { KHR_materials_variants: { mappings: [{ material: sketch.painted('Print'), variants: [] }] } };
     sketch.node('Shirt', sketch.mesh(24, undefined, undefined, { extensions }));
-    assert.deepEqual((await sketch.report()).layouts[0].attributes.map(({ used }) => used), [true, true, true]);
+    assert.deepEqual(
+      (await sketch.report()).layouts[0].attributes.map(({ used }) => used),
+      [true, true, true],
+    );
   });
 });

@@ -1,5 +1,15 @@
 import assert from 'node:assert/strict';
-import { benches, findingOf, FIVE_ATTRIBUTES, labelsOf, linesOf, planOf, rulesOf, Sketch, THREE_ATTRIBUTES } from './fixtures';
+import {
+  benches,
+  findingOf,
+  FIVE_ATTRIBUTES,
+  labelsOf,
+  linesOf,
+  planOf,
+  rulesOf,
+  Sketch,
+  THREE_ATTRIBUTES,
+} from './fixtures';
 
 describe('Unity, dynamic batching', () => {
   it('draws three cubes with one material in 1 batch, saving 2', async () => {
@@ -20,14 +30,16 @@ describe('Unity, dynamic batching', () => {
   it('leaves three capsules as 3 dynamic batches but 1 static', async () => {
     const report = await benches(3, 550).report();
     assert.deepEqual(report.stats.batches, { dynamic: 3, static: 1, instanced: 1 });
-    assert.deepEqual(report.findings, [{
-      rule: 'dynamic-vertex-limit',
-      severity: 'warning',
-      message: `3 meshes miss dynamic batching, such as "Bench": 550 vertices, over Unity's 300 for dynamic batching. Merge the meshes, or mark them static if they never move.`,
-      pointer: '/meshes/0/primitives/0',
-      draws: [0, 1, 2],
-      fixedByCombine: false,
-    }]);
+    assert.deepEqual(report.findings, [
+      {
+        rule: 'dynamic-vertex-limit',
+        severity: 'warning',
+        message: `3 meshes miss dynamic batching, such as "Bench": 550 vertices, over Unity's 300 for dynamic batching. Merge the meshes, or mark them static if they never move.`,
+        pointer: '/meshes/0/primitives/0',
+        draws: [0, 1, 2],
+        fixedByCombine: false,
+      },
+    ]);
   });
 
   for (const [vertices, attributes, batches, label] of [
@@ -48,11 +60,13 @@ describe('Unity, dynamic batching', () => {
 
   it('gives the measured value, the limit and what Combine does', async () => {
     const report = await benches(14, 200, FIVE_ATTRIBUTES).report({}, planOf([{ draws: [...Array(14).keys()] }]));
-    const measured = "200 vertices x 5 attributes = 1,000, over Unity's 900 for dynamic batching (180 vertices at most).";
+    const measured =
+      "200 vertices x 5 attributes = 1,000, over Unity's 900 for dynamic batching (180 vertices at most).";
     assert.deepEqual(linesOf(report).slice(0, 2), [measured, 'Combine meshes: 14 -> 1 draws.']);
-    assert.deepEqual(report.findings.map(({ message, fixedByCombine }) => [message, fixedByCombine]), [
-      [`14 meshes miss dynamic batching, such as "Bench": ${measured} Combine meshes: 14 -> 1 draws.`, true],
-    ]);
+    assert.deepEqual(
+      report.findings.map(({ message, fixedByCombine }) => [message, fixedByCombine]),
+      [[`14 meshes miss dynamic batching, such as "Bench": ${measured} Combine meshes: 14 -> 1 draws.`, true]],
+    );
   });
 
   it('does not count attributes that are present but unused', async () => {
@@ -61,7 +75,10 @@ describe('Unity, dynamic batching', () => {
     assert.equal((await sketch.report()).stats.batches.dynamic, 2);
     const report = await sketch.report({ secondUvIsLightmap: false });
     assert.equal(report.stats.batches.dynamic, 1);
-    assert.deepEqual(report.layouts[0].attributes.filter(({ used }) => !used).map(({ name }) => name), ['TEXCOORD_1', 'TANGENT']);
+    assert.deepEqual(
+      report.layouts[0].attributes.filter(({ used }) => !used).map(({ name }) => name),
+      ['TEXCOORD_1', 'TANGENT'],
+    );
   });
 
   it('keeps a mirrored copy out, but not one that is mirrored twice', async () => {
@@ -71,7 +88,10 @@ describe('Unity, dynamic batching', () => {
     const report = await sketch.report();
     assert.deepEqual(report.stats.batches, { dynamic: 2, static: 1, instanced: 2 });
     assert.deepEqual(labelsOf(report), ['Batches', 'Batches', 'Mirrored', 'Batches']);
-    assert.deepEqual(report.findings.map(({ rule, pointer, draws }) => [rule, pointer, draws]), [['mirrored-transform', '/nodes/2', [2]]]);
+    assert.deepEqual(
+      report.findings.map(({ rule, pointer, draws }) => [rule, pointer, draws]),
+      [['mirrored-transform', '/nodes/2', [2]]],
+    );
   });
 
   it('keeps a cloned material out', async () => {
@@ -80,7 +100,10 @@ describe('Unity, dynamic batching', () => {
     const report = await sketch.report();
     assert.deepEqual(report.stats.batches, { dynamic: 2, static: 2, instanced: 2 });
     assert.deepEqual(labelsOf(report), ['Batches', 'Batches', 'Cloned material']);
-    assert.deepEqual(report.findings.map(({ rule, pointer, draws }) => [rule, pointer, draws]), [['duplicate-material', '/materials/1', [2]]]);
+    assert.deepEqual(
+      report.findings.map(({ rule, pointer, draws }) => [rule, pointer, draws]),
+      [['duplicate-material', '/materials/1', [2]]],
+    );
     assert.equal(report.materials[1].sameAs, 0);
   });
 
@@ -88,15 +111,26 @@ describe('Unity, dynamic batching', () => {
     const sketch = benches(2, 24);
     sketch.node('Baked', sketch.mesh(24, 0, [...THREE_ATTRIBUTES, 'TEXCOORD_1']));
     const report = await sketch.report();
-    assert.deepEqual([report.stats.batches.dynamic, labelsOf(report)[2], rulesOf(report)], [2, 'Lightmapped', ['lightmap']]);
+    assert.deepEqual(
+      [report.stats.batches.dynamic, labelsOf(report)[2], rulesOf(report)],
+      [2, 'Lightmapped', ['lightmap']],
+    );
     assert.equal((await sketch.report({ secondUvIsLightmap: false })).stats.batches.dynamic, 1);
   });
 
-  for (const extensions of [{ KHR_materials_transmission: { transmissionFactor: 1 } }, { VRMC_materials_mtoon: { outlineWidthMode: 'worldCoordinates' } }]) {
+  for (const extensions of [
+    { KHR_materials_transmission: { transmissionFactor: 1 } },
+    { VRMC_materials_mtoon: { outlineWidthMode: 'worldCoordinates' } },
+  ]) {
     it(`keeps out the further pass of ${Object.keys(extensions)}`, async () => {
       const sketch = new Sketch();
-      const report = await sketch.copies(2, 'Jar', sketch.mesh(24, sketch.material('Special', { extensions }))).report();
-      assert.deepEqual([report.stats.batches.dynamic, rulesOf(report), report.findings[0].pointer], [2, ['multi-pass'], '/materials/0']);
+      const report = await sketch
+        .copies(2, 'Jar', sketch.mesh(24, sketch.material('Special', { extensions })))
+        .report();
+      assert.deepEqual(
+        [report.stats.batches.dynamic, rulesOf(report), report.findings[0].pointer],
+        [2, ['multi-pass'], '/materials/0'],
+      );
     });
   }
 
@@ -115,7 +149,11 @@ describe('Unity, dynamic batching', () => {
 
   it('batches no mesh with morph targets', async () => {
     const sketch = new Sketch();
-    sketch.copies(2, 'Flag', sketch.mesh(24, undefined, ['POSITION'], { targets: [{ POSITION: sketch.accessor(24, 'VEC3') }] }));
+    sketch.copies(
+      2,
+      'Flag',
+      sketch.mesh(24, undefined, ['POSITION'], { targets: [{ POSITION: sketch.accessor(24, 'VEC3') }] }),
+    );
     assert.deepEqual((await sketch.report()).stats.batches, { dynamic: 2, static: 2, instanced: 2 });
   });
 });

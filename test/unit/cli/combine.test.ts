@@ -18,11 +18,17 @@ describe('onedraw combine', () => {
 
   it('writes beside the source, and replaces a file only with --force', () => {
     const { run, read, list } = project({ 'Level 1.GLB': plain, 'Level 1.combined.glb': 'earlier' });
-    assert.deepEqual(run('combine', 'Level 1.GLB'), refusal('Level 1.combined.glb already exists. Use --force to replace it.'));
+    assert.deepEqual(
+      run('combine', 'Level 1.GLB'),
+      refusal('Level 1.combined.glb already exists. Use --force to replace it.'),
+    );
     assert.equal(read('Level 1.combined.glb').toString(), 'earlier');
     const { status, stdout, stderr } = run('combine', 'Level 1.GLB', '--force');
     const lines = stdout.trimEnd().split('\n');
-    assert.deepEqual([status, stderr, lines[0], lines.at(-1)], [0, '', 'Level 1.GLB: 2 -> 1 draw call', '  wrote Level 1.combined.glb']);
+    assert.deepEqual(
+      [status, stderr, lines[0], lines.at(-1)],
+      [0, '', 'Level 1.GLB: 2 -> 1 draw call', '  wrote Level 1.combined.glb'],
+    );
     assert.deepEqual(openGlb(read('Level 1.combined.glb')).positions('Combined'), trianglesAt(10, 20));
     assert.deepEqual([list(), read('Level 1.GLB')], [['Level 1.GLB', 'Level 1.combined.glb'], plain]);
   });
@@ -32,19 +38,38 @@ describe('onedraw combine', () => {
     const files = { 'model.gltf': raw.gltf('a.bin'), 'a.bin': raw.bin, 'b.atlas.baseColor.png': await png() };
     const { run, read, path, folder } = project(files);
     symlinkSync(folder, path('../link'), 'junction');
-    for (const [output, victim] of [['model.gltf', 'model.gltf'], ['../link/model.gltf', 'model.gltf'], ['a.gltf', 'a.bin'], ['b.glb', 'b.atlas.baseColor.png']]) {
-      assert.deepEqual(run('combine', 'model.gltf', '--force', '--output', output), refusal(`${victim}: it is an input, and inputs are never written over.`));
+    for (const [output, victim] of [
+      ['model.gltf', 'model.gltf'],
+      ['../link/model.gltf', 'model.gltf'],
+      ['a.gltf', 'a.bin'],
+      ['b.glb', 'b.atlas.baseColor.png'],
+    ]) {
+      assert.deepEqual(
+        run('combine', 'model.gltf', '--force', '--output', output),
+        refusal(`${victim}: it is an input, and inputs are never written over.`),
+      );
       assert.deepEqual(read(victim), files[victim]);
     }
-    assert.deepEqual(run('combine', 'model.gltf', '--output', 'model.gltf'), refusal('model.gltf: it is an input, and inputs are never written over.'));
+    assert.deepEqual(
+      run('combine', 'model.gltf', '--output', 'model.gltf'),
+      refusal('model.gltf: it is an input, and inputs are never written over.'),
+    );
   });
 
   it('writes nothing with --dry-run, and plans what it then does', () => {
     const { run, list, path } = project({ 'model.glb': plain });
     const planned = JSON.parse(run('combine', 'model.glb', '--dry-run', '--json').stdout);
-    assert.deepEqual([list(), planned.written, planned.batches], [['model.glb'], [], [{ name: 'Combined', draws: [0, 1], vertices: 6 }]]);
+    assert.deepEqual(
+      [list(), planned.written, planned.batches],
+      [['model.glb'], [], [{ name: 'Combined', draws: [0, 1], vertices: 6 }]],
+    );
     assert.deepEqual(JSON.parse(run('combine', 'model.glb', '--json').stdout), {
-      ...planned, nodes: [{ node: 'A', batches: ['Combined'] }, { node: 'B', batches: ['Combined'] }], written: [path('model.combined.glb')],
+      ...planned,
+      nodes: [
+        { node: 'A', batches: ['Combined'] },
+        { node: 'B', batches: ['Combined'] },
+      ],
+      written: [path('model.combined.glb')],
     });
   });
 
@@ -52,7 +77,11 @@ describe('onedraw combine', () => {
     const raw = new Raw();
     raw.part('Alone');
     const { run, list } = project({ 'model.glb': raw.glb() });
-    assert.deepEqual(run('combine', 'model.glb'), { status: 0, stdout: 'model.glb: nothing to gain. It is already one draw call.\n', stderr: '' });
+    assert.deepEqual(run('combine', 'model.glb'), {
+      status: 0,
+      stdout: 'model.glb: nothing to gain. It is already one draw call.\n',
+      stderr: '',
+    });
     assert.equal(run('combine', 'model.glb', '--output', 'new/folder/out.glb').status, 0);
     assert.deepEqual(list(), ['model.glb', 'new/folder/out.glb']);
   });
@@ -62,7 +91,10 @@ describe('onedraw combine', () => {
     assert.equal(run('combine', 'model.glb', '--output', 'out/my #1.gltf').status, 0);
     assert.deepEqual(list(), ['model.glb', 'out/my #1.atlas.baseColor.png', 'out/my #1.bin', 'out/my #1.gltf']);
     const { images, buffers } = JSON.parse(read('out/my #1.gltf').toString());
-    assert.deepEqual([...images, ...buffers].map(({ uri }) => uri), ['my%20%231.atlas.baseColor.png', 'my%20%231.bin']);
+    assert.deepEqual(
+      [...images, ...buffers].map(({ uri }) => uri),
+      ['my%20%231.atlas.baseColor.png', 'my%20%231.bin'],
+    );
     assert.equal(run('combine', 'out/my #1.gltf', '--output', 'again.glb').status, 0);
     const { json, viewBytes } = openGlb(read('again.glb'));
     assert.deepEqual(viewBytes(json.images[0].bufferView), read('out/my #1.atlas.baseColor.png'));
@@ -75,11 +107,17 @@ describe('onedraw combine', () => {
       '.': '.: it is a folder. Use --each to combine each model below it.',
       'model.glb --output out.fbx': 'out.fbx: the output must be a .glb, .gltf or .vrm file.',
       'model.glb --dry-run --output out.fbx': 'out.fbx: the output must be a .glb, .gltf or .vrm file.',
-      'model.glb --output model.glb/out.glb': 'out.glb could not be written: a part of its path is a file, not a folder.',
+      'model.glb --output model.glb/out.glb':
+        'out.glb could not be written: a part of its path is a file, not a folder.',
       'model.glb --atlas-size big': 'The option atlas-size must be a whole number from 64 to 16384, not "big".',
     };
-    for (const [args, message] of Object.entries(cases)) assert.deepEqual(run('combine', ...args.split(' ')), refusal(message));
-    assert.deepEqual(run('combine', 'model.glb', '--zzz'), { status: 2, stdout: '', stderr: "error: unknown option '--zzz'\n" });
+    for (const [args, message] of Object.entries(cases))
+      assert.deepEqual(run('combine', ...args.split(' ')), refusal(message));
+    assert.deepEqual(run('combine', 'model.glb', '--zzz'), {
+      status: 2,
+      stdout: '',
+      stderr: "error: unknown option '--zzz'\n",
+    });
     assert.deepEqual([run().status, run('--help').status, list()], [2, 0, ['model.glb']]);
   });
 
@@ -93,11 +131,22 @@ describe('onedraw combine', () => {
 
   describe('--each', () => {
     it('goes on after a bad file, names it by path, and passes over earlier results', () => {
-      const { run, list } = project({ 'a/model.glb': plain, 'b/model.glb': plain.subarray(0, 10), 'c/model.glb': plain, 'old.combined.glb': plain });
+      const { run, list } = project({
+        'a/model.glb': plain,
+        'b/model.glb': plain.subarray(0, 10),
+        'c/model.glb': plain,
+        'old.combined.glb': plain,
+      });
       const { status, stdout, stderr } = run('combine', '--each', '.', '--json');
       assert.deepEqual([status, stderr], [2, 'onedraw: b/model.glb: the file is truncated.\n']);
-      assert.deepEqual(JSON.parse(stdout).map(({ drawsAfter, error }) => drawsAfter ?? error), [1, 'b/model.glb: the file is truncated.', 1]);
-      assert.deepEqual(list().filter((name) => name.includes('combined')), ['a/model.combined.glb', 'c/model.combined.glb', 'old.combined.glb']);
+      assert.deepEqual(
+        JSON.parse(stdout).map(({ drawsAfter, error }) => drawsAfter ?? error),
+        [1, 'b/model.glb: the file is truncated.', 1],
+      );
+      assert.deepEqual(
+        list().filter((name) => name.includes('combined')),
+        ['a/model.combined.glb', 'c/model.combined.glb', 'old.combined.glb'],
+      );
     });
 
     it('lets no result replace another result or another input', () => {

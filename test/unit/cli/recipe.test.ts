@@ -21,20 +21,41 @@ describe('a recipe', () => {
     const sword = new Raw();
     sword.part('Sword');
     const { run, read } = project({
-      'art/hero.onedraw.json': VERSION_1, 'art/parts/body.glb': wearing('Body'), 'art/parts/coat.glb': wearing('Coat', 'Cape'), 'art/props/sword.glb': sword.glb(),
+      'art/hero.onedraw.json': VERSION_1,
+      'art/parts/body.glb': wearing('Body'),
+      'art/parts/coat.glb': wearing('Coat', 'Cape'),
+      'art/props/sword.glb': sword.glb(),
     });
     const batchesOf = (...flags: string[]) =>
-      Object.fromEntries(JSON.parse(run('combine', 'art/hero.onedraw.json', '--json', ...flags).stdout).nodes.map(({ node, batches }) => [node, batches.join()]));
-    assert.deepEqual(batchesOf(), { Body: 'Hips_combined', Coat: 'Hips_combined', Sword: 'Hips_combined', Cape: 'Cape' });
+      Object.fromEntries(
+        JSON.parse(run('combine', 'art/hero.onedraw.json', '--json', ...flags).stdout).nodes.map(
+          ({ node, batches }) => [node, batches.join()],
+        ),
+      );
+    assert.deepEqual(batchesOf(), {
+      Body: 'Hips_combined',
+      Coat: 'Hips_combined',
+      Sword: 'Hips_combined',
+      Cape: 'Cape',
+    });
     assert.equal(openGlb(read('art/build/hero.glb')).json.meshes.length, 2);
-    assert.deepEqual(batchesOf('--force', '--attachments', 'keep'), { Body: 'Hips_combined', Coat: 'Hips_combined', Sword: 'Sword', Cape: 'Cape' });
+    assert.deepEqual(batchesOf('--force', '--attachments', 'keep'), {
+      Body: 'Hips_combined',
+      Coat: 'Hips_combined',
+      Sword: 'Sword',
+      Cape: 'Cape',
+    });
   });
 
-  const read = (text: string) => readRecipe(memoryWorkspace({ 'hero.onedraw.json': text }).storage, at('hero.onedraw.json'));
+  const read = (text: string) =>
+    readRecipe(memoryWorkspace({ 'hero.onedraw.json': text }).storage, at('hero.onedraw.json'));
 
   it('is written without its defaults', async () => {
     const written = JSON.parse(formatRecipe(await read(VERSION_1), at('hero.onedraw.json')));
-    assert.deepEqual(written, { ...JSON.parse(VERSION_1), options: { keep: ['Cape*'], keepMaterial: ['Team'], attachments: 'fold', atlasSize: 2048, maxVertices: 65535 } });
+    assert.deepEqual(written, {
+      ...JSON.parse(VERSION_1),
+      options: { keep: ['Cape*'], keepMaterial: ['Team'], attachments: 'fold', atlasSize: 2048, maxVertices: 65535 },
+    });
   });
 
   it('may have a byte-order mark, comments and backslashes', async () => {
@@ -46,8 +67,11 @@ describe('a recipe', () => {
     '{ "version": 2 }': 'it has version 2; this OneDraw reads version 1.',
     '{\n"inputs" }': 'line 2 is not valid JSON (ColonExpected).',
     '{ "input": [] }': 'a recipe has no field "input".',
-    '{ "inputs": ["a.glb"], "options": { "atlasSize": 1 } }': 'The option atlas-size must be a whole number from 64 to 16384, not 1.',
-    '{ "inputs": ["\\\\\\\\example.invalid\\\\a.glb"] }': 'the path "\\\\example.invalid\\a.glb" is not relative to the recipe.',
+    '{ "inputs": ["a.glb"], "options": { "atlasSize": 1 } }':
+      'The option atlas-size must be a whole number from 64 to 16384, not 1.',
+    '{ "inputs": ["\\\\\\\\example.invalid\\\\a.glb"] }':
+      'the path "\\\\example.invalid\\a.glb" is not relative to the recipe.',
   };
-  for (const [text, cause] of Object.entries(FAULTS)) it(`is refused: ${cause}`, () => assertRefused(read(text), `hero.onedraw.json: ${cause}`));
+  for (const [text, cause] of Object.entries(FAULTS))
+    it(`is refused: ${cause}`, () => assertRefused(read(text), `hero.onedraw.json: ${cause}`));
 });

@@ -1,5 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 
@@ -21,14 +30,25 @@ export function project(files: Record<string, Uint8Array | string> = {}) {
     writeFileSync(path(name), data);
   }
   const runWith = (nodeFlags: string[], ...args: string[]) => {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [...nodeFlags, CLI, ...args], { cwd: folder, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 55_000 });
+    const { status, stdout, stderr } = spawnSync(process.execPath, [...nodeFlags, CLI, ...args], {
+      cwd: folder,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+      timeout: 55_000,
+    });
     return { status, stdout, stderr };
   };
   return {
-    folder, path, runWith,
+    folder,
+    path,
+    runWith,
     run: (...args: string[]) => runWith([], ...args),
     read: (name: string) => readFileSync(path(name)),
-    list: () => (readdirSync(folder, { recursive: true }) as string[]).filter((name) => statSync(path(name)).isFile()).map((name) => name.replaceAll(sep, '/')).sort(),
+    list: () =>
+      (readdirSync(folder, { recursive: true }) as string[])
+        .filter((name) => statSync(path(name)).isFile())
+        .map((name) => name.replaceAll(sep, '/'))
+        .sort(),
   };
 }
 

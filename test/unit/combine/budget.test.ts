@@ -13,7 +13,8 @@ async function combineWithinBudgets(fixture, options = {}) {
   const bytes = await glbOf(fixture);
   const result = await combineParts([{ bytes, name: 'model.glb' }], options);
   const budget = budgetFor({ ...result.plan.before, fileBytes: bytes.length });
-  for (const [name, cost] of Object.entries({ ...result.plan.after, fileBytes: result.bytes.length })) assert.ok(cost <= budget[name], `${name}: ${cost} is over ${budget[name]}`);
+  for (const [name, cost] of Object.entries({ ...result.plan.after, fileBytes: result.bytes.length }))
+    assert.ok(cost <= budget[name], `${name}: ${cost} is over ${budget[name]}`);
   return result;
 }
 
@@ -24,7 +25,11 @@ describe('budgets', () => {
       hill.getAttribute('TEXCOORD_0').dispose();
       f.node('Hill', hill, f.randomPlace());
     }
-    const sign = f.patch(f.paint().setNormalTexture(await f.normalMap(16)), { tangents: true, colours: 4, uv2: [0, 0, 1, 1] });
+    const sign = f.patch(f.paint().setNormalTexture(await f.normalMap(16)), {
+      tangents: true,
+      colours: 4,
+      uv2: [0, 0, 1, 1],
+    });
     f.node('Sign', sign);
     assert.deepEqual((await combineWithinBudgets(f)).reasons, ['geometry-budget']);
   });
@@ -39,7 +44,9 @@ describe('budgets', () => {
   it('does not copy the data that recoloured meshes share', async () => {
     const f = new Fixture();
     const parts = times(2, () => f.sheet(null, 70));
-    times(12, (i) => f.node(`Car ${i}`, f.mesh(...parts.map((part) => part.clone().setMaterial(f.paint()))), f.randomPlace()));
+    times(12, (i) =>
+      f.node(`Car ${i}`, f.mesh(...parts.map((part) => part.clone().setMaterial(f.paint()))), f.randomPlace()),
+    );
     assert.ok((await combineWithinBudgets(f)).reasons.includes('repeated'));
   });
 
@@ -47,7 +54,13 @@ describe('budgets', () => {
     const f = new Fixture();
     for (let i = 0; i < 40; i++) {
       const flag = f.morph(f.node(`Flag ${i}`, f.patch(f.paint()), f.randomPlace()), [`Wave ${i}`, `Furl ${i}`]);
-      f.animate(`Wind ${i}`, flag, 'weights', times(300, (key) => key / 30), f.random.vector(600, 0, 1));
+      f.animate(
+        `Wind ${i}`,
+        flag,
+        'weights',
+        times(300, (key) => key / 30),
+        f.random.vector(600, 0, 1),
+      );
     }
     await combineWithinBudgets(f);
   });
@@ -56,8 +69,14 @@ describe('budgets', () => {
     const f = new Fixture();
     for (let i = 0; i < 3; i++) {
       const data = new Uint8Array(1900 * 1900 * 3).map(() => f.random.between(60, 200));
-      const image = await sharp(data, { raw: { width: 1900, height: 1900, channels: 3 } }).jpeg({ quality: 50 }).toBuffer();
-      f.node(`Wall ${i}`, f.patch(f.paint().setBaseColorTexture(f.doc.createTexture().setImage(image).setMimeType('image/jpeg'))), f.randomPlace());
+      const image = await sharp(data, { raw: { width: 1900, height: 1900, channels: 3 } })
+        .jpeg({ quality: 50 })
+        .toBuffer();
+      f.node(
+        `Wall ${i}`,
+        f.patch(f.paint().setBaseColorTexture(f.doc.createTexture().setImage(image).setMimeType('image/jpeg'))),
+        f.randomPlace(),
+      );
     }
     assert.equal((await combineWithinBudgets(f)).draws, 1);
   });
@@ -72,7 +91,10 @@ describe('the memory that a plan states', () => {
 
   it('counts the instances of a mesh whose primitives merge', () => {
     const f = new Fixture();
-    const instances = f.doc.createExtension(EXTMeshGPUInstancing).createInstancedMesh().setAttribute('TRANSLATION', f.accessor(times(9, () => f.random.vector(3, -9, 9))));
+    const instances = f.doc
+      .createExtension(EXTMeshGPUInstancing)
+      .createInstancedMesh()
+      .setAttribute('TRANSLATION', f.accessor(times(9, () => f.random.vector(3, -9, 9))));
     f.node('Trees', f.mesh(f.patch(f.paint()), f.patch(f.paint()))).setExtension('EXT_mesh_gpu_instancing', instances);
     return assertStated({ fixture: f });
   });
@@ -88,9 +110,21 @@ describe('the memory that a plan states', () => {
   it('counts what --compression none decodes outside the batches', async () => {
     const f = new Fixture();
     [KHRMeshQuantization, KHRTextureBasisu].forEach((extension) => f.doc.createExtension(extension).setRequired(true));
-    const image = await encodeKtx2({ data: new Uint8Array(16 * 16 * 4).fill(200), width: 16, height: 16 }, { srgb: true, uastc: true });
+    const image = await encodeKtx2(
+      { data: new Uint8Array(16 * 16 * 4).fill(200), width: 16, height: 16 },
+      { srgb: true, uastc: true },
+    );
     const material = f.paint().setBaseColorTexture(f.doc.createTexture().setMimeType('image/ktx2').setImage(image));
-    f.node('Wall', f.patch(material, { NORMAL: f.accessor(times(4, () => [0, 0, 127]), Int8Array, true) }));
+    f.node(
+      'Wall',
+      f.patch(material, {
+        NORMAL: f.accessor(
+          times(4, () => [0, 0, 127]),
+          Int8Array,
+          true,
+        ),
+      }),
+    );
     await assertStated({ fixture: f }, { compression: 'none' });
   });
 });

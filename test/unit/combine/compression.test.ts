@@ -1,5 +1,11 @@
 import assert from 'node:assert/strict';
-import { EXTMeshoptCompression, EXTTextureWebP, KHRDracoMeshCompression, KHRMeshQuantization, KHRTextureBasisu } from '@gltf-transform/extensions';
+import {
+  EXTMeshoptCompression,
+  EXTTextureWebP,
+  KHRDracoMeshCompression,
+  KHRMeshQuantization,
+  KHRTextureBasisu,
+} from '@gltf-transform/extensions';
 import sharp from 'sharp';
 import { Matrix4 } from 'three';
 import { combineModel } from '../../../src/combine/combine';
@@ -24,8 +30,15 @@ async function scene(format = 'png', spread = 1) {
 
 function quantize(f) {
   f.doc.createExtension(KHRMeshQuantization).setRequired(true);
-  for (const primitive of f.doc.getRoot().listMeshes().flatMap((mesh) => mesh.listPrimitives())) {
-    for (const [name, Type, unit] of [['POSITION', Int16Array, 32767], ['NORMAL', Int8Array, 127], ['TEXCOORD_0', Uint16Array, 65535]]) {
+  for (const primitive of f.doc
+    .getRoot()
+    .listMeshes()
+    .flatMap((mesh) => mesh.listPrimitives())) {
+    for (const [name, Type, unit] of [
+      ['POSITION', Int16Array, 32767],
+      ['NORMAL', Int8Array, 127],
+      ['TEXCOORD_0', Uint16Array, 65535],
+    ]) {
       for (const accessor of [primitive, ...primitive.listTargets()].flatMap((set) => set.getAttribute(name) ?? [])) {
         accessor.setArray(Type.from(accessor.getArray(), (value) => Math.round(value * unit))).setNormalized(true);
       }
@@ -47,15 +60,24 @@ describe('output in kind', () => {
     const f = await scene('png', 300);
     CODECS.draco(f);
     const result = await combineFaithfully(f, {}, LOSSY);
-    assert.deepEqual([result.draws, result.json.extensionsRequired, !!merged(result).extensions.KHR_draco_mesh_compression], [2, ['KHR_draco_mesh_compression'], true]);
+    assert.deepEqual(
+      [result.draws, result.json.extensionsRequired, !!merged(result).extensions.KHR_draco_mesh_compression],
+      [2, ['KHR_draco_mesh_compression'], true],
+    );
   });
 
   it('compresses with meshopt, and stays quantized', async () => {
     const f = await scene();
     CODECS.meshopt(f);
     const result = await combineFaithfully(f, {}, LOSSY);
-    assert.ok(result.json.bufferViews[result.json.accessors[merged(result).attributes.POSITION].bufferView].extensions.EXT_meshopt_compression);
-    assert.deepEqual(['POSITION', 'NORMAL', 'TEXCOORD_0'].map((name) => typeOf(result, name)), [5122, 5120, 5123]);
+    assert.ok(
+      result.json.bufferViews[result.json.accessors[merged(result).attributes.POSITION].bufferView].extensions
+        .EXT_meshopt_compression,
+    );
+    assert.deepEqual(
+      ['POSITION', 'NORMAL', 'TEXCOORD_0'].map((name) => typeOf(result, name)),
+      [5122, 5120, 5123],
+    );
   });
 
   it('widens quantized positions where 16 bits no longer hold the merged range', async () => {
@@ -67,33 +89,59 @@ describe('output in kind', () => {
       const f = new Fixture();
       const bones = [f.node('Root')];
       bones.push(f.node('Tip', null, { parent: bones[0], translation: [0, 1, 0] }));
-      f.animate('Bend', bones[1], 'translation', [0, 2], [[0, 1, 0], [0.2, 1.1, 0.3]]);
+      f.animate(
+        'Bend',
+        bones[1],
+        'translation',
+        [0, 2],
+        [
+          [0, 1, 0],
+          [0.2, 1.1, 0.3],
+        ],
+      );
       for (const i of [0, 1]) {
-        const binds = (joint) => new Matrix4().fromArray(joint.getWorldMatrix()).invert().multiply(new Matrix4().makeTranslation(3 * i, 0, 0)).elements;
+        const binds = (joint) =>
+          new Matrix4()
+            .fromArray(joint.getWorldMatrix())
+            .invert()
+            .multiply(new Matrix4().makeTranslation(3 * i, 0, 0)).elements;
         f.morph(f.skin(f.node('Part', f.sheet(f.paint(), 2)), bones, binds), [`Shape ${i}`]);
       }
       compress(f);
-      assert.equal((await combineFaithfully(f, {}, { ...LOSSY, poses: [...playing('Bend'), { morphs: { 'Shape 1': 1 } }] })).draws, 1);
+      assert.equal(
+        (await combineFaithfully(f, {}, { ...LOSSY, poses: [...playing('Bend'), { morphs: { 'Shape 1': 1 } }] })).draws,
+        1,
+      );
     });
 
     it(`gives plain glTF from ${codec} and WebP with compression off, for the parts left apart too`, async () => {
       const f = await scene('webp');
       compress(f);
       const { json } = await combineFaithfully(f, { compression: 'none' }, LOSSY);
-      assert.deepEqual([json.extensionsUsed, json.images.map(({ mimeType }) => mimeType)], [undefined, ['image/jpeg', 'image/jpeg']]);
+      assert.deepEqual(
+        [json.extensionsUsed, json.images.map(({ mimeType }) => mimeType)],
+        [undefined, ['image/jpeg', 'image/jpeg']],
+      );
     });
 
     it(`compresses everything with ${codec} when asked`, async () => {
       const { json } = await combineFaithfully(await scene(), { compression: codec }, LOSSY);
-      const isCompressed = ({ primitives: [{ extensions, attributes }] }) => !!(extensions ?? json.bufferViews[json.accessors[attributes.POSITION].bufferView].extensions);
+      const isCompressed = ({ primitives: [{ extensions, attributes }] }) =>
+        !!(extensions ?? json.bufferViews[json.accessors[attributes.POSITION].bufferView].extensions);
       assert.deepEqual([json.extensionsRequired.length, json.meshes.map(isCompressed)], [1, [true, true]]);
     });
   }
 
-  for (const [format, suffix] of [['jpeg', 'jpg'], ['webp', 'webp']]) {
+  for (const [format, suffix] of [
+    ['jpeg', 'jpg'],
+    ['webp', 'webp'],
+  ]) {
     it(`makes ${format} pages of ${format} sources`, async () => {
       const { files } = await combineFaithfully(await scene(format), {}, LOSSY);
-      assert.deepEqual([files[1].name, (await sharp(files[1].chunks[0]).metadata()).format], [`model.atlas.baseColor.${suffix}`, format]);
+      assert.deepEqual(
+        [files[1].name, (await sharp(files[1].chunks[0]).metadata()).format],
+        [`model.atlas.baseColor.${suffix}`, format],
+      );
       assert.equal(files[1].chunks[0].toString('latin1', 6, 10) === 'JFIF', format === 'jpeg');
     });
   }
@@ -103,18 +151,31 @@ describe('output in kind', () => {
     f.doc.createExtension(KHRTextureBasisu).setRequired(true);
     for (const texture of f.doc.getRoot().listTextures()) {
       const data = await sharp(texture.getImage()).ensureAlpha().raw().toBuffer();
-      texture.setMimeType('image/ktx2').setImage(await encodeKtx2({ data, width: 64, height: 64 }, { srgb: true, uastc: true }));
+      texture
+        .setMimeType('image/ktx2')
+        .setImage(await encodeKtx2({ data, width: 64, height: 64 }, { srgb: true, uastc: true }));
     }
     const { files, json, draws } = await combineFaithfully(f, {}, LOSSY);
-    assert.deepEqual([draws, files[1].name, times(2, (i) => !!json.textures[i].extensions.KHR_texture_basisu)], [2, 'model.atlas.baseColor.ktx2', [true, true]]);
+    assert.deepEqual(
+      [draws, files[1].name, times(2, (i) => !!json.textures[i].extensions.KHR_texture_basisu)],
+      [2, 'model.atlas.baseColor.ktx2', [true, true]],
+    );
   });
 
   it('names colour primaries only on KTX2 pages that hold colour', async () => {
     const primaries = async (srgb) => {
-      const bytes = Buffer.from(await encodeKtx2({ data: new Uint8Array(256), width: 8, height: 8 }, { srgb, uastc: true }));
+      const bytes = Buffer.from(
+        await encodeKtx2({ data: new Uint8Array(256), width: 8, height: 8 }, { srgb, uastc: true }),
+      );
       return [...bytes.subarray(bytes.readUInt32LE(48) + 13).subarray(0, 2)];
     };
-    assert.deepEqual([await primaries(true), await primaries(false)], [[1, 2], [0, 1]]);
+    assert.deepEqual(
+      [await primaries(true), await primaries(false)],
+      [
+        [1, 2],
+        [0, 1],
+      ],
+    );
   });
 
   it('decodes each Draco primitive by itself, where they share the accessors that describe them', async () => {
@@ -127,14 +188,24 @@ describe('output in kind', () => {
     const [first, second] = json.meshes.map(({ primitives }) => primitives[0]);
     Object.assign(second, { attributes: first.attributes, indices: first.indices });
     Buffer.from(JSON.stringify(json).padEnd(length)).copy(glb, 20);
-    assertSameLook(await readBack(await glbOf(f)), (await combineParts([{ bytes: glb, name: 'shared.glb' }])).doc, LOSSY);
+    assertSameLook(
+      await readBack(await glbOf(f)),
+      (await combineParts([{ bytes: glb, name: 'shared.glb' }])).doc,
+      LOSSY,
+    );
   });
 
   it('refers to the atlas files from a .gltf', async () => {
     const model = await readModel('my level.glb', await glbOf(await scene()), assert.fail);
     const { files } = await combineModel(model, resolveOptions(), { fileName: 'my level.gltf' });
     const { images, buffers } = JSON.parse(Buffer.concat(files[0].chunks));
-    assert.deepEqual(files.map(({ name }) => name), ['my level.gltf', 'my level.bin', 'my level.atlas.baseColor.png']);
-    assert.deepEqual([buffers[0].uri, images.flatMap(({ uri }) => uri ?? [])], ['my%20level.bin', ['my%20level.atlas.baseColor.png']]);
+    assert.deepEqual(
+      files.map(({ name }) => name),
+      ['my level.gltf', 'my level.bin', 'my level.atlas.baseColor.png'],
+    );
+    assert.deepEqual(
+      [buffers[0].uri, images.flatMap(({ uri }) => uri ?? [])],
+      ['my%20level.bin', ['my%20level.atlas.baseColor.png']],
+    );
   });
 });

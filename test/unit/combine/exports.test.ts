@@ -1,6 +1,12 @@
 // What exporters and optimizers leave in real files.
 import assert from 'node:assert/strict';
-import { EXTMeshoptCompression, KHRDracoMeshCompression, KHRMaterialsVolume, KHRMeshQuantization, KHRTextureTransform } from '@gltf-transform/extensions';
+import {
+  EXTMeshoptCompression,
+  KHRDracoMeshCompression,
+  KHRMaterialsVolume,
+  KHRMeshQuantization,
+  KHRTextureTransform,
+} from '@gltf-transform/extensions';
 import { Fixture, times } from './support/fixture';
 import { facesOf } from './support/pose';
 import { combineFaithfully, combineParts } from './support/run';
@@ -17,7 +23,11 @@ function wholePositions(f, primitive, steps) {
 function drift({ source, doc }, name) {
   const cornersOf = (faces) => faces.flatMap(({ corners }) => corners.map(({ position }) => position));
   const after = cornersOf(facesOf(doc));
-  return Math.max(...cornersOf(facesOf(source).filter(({ node }) => node.getName() === name)).map((point) => Math.min(...after.map((other) => other.distanceTo(point)))));
+  return Math.max(
+    ...cornersOf(facesOf(source).filter(({ node }) => node.getName() === name)).map((point) =>
+      Math.min(...after.map((other) => other.distanceTo(point))),
+    ),
+  );
 }
 
 describe('precision of merged positions', () => {
@@ -34,7 +44,12 @@ describe('precision of merged positions', () => {
   it('keeps quantized meshopt parts that lie too far apart for 16 bits', async () => {
     const f = new Fixture();
     f.doc.createExtension(EXTMeshoptCompression).setRequired(true);
-    for (const x of [0, 900]) f.node(`At ${x}`, wholePositions(f, f.sheet(f.paint(), 4), 4096), { ...f.randomPlace(), translation: [x, 0, 0], scale: times(3, () => 1 / 4096) });
+    for (const x of [0, 900])
+      f.node(`At ${x}`, wholePositions(f, f.sheet(f.paint(), 4), 4096), {
+        ...f.randomPlace(),
+        translation: [x, 0, 0],
+        scale: times(3, () => 1 / 4096),
+      });
     assert.equal((await combineFaithfully(f, {}, { distance: 1e-3 })).draws, 1);
   });
 
@@ -47,7 +62,12 @@ describe('precision of merged positions', () => {
 
   it('does not rescale quantized parts that have a thickness', async () => {
     const f = new Fixture();
-    const glass = f.paint().setExtension('KHR_materials_volume', f.doc.createExtension(KHRMaterialsVolume).createVolume().setThicknessFactor(2));
+    const glass = f
+      .paint()
+      .setExtension(
+        'KHR_materials_volume',
+        f.doc.createExtension(KHRMaterialsVolume).createVolume().setThicknessFactor(2),
+      );
     times(2, (i) => f.node(`Pane ${i}`, wholePositions(f, f.sheet(glass, 1), 100), { translation: [200 * i, 0, 0] }));
     const { doc } = await combineFaithfully(f, {}, { distance: 0.01 });
     for (const node of doc.getRoot().listNodes()) assert.deepEqual(node.getWorldScale(), [1, 1, 1]);
@@ -58,8 +78,14 @@ describe('tints in vertex colours', () => {
   it('do not apply a texture of one colour twice', async () => {
     const f = new Fixture();
     const bumps = await f.normalMap(32);
-    for (const colour of [[200, 90, 40], [40, 90, 200]]) {
-      const material = f.paint().setNormalTexture(bumps).setBaseColorTexture(await f.image(8, 8, () => colour));
+    for (const colour of [
+      [200, 90, 40],
+      [40, 90, 200],
+    ]) {
+      const material = f
+        .paint()
+        .setNormalTexture(bumps)
+        .setBaseColorTexture(await f.image(8, 8, () => colour));
       f.node(`Part ${colour}`, f.patch(material, { tangents: true }), f.randomPlace());
     }
     assert.equal((await combineFaithfully(f)).draws, 1);
@@ -70,7 +96,10 @@ describe('slots that share a page', () => {
   it('keep their own filters', async () => {
     const f = new Fixture();
     for (let i = 0; i < 2; i++) {
-      const material = f.paint().setMetallicRoughnessTexture(await f.noise(8)).setOcclusionTexture(await f.noise(8));
+      const material = f
+        .paint()
+        .setMetallicRoughnessTexture(await f.noise(8))
+        .setOcclusionTexture(await f.noise(8));
       material.getMetallicRoughnessTextureInfo().setMagFilter(9728);
       f.node(`Block ${i}`, f.patch(material), f.randomPlace());
     }
@@ -95,7 +124,13 @@ describe('UVs in a codec', () => {
         const material = await f.textured(`Palette ${i}`, 32);
         material.getBaseColorTextureInfo().setMagFilter(9728);
         f.node(`Whole ${i}`, f.patch(material, { uv: [0.001, 0.001, 0.999, 0.999] }), f.randomPlace());
-        times(8, (k) => f.node(`Voxel ${i} ${k}`, f.patch(material, { uv: times(4, () => (3 * k + 1) / 32 + 1e-7) }), f.randomPlace()));
+        times(8, (k) =>
+          f.node(
+            `Voxel ${i} ${k}`,
+            f.patch(material, { uv: times(4, () => (3 * k + 1) / 32 + 1e-7) }),
+            f.randomPlace(),
+          ),
+        );
       }
       await combineFaithfully(f, { compression }, { distance: 2e-3, tolerance: 0.04 });
     });

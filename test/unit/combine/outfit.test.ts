@@ -16,11 +16,25 @@ function file({ garments = [], rename = (name) => name, parents = {}, moved, cli
     if (name === 'Ponytail' && !garments.includes('Hair')) return;
     bones[name] = f.node(rename(name), null, { parent: bones[parent] ?? root, ...f.randomPlace() });
     if (name === moved) bones[name].setTranslation([9, 9, 9]);
-    if (clip && name === 'Spine') f.animate(clip, bones[name], 'translation', [0, 2], [[0, 1, 0], [1, 2, clip.length]]);
+    if (clip && name === 'Spine')
+      f.animate(
+        clip,
+        bones[name],
+        'translation',
+        [0, 2],
+        [
+          [0, 1, 0],
+          [1, 2, clip.length],
+        ],
+      );
   });
   for (const name of garments) {
     f.random = seeded(name.charCodeAt(2));
-    f.skin(f.node(name, f.patch(f.paint(name)), { parent: root }), GARMENTS[name].map((bone) => bones[bone]), (joint) => new Matrix4().fromArray(joint.getWorldMatrix()).invert().elements);
+    f.skin(
+      f.node(name, f.patch(f.paint(name)), { parent: root }),
+      GARMENTS[name].map((bone) => bones[bone]),
+      (joint) => new Matrix4().fromArray(joint.getWorldMatrix()).invert().elements,
+    );
   }
   if (sword) addSword(f, bones['Hand.R']);
   return f;
@@ -34,7 +48,10 @@ function addSword(f, parent) {
 
 const wardrobe = () => [
   { name: 'skeleton.glb', fixture: file({ clip: 'Walk', moved: 'Head' }) },
-  { name: 'shirt.glb', fixture: file({ garments: ['Shirt'], rename: (name) => `mixamorig:${name}`, clip: 'Walk', holder: 'Armature' }) },
+  {
+    name: 'shirt.glb',
+    fixture: file({ garments: ['Shirt'], rename: (name) => `mixamorig:${name}`, clip: 'Walk', holder: 'Armature' }),
+  },
   { name: 'hat.glb', fixture: file({ garments: ['Hat'], rename: (name) => name.toUpperCase(), moved: 'Hand.R' }) },
   { name: 'hair.glb', fixture: file({ garments: ['Hair'] }) },
   { name: 'sword.glb', fixture: addSword(new Fixture()), bone: 'hand.r' },
@@ -43,10 +60,17 @@ const wardrobe = () => [
 describe('outfits', () => {
   it('equal the whole character: bones matched by name, extra bones grafted, rest poses from the files that weight them', async () => {
     const whole = await readBack(await glbOf(file({ garments: Object.keys(GARMENTS), clip: 'Walk', sword: true })));
-    for (const [options, draws] of [[{}, 2], [{ attachments: 'fold' }, 1], [{ merge: false }, 4]]) {
+    for (const [options, draws] of [
+      [{}, 2],
+      [{ attachments: 'fold' }, 1],
+      [{ merge: false }, 4],
+    ]) {
       const result = await combineParts(wardrobe(), options);
       assertSameLook(whole, result.doc, { poses: playing('Walk') });
-      assert.deepEqual([result.draws, result.json.animations.map(({ name }) => name), result.json.scenes[0].nodes.length], [draws, ['Walk'], 1]);
+      assert.deepEqual(
+        [result.draws, result.json.animations.map(({ name }) => name), result.json.scenes[0].nodes.length],
+        [draws, ['Walk'], 1],
+      );
       assert.equal(result.json.nodes.filter(({ name }) => /head/i.test(name)).length, 1);
     }
   });
@@ -59,35 +83,72 @@ describe('outfits', () => {
     const other = file({ clip: 'Run' });
     other.doc.getRoot().listAnimations()[0].setName('Walk');
     const { json } = await combineParts([
-      { name: 'a.glb', fixture: file({ garments: ['Hair'], clip: 'Walk' }) }, { name: 'b.glb', fixture: other }, { name: 'c.glb', fixture: file({ clip: 'Jump' }) },
+      { name: 'a.glb', fixture: file({ garments: ['Hair'], clip: 'Walk' }) },
+      { name: 'b.glb', fixture: other },
+      { name: 'c.glb', fixture: file({ clip: 'Jump' }) },
     ]);
-    assert.deepEqual(json.animations.map(({ name }) => name), ['Walk', 'Walk (b)', 'Jump']);
+    assert.deepEqual(
+      json.animations.map(({ name }) => name),
+      ['Walk', 'Walk (b)', 'Jump'],
+    );
   });
 
   it('keep clips of one name whose files each rest in the first frame', async () => {
     const motion = (name, end, height) => {
       const fixture = file({});
-      const spine = fixture.doc.getRoot().listNodes().find((node) => node.getName() === 'Spine').setTranslation([0, height, 0]);
-      fixture.animate('Take', spine, 'translation', [0, end], [[0, height, 0], [1, height, 1]]);
+      const spine = fixture.doc
+        .getRoot()
+        .listNodes()
+        .find((node) => node.getName() === 'Spine')
+        .setTranslation([0, height, 0]);
+      fixture.animate(
+        'Take',
+        spine,
+        'translation',
+        [0, end],
+        [
+          [0, height, 0],
+          [1, height, 1],
+        ],
+      );
       return { name, fixture };
     };
-    const { json } = await combineParts([{ name: 'body.glb', fixture: file({ garments: ['Shirt', 'Hair'], clip: 'Take' }) }, motion('left.glb', 3, 1), motion('right.glb', 3, 2)]);
-    assert.deepEqual(json.animations.map(({ name }) => name), ['Take', 'Take (left)', 'Take (right)']);
+    const { json } = await combineParts([
+      { name: 'body.glb', fixture: file({ garments: ['Shirt', 'Hair'], clip: 'Take' }) },
+      motion('left.glb', 3, 1),
+      motion('right.glb', 3, 2),
+    ]);
+    assert.deepEqual(
+      json.animations.map(({ name }) => name),
+      ['Take', 'Take (left)', 'Take (right)'],
+    );
   });
 
   it('join a skeleton that has no skin, though it carries a rigid part', async () => {
     const whole = await readBack(await glbOf(file({ garments: ['Shirt'], clip: 'Walk', sword: true })));
-    const { doc } = await combineParts([{ name: 'skeleton.glb', fixture: file({ clip: 'Walk', sword: true }) }, { name: 'shirt.glb', fixture: file({ garments: ['Shirt'] }) }]);
+    const { doc } = await combineParts([
+      { name: 'skeleton.glb', fixture: file({ clip: 'Walk', sword: true }) },
+      { name: 'shirt.glb', fixture: file({ garments: ['Shirt'] }) },
+    ]);
     assertSameLook(whole, doc, { poses: playing('Walk') });
   });
 
   it('refuse a part made for another rig, naming the file and the bones', async () => {
     const body = { name: 'body.glb', fixture: file({ garments: ['Shirt', 'Hair'] }) };
     const alien = file({ garments: ['Hat'], rename: (name) => `Alien${name}` });
-    await assert.rejects(combineParts([body, { name: 'hat.glb', fixture: alien }]), /hat\.glb: it was made for another rig than body\.glb\. Its bone "AlienHead" is not in/);
+    await assert.rejects(
+      combineParts([body, { name: 'hat.glb', fixture: alien }]),
+      /hat\.glb: it was made for another rig than body\.glb\. Its bone "AlienHead" is not in/,
+    );
     const twisted = file({ garments: ['Shirt'], parents: { 'Hand.R': 'Head' } });
-    await assert.rejects(combineParts([body, { name: 'shirt.glb', fixture: twisted }]), /shirt\.glb: .*"Hand\.R" would hang on other parents/);
-    await assert.rejects(combineParts([body, { name: 'sword.glb', fixture: addSword(new Fixture()), bone: 'Tail' }]), /sword\.glb: it cannot hang on "Tail": there is no such bone/);
+    await assert.rejects(
+      combineParts([body, { name: 'shirt.glb', fixture: twisted }]),
+      /shirt\.glb: .*"Hand\.R" would hang on other parents/,
+    );
+    await assert.rejects(
+      combineParts([body, { name: 'sword.glb', fixture: addSword(new Fixture()), bone: 'Tail' }]),
+      /sword\.glb: it cannot hang on "Tail": there is no such bone/,
+    );
   });
 
   it('let static files join the scene, with every copyright line', async () => {

@@ -14,6 +14,9 @@ describe("the extension's manifest", () => {
   it('puts only declared commands in its menus', () => {
     const declared = contributes.commands.map(({ command }: { command: string }) => command);
     const used = Object.values<{ command: string }[]>(contributes.menus).flat();
-    assert.deepEqual(used.filter(({ command }) => !declared.includes(command)), []);
+    assert.deepEqual(
+      used.filter(({ command }) => !declared.includes(command)),
+      [],
+    );
   });
 });

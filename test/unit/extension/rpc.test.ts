@@ -25,7 +25,10 @@ describe('calls between threads', () => {
   });
 
   it('keep the kind of an error', async () => {
-    await assert.rejects(connection.remote.refuse(), (error) => error instanceof ExtensionError && error.extension === 'ACME_x' && error.message === 'No.');
+    await assert.rejects(
+      connection.remote.refuse(),
+      (error) => error instanceof ExtensionError && error.extension === 'ACME_x' && error.message === 'No.',
+    );
   });
 
   it('fail when the connection closes, and afterwards', async () => {

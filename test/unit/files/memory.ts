@@ -30,9 +30,17 @@ export function memoryWorkspace(given: Record<string, Uint8Array | string>) {
 }
 
 /** Combines the first of the files, or the given inputs, into out.glb, and opens that. */
-export async function combineGiven(files: Record<string, Uint8Array | string>, options = {}, inputs = Object.keys(files).slice(0, 1)) {
+export async function combineGiven(
+  files: Record<string, Uint8Array | string>,
+  options = {},
+  inputs = Object.keys(files).slice(0, 1),
+) {
   const workspace = memoryWorkspace(files);
-  const report = await combineFiles(workspace, { inputs: inputs.map((input) => at(input).href), output: at('out.glb').href, options }, {});
+  const report = await combineFiles(
+    workspace,
+    { inputs: inputs.map((input) => at(input).href), output: at('out.glb').href, options },
+    {},
+  );
   return { report, ...openGlb(workspace.files.get(at('out.glb').href)!) };
 }
 

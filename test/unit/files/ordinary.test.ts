@@ -7,10 +7,15 @@ import { combineGiven, combineRaw, validatorErrors } from './memory';
 async function cornerColours({ json, primitives, values, viewBytes }) {
   const [{ attributes, material }] = primitives('Combined');
   const { source } = json.textures[json.materials[material].pbrMetallicRoughness.baseColorTexture.index];
-  const { data, info } = await sharp(viewBytes(json.images[source].bufferView)).removeAlpha().raw().toBuffer({ resolveWithObject: true });
+  const { data, info } = await sharp(viewBytes(json.images[source].bufferView))
+    .removeAlpha()
+    .raw()
+    .toBuffer({ resolveWithObject: true });
   const uvs = values(attributes.TEXCOORD_0);
   return [0, 6].map((first) => {
-    const [x, y] = [info.width, info.height].map((size, axis) => Math.floor(size * [0.6, 0.2, 0.2].reduce((sum, share, i) => sum + share * uvs[first + 2 * i + axis], 0)));
+    const [x, y] = [info.width, info.height].map((size, axis) =>
+      Math.floor(size * [0.6, 0.2, 0.2].reduce((sum, share, i) => sum + share * uvs[first + 2 * i + axis], 0)),
+    );
     return [...data.subarray(3 * (y * info.width + x)).subarray(0, 3)];
   });
 }
@@ -39,8 +44,15 @@ describe('an ordinary file', () => {
     it(`finds the texture and the buffer behind a path like ${uri}`, async () => {
       const raw = await withImage({ uri });
       const asBuffer = (name: string) => name.replace('../', '').replace(/png$/i, 'bin');
-      const result = await combineGiven({ 'Mödel 1.GLTF': raw.gltf(asBuffer(uri)), [asBuffer(path)]: raw.bin, [path]: await png([200, 100, 50]) });
-      assert.deepEqual(await cornerColours(result), [[200, 100, 50], [0, 255, 0]]);
+      const result = await combineGiven({
+        'Mödel 1.GLTF': raw.gltf(asBuffer(uri)),
+        [asBuffer(path)]: raw.bin,
+        [path]: await png([200, 100, 50]),
+      });
+      assert.deepEqual(await cornerColours(result), [
+        [200, 100, 50],
+        [0, 255, 0],
+      ]);
     });
   }
 
@@ -55,14 +67,23 @@ describe('an ordinary file', () => {
   };
   for (const [kind, make] of Object.entries(IMAGES)) {
     it(`reads ${kind}`, async () => {
-      assert.deepEqual(await cornerColours(await combineRaw(await withImage(await make().toBuffer()))), [[90, 90, 90], [0, 255, 0]]);
+      assert.deepEqual(await cornerColours(await combineRaw(await withImage(await make().toBuffer()))), [
+        [90, 90, 90],
+        [0, 255, 0],
+      ]);
     });
   }
 
   it('corrects a wrong MIME type', async () => {
-    const raw = await withImage({ uri: `data:image/png;base64,${(await grey().jpeg().toBuffer()).toString('base64')}`, mimeType: 'image/png' });
+    const raw = await withImage({
+      uri: `data:image/png;base64,${(await grey().jpeg().toBuffer()).toString('base64')}`,
+      mimeType: 'image/png',
+    });
     const { json } = await combineRaw(raw, { atlas: false });
-    assert.deepEqual(json.images.map(({ mimeType }) => mimeType), ['image/jpeg', 'image/png']);
+    assert.deepEqual(
+      json.images.map(({ mimeType }) => mimeType),
+      ['image/jpeg', 'image/png'],
+    );
   });
 
   const FORMS: Record<string, (raw: Raw) => Uint8Array> = {
@@ -78,20 +99,29 @@ describe('an ordinary file', () => {
     },
   };
   for (const [form, write] of Object.entries(FORMS)) {
-    it(`may have ${form}`, async () => assert.deepEqual((await combineGiven({ 'model.gltf': write(twoParts()) })).positions('Combined'), trianglesAt(10, 20)));
+    it(`may have ${form}`, async () =>
+      assert.deepEqual(
+        (await combineGiven({ 'model.gltf': write(twoParts()) })).positions('Combined'),
+        trianglesAt(10, 20),
+      ));
   }
 
   const BREACHES: Record<string, (json) => unknown> = {
     'no default scene': (json) => delete json.scene,
     'no scenes': (json) => delete json.scenes,
     'a root listed twice': (json) => json.scenes[0].nodes.push(0),
-    'a child listed twice, and as a root': (json) => json.scenes[0].nodes.unshift(json.nodes.push({ name: 'Root', children: [0, 0] }) - 1),
+    'a child listed twice, and as a root': (json) =>
+      json.scenes[0].nodes.unshift(json.nodes.push({ name: 'Root', children: [0, 0] }) - 1),
     'positions without bounds': (json) => json.accessors.forEach((accessor) => delete accessor.min),
-    'null for what is absent': (json) => Object.assign(json.nodes[0], { name: null, children: null, skin: null, matrix: null, extensions: null }),
+    'null for what is absent': (json) =>
+      Object.assign(json.nodes[0], { name: null, children: null, skin: null, matrix: null, extensions: null }),
     'a name that is a number': (json) => (json.nodes[0].name = 7),
     'empty lists': (json) => Object.assign(json, { materials: [], extensionsUsed: [], animations: [] }),
     'a byte stride of zero': (json) => (json.bufferViews[0].byteStride = 0),
-    'an accessor of no elements': (json) => json.meshes[0].primitives.push({ attributes: { POSITION: json.accessors.push({ ...json.accessors[0], count: 0 }) - 1 } }),
+    'an accessor of no elements': (json) =>
+      json.meshes[0].primitives.push({
+        attributes: { POSITION: json.accessors.push({ ...json.accessors[0], count: 0 }) - 1 },
+      }),
   };
   for (const [breach, change] of Object.entries(BREACHES)) {
     it(`may have ${breach}, and the result is valid`, async () => {
@@ -117,7 +147,10 @@ describe('an ordinary file', () => {
     const raw = twoParts();
     raw.part('Socket', { primitives: [], translation: [0, 1, 0] });
     const { node, positions } = await combineRaw(raw);
-    assert.deepEqual([node('Socket'), positions('Combined')], [{ name: 'Socket', translation: [0, 1, 0] }, trianglesAt(10, 20)]);
+    assert.deepEqual(
+      [node('Socket'), positions('Combined')],
+      [{ name: 'Socket', translation: [0, 1, 0] }, trianglesAt(10, 20)],
+    );
   });
 
   it('may have nothing to draw', async () => {
@@ -129,7 +162,10 @@ describe('an ordinary file', () => {
     const raw = twoParts();
     raw.part('Flash', { scale: [0, 0, 0] });
     const { node, positions } = await combineRaw(raw);
-    assert.deepEqual([node('Flash').scale, positions('Flash'), positions('Combined')], [[0, 0, 0], TRIANGLE, trianglesAt(10, 20)]);
+    assert.deepEqual(
+      [node('Flash').scale, positions('Flash'), positions('Combined')],
+      [[0, 0, 0], TRIANGLE, trianglesAt(10, 20)],
+    );
   });
 
   it('may have weights that do not sum to one', async () => {
@@ -144,7 +180,10 @@ describe('an ordinary file', () => {
   it('may have UVs that are NaN, which Draco cannot hold', async () => {
     const raw = twoParts();
     raw.json.meshes[0].primitives[0].attributes.TEXCOORD_0 = raw.accessor('VEC2', [0, 0, NaN, 0, 0, 1]);
-    assert.deepEqual((await combineGiven({ 'model.glb': raw.glb() }, { compression: 'draco' })).positions('Combined'), trianglesAt(10, 20));
+    assert.deepEqual(
+      (await combineGiven({ 'model.glb': raw.glb() }, { compression: 'draco' })).positions('Combined'),
+      trianglesAt(10, 20),
+    );
   });
 
   it('may have values that differ by next to nothing, which Draco cannot quantize', async () => {
@@ -158,6 +197,9 @@ describe('an ordinary file', () => {
     const raw = twoParts();
     raw.add('images', { uri: 'leftover.png' });
     const { json, report } = await combineRaw(raw);
-    assert.deepEqual([json.images, report.lost], [undefined, ['An unused image, since the image "leftover.png" cannot be read: there is no such file.']]);
+    assert.deepEqual(
+      [json.images, report.lost],
+      [undefined, ['An unused image, since the image "leftover.png" cannot be read: there is no such file.']],
+    );
   });
 });

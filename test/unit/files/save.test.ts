@@ -13,7 +13,11 @@ describe('saving', () => {
     it(`leaves earlier outputs whole, and nothing else, after ${code}`, async () => {
       const raw = new Raw();
       for (const red of [100, 200]) raw.texturedPart(`Red ${red}`, await png([red, 0, 0]));
-      const workspace = memoryWorkspace({ 'model.glb': raw.glb(), 'model.combined.glb': 'earlier model', 'model.atlas.baseColor.png': 'earlier atlas' });
+      const workspace = memoryWorkspace({
+        'model.glb': raw.glb(),
+        'model.combined.glb': 'earlier model',
+        'model.atlas.baseColor.png': 'earlier atlas',
+      });
       const before = new Map(workspace.files);
       const { write } = workspace.storage;
       let writes = 0;
@@ -29,7 +33,10 @@ describe('saving', () => {
 
   it('leaves nothing when it is cancelled', async () => {
     const { storage, files } = memoryWorkspace({});
-    await assert.rejects(saveFiles(storage, [{ url: at('a.glb').href, chunks: [Uint8Array.of(1)] }], AbortSignal.abort()), { name: 'AbortError' });
+    await assert.rejects(
+      saveFiles(storage, [{ url: at('a.glb').href, chunks: [Uint8Array.of(1)] }], AbortSignal.abort()),
+      { name: 'AbortError' },
+    );
     assert.equal(files.size, 0);
   });
 });

@@ -10,21 +10,44 @@ const OUTSIDE = "it lies outside the model's folder and the workspace";
 describe('an untrusted model', () => {
   const raw = twoParts();
 
-  for (const uri of ['https://example.invalid/a.bin', 'file:///a.bin', '/a.bin', 'C:\\a.bin', '\\\\example.invalid\\a.bin', '%2Fa.bin', '%5C%5Cexample.invalid/a.bin']) {
+  for (const uri of [
+    'https://example.invalid/a.bin',
+    'file:///a.bin',
+    '/a.bin',
+    'C:\\a.bin',
+    '\\\\example.invalid\\a.bin',
+    '%2Fa.bin',
+    '%5C%5Cexample.invalid/a.bin',
+  ]) {
     it(`cannot make anything look at ${uri}`, async () => {
       const workspace = memoryWorkspace({ 'model.gltf': raw.gltf(uri) });
-      await assertRefused(openModel(workspace, at('model.gltf')), `model.gltf: the buffer "${uri}" cannot be read: only paths relative to the model are read.`);
+      await assertRefused(
+        openModel(workspace, at('model.gltf')),
+        `model.gltf: the buffer "${uri}" cannot be read: only paths relative to the model are read.`,
+      );
       assert.deepEqual(workspace.touched, [at('model.gltf').href]);
     });
   }
 
-  for (const uri of ['../private.bin', '..\\private.bin', '%2E%2E%2Fprivate.bin', 'a/../../private.bin', '../project-2/private.bin']) {
+  for (const uri of [
+    '../private.bin',
+    '..\\private.bin',
+    '%2E%2E%2Fprivate.bin',
+    'a/../../private.bin',
+    '../project-2/private.bin',
+  ]) {
     it(`cannot take a buffer from ${uri}`, () =>
-      assertRefused(combineGiven({ 'model.gltf': raw.gltf(uri), '../private.bin': raw.bin, '../project-2/private.bin': raw.bin }), `model.gltf: the buffer "${uri}" cannot be read: ${OUTSIDE}.`));
+      assertRefused(
+        combineGiven({ 'model.gltf': raw.gltf(uri), '../private.bin': raw.bin, '../project-2/private.bin': raw.bin }),
+        `model.gltf: the buffer "${uri}" cannot be read: ${OUTSIDE}.`,
+      ));
   }
 
   it('may take a buffer from elsewhere in the workspace, or from its own folder outside it', async () => {
-    for (const files of [{ 'models/model.gltf': raw.gltf('../data.bin'), 'data.bin': raw.bin }, { '../far/model.gltf': raw.gltf('data.bin'), '../far/data.bin': raw.bin }]) {
+    for (const files of [
+      { 'models/model.gltf': raw.gltf('../data.bin'), 'data.bin': raw.bin },
+      { '../far/model.gltf': raw.gltf('data.bin'), '../far/data.bin': raw.bin },
+    ]) {
       assert.deepEqual((await combineGiven(files)).positions('Combined'), trianglesAt(10, 20));
     }
   });
@@ -32,13 +55,19 @@ describe('an untrusted model', () => {
   it('cannot take a buffer through a link that leads outside', () => {
     const { run, path } = project({ 'model.gltf': raw.gltf('link/data.bin'), '../private/data.bin': raw.bin });
     symlinkSync(path('../private'), path('link'), 'junction');
-    assert.deepEqual(run('combine', 'model.gltf'), refusal(`model.gltf: the buffer "link/data.bin" cannot be read: ${OUTSIDE}.`));
+    assert.deepEqual(
+      run('combine', 'model.gltf'),
+      refusal(`model.gltf: the buffer "link/data.bin" cannot be read: ${OUTSIDE}.`),
+    );
   });
 
   it('cannot pass off another file as an image', () => {
     const textured = new Raw();
     textured.texturedPart('Notes', { uri: '../notes.txt', mimeType: 'image/png' });
-    return assertRefused(combineGiven({ 'model.gltf': textured.gltf(), '../notes.txt': 'private' }), 'model.gltf: the image "../notes.txt" cannot be read: it is not PNG, JPEG, WebP, AVIF or KTX2.');
+    return assertRefused(
+      combineGiven({ 'model.gltf': textured.gltf(), '../notes.txt': 'private' }),
+      'model.gltf: the image "../notes.txt" cannot be read: it is not PNG, JPEG, WebP, AVIF or KTX2.',
+    );
   });
 
   it('has no say in the names of files, and its names stay text in the terminal', async () => {
@@ -50,9 +79,18 @@ describe('an untrusted model', () => {
     assert.ok(run('combine', 'model.glb').stdout.includes('"../../x\\u001b[2J\\u000a\\u009b\\u202e-col"'));
     assert.deepEqual(list(), ['model.atlas.baseColor.png', 'model.combined.glb', 'model.glb']);
     assert.equal(openGlb(read('model.combined.glb')).json.nodes[0].name, `${name}-col`);
-    for (const args of [['inspect', 'model.glb'], ['check', '.'], ['combine', `--${name}`], ['combine', name], ['combine', 'model.glb', '--dry-run', '--json']]) {
+    for (const args of [
+      ['inspect', 'model.glb'],
+      ['check', '.'],
+      ['combine', `--${name}`],
+      ['combine', name],
+      ['combine', 'model.glb', '--dry-run', '--json'],
+    ]) {
       const { stdout, stderr } = run(...args);
-      assert.deepEqual([...'\u001b\u009b\u202e'].filter((character) => (stdout + stderr).includes(character)), []);
+      assert.deepEqual(
+        [...'\u001b\u009b\u202e'].filter((character) => (stdout + stderr).includes(character)),
+        [],
+      );
     }
     assert.equal(JSON.parse(run('combine', 'model.glb', '--force', '--json').stdout).nodes[0].node, name);
   });

@@ -2,8 +2,16 @@ import sharp from 'sharp';
 import { readContainer, writeContainer } from '../../../src/gltf/container';
 
 export const TRIANGLE = [0, 0, 0, 1, 0, 0, 0, 1, 0];
-export const [RED, GREEN, BLUE] = [[1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]];
-const COMPONENT_TYPES = new Map<unknown, number>([[Uint8Array, 5121], [Uint16Array, 5123], [Float32Array, 5126]]);
+export const [RED, GREEN, BLUE] = [
+  [1, 0, 0, 1],
+  [0, 1, 0, 1],
+  [0, 0, 1, 1],
+];
+const COMPONENT_TYPES = new Map<unknown, number>([
+  [Uint8Array, 5121],
+  [Uint16Array, 5123],
+  [Float32Array, 5126],
+]);
 const SIZES = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 /** A glTF written as plain JSON, so that a test can say things that a library would correct or drop. */
@@ -21,24 +29,43 @@ export class Raw {
     return index;
   }
 
-  accessor(type: string, values: number[], Type: typeof Float32Array | typeof Uint8Array | typeof Uint16Array = Float32Array, more = {}) {
+  accessor(
+    type: string,
+    values: number[],
+    Type: typeof Float32Array | typeof Uint8Array | typeof Uint16Array = Float32Array,
+    more = {},
+  ) {
     const bufferView = this.view(new Uint8Array(new Type(values).buffer));
-    return this.add('accessors', { bufferView, type, componentType: COMPONENT_TYPES.get(Type), count: values.length / SIZES[type], ...more });
+    return this.add('accessors', {
+      bufferView,
+      type,
+      componentType: COMPONENT_TYPES.get(Type),
+      count: values.length / SIZES[type],
+      ...more,
+    });
   }
 
   positions(values = TRIANGLE) {
-    const bound = (pick) => [0, 1, 2].map((axis) => values.filter((_, i) => i % 3 === axis).reduce((a, b) => pick(a, b)));
+    const bound = (pick) =>
+      [0, 1, 2].map((axis) => values.filter((_, i) => i % 3 === axis).reduce((a, b) => pick(a, b)));
     return this.accessor('VEC3', values, Float32Array, { min: bound(Math.min), max: bound(Math.max) });
   }
 
   primitive({ attributes = {}, ...more } = {}) {
-    return { attributes: { POSITION: this.positions(), ...attributes }, indices: this.accessor('SCALAR', [0, 1, 2], Uint16Array), ...more };
+    return {
+      attributes: { POSITION: this.positions(), ...attributes },
+      indices: this.accessor('SCALAR', [0, 1, 2], Uint16Array),
+      ...more,
+    };
   }
 
   /** A triangle whose vertices all follow one joint. */
   skinned(joint: number, { attributes = {}, ...more } = {}, weight = 1) {
     const thrice = (row) => [...row, ...row, ...row];
-    const skinning = { JOINTS_0: this.accessor('VEC4', thrice([joint, 0, 0, 0]), Uint8Array), WEIGHTS_0: this.accessor('VEC4', thrice([weight, 0, 0, 0])) };
+    const skinning = {
+      JOINTS_0: this.accessor('VEC4', thrice([joint, 0, 0, 0]), Uint8Array),
+      WEIGHTS_0: this.accessor('VEC4', thrice([weight, 0, 0, 0])),
+    };
     return this.primitive({ attributes: { ...skinning, ...attributes }, ...more });
   }
 
@@ -63,11 +90,19 @@ export class Raw {
 
   /** Bytes are stored in the buffer; an object is the image as written. */
   texture(image: Uint8Array | object, name?: string) {
-    return this.add('textures', { source: this.add('images', image instanceof Uint8Array ? { name, bufferView: this.view(image), mimeType: 'image/png' } : image) });
+    return this.add('textures', {
+      source: this.add(
+        'images',
+        image instanceof Uint8Array ? { name, bufferView: this.view(image), mimeType: 'image/png' } : image,
+      ),
+    });
   }
 
   texturedPart(name: string, image: Uint8Array | object, more = {}) {
-    const material = this.add('materials', { name, pbrMetallicRoughness: { baseColorTexture: { index: this.texture(image, name) } } });
+    const material = this.add('materials', {
+      name,
+      pbrMetallicRoughness: { baseColorTexture: { index: this.texture(image, name) } },
+    });
     return this.part(name, { primitives: [this.textured(material)], ...more });
   }
 
@@ -111,22 +146,36 @@ export const png = (colour = [255, 0, 0]) => halfAndHalf(colour).png().toBuffer(
 export function openGlb(bytes: Uint8Array) {
   const { text, binary } = readContainer(bytes);
   const json = JSON.parse(text);
-  const viewBytes = (index: number) => Buffer.from(binary!.subarray(json.bufferViews[index].byteOffset ?? 0)).subarray(0, json.bufferViews[index].byteLength);
+  const viewBytes = (index: number) =>
+    Buffer.from(binary!.subarray(json.bufferViews[index].byteOffset ?? 0)).subarray(
+      0,
+      json.bufferViews[index].byteLength,
+    );
   const values = (index: number) => {
     const { bufferView, byteOffset = 0, componentType, count, type } = json.accessors[index];
-    const [read, width] = { 5121: ['readUInt8', 1], 5123: ['readUInt16LE', 2], 5126: ['readFloatLE', 4] }[componentType];
+    const [read, width] = { 5121: ['readUInt8', 1], 5123: ['readUInt16LE', 2], 5126: ['readFloatLE', 4] }[
+      componentType
+    ];
     const [data, size] = [viewBytes(bufferView), SIZES[type]];
     const stride = json.bufferViews[bufferView].byteStride ?? size * width;
-    return Array.from({ length: count * size }, (_, i) => data[read](byteOffset + Math.floor(i / size) * stride + (i % size) * width));
+    return Array.from({ length: count * size }, (_, i) =>
+      data[read](byteOffset + Math.floor(i / size) * stride + (i % size) * width),
+    );
   };
   const node = (name: string) => json.nodes.find((item) => item.name === name);
   const primitives = (name: string) => json.meshes[node(name).mesh].primitives;
   return {
-    bytes, json, viewBytes, values, node, primitives,
+    bytes,
+    json,
+    viewBytes,
+    values,
+    node,
+    primitives,
     names: (indices: number[] = []) => indices.map((index) => json.nodes[index].name),
     positions: (name: string) => primitives(name).flatMap(({ attributes }) => values(attributes.POSITION)),
   };
 }
 
 /** The triangle, moved along x by each of the given amounts. */
-export const trianglesAt = (...offsets: number[]) => offsets.flatMap((x) => TRIANGLE.map((value, i) => value + (i % 3 ? 0 : x)));
+export const trianglesAt = (...offsets: number[]) =>
+  offsets.flatMap((x) => TRIANGLE.map((value, i) => value + (i % 3 ? 0 : x)));

@@ -2,8 +2,17 @@ import assert from 'node:assert/strict';
 import { Outline } from '../../../webview/editor/outline';
 
 describe('the scene outline', () => {
-  const rows = [[7, 'Car', 0], [3, 'Axle', 1], [1, 'Wheel', 2], [4, 'Door', 1], [0, 'Road', 0]] as const;
-  const outline = new Outline(rows.map(([node, name, depth]) => ({ node, name, depth, kind: 'group' })), [7, 1, 1, 4, 0].map((node) => ({ node })));
+  const rows = [
+    [7, 'Car', 0],
+    [3, 'Axle', 1],
+    [1, 'Wheel', 2],
+    [4, 'Door', 1],
+    [0, 'Road', 0],
+  ] as const;
+  const outline = new Outline(
+    rows.map(([node, name, depth]) => ({ node, name, depth, kind: 'group' })),
+    [7, 1, 1, 4, 0].map((node) => ({ node })),
+  );
 
   it('lists the draws below nodes, each once', () => {
     assert.deepEqual(outline.drawsBelow([3]), [1, 2]);

@@ -1,5 +1,17 @@
 import assert from 'node:assert/strict';
-import { Bone, BoxGeometry, BufferAttribute, Mesh, MeshBasicMaterial, Ray, Skeleton, SkinnedMesh, TorusGeometry, Vector3, type BufferGeometry } from 'three';
+import {
+  Bone,
+  BoxGeometry,
+  BufferAttribute,
+  Mesh,
+  MeshBasicMaterial,
+  Ray,
+  Skeleton,
+  SkinnedMesh,
+  TorusGeometry,
+  Vector3,
+  type BufferGeometry,
+} from 'three';
 import { wholePart, type Drawable } from '../../../webview/viewer/parts';
 import { pickDraw } from '../../../webview/viewer/pick';
 
@@ -12,13 +24,20 @@ function place(object: Drawable, z: number, draw: number) {
   return wholePart(object, draw);
 }
 
-const still = (geometry: BufferGeometry, z: number, draw: number) => place(new Mesh(geometry, new MeshBasicMaterial()), z, draw);
+const still = (geometry: BufferGeometry, z: number, draw: number) =>
+  place(new Mesh(geometry, new MeshBasicMaterial()), z, draw);
 
 describe('picking', () => {
   for (const segments of [8, 100]) {
     it(`sees through the hole of a ring of ${segments} segments to the box behind`, () => {
-      const parts = [still(new BoxGeometry(6, 1, 1), -3, 0), still(new TorusGeometry(2, 0.5, segments, segments), 0, 1)];
-      assert.deepEqual([0, 2, 5].map((x) => pickDraw(parts, downZ(x))), [0, 1, undefined]);
+      const parts = [
+        still(new BoxGeometry(6, 1, 1), -3, 0),
+        still(new TorusGeometry(2, 0.5, segments, segments), 0, 1),
+      ];
+      assert.deepEqual(
+        [0, 2, 5].map((x) => pickDraw(parts, downZ(x))),
+        [0, 1, undefined],
+      );
     });
   }
 
@@ -33,6 +52,9 @@ describe('picking', () => {
     bone.position.x = 3;
     bone.updateMatrixWorld();
     part.poseChanged();
-    assert.deepEqual([0, 3].map((x) => pickDraw([part], downZ(x))), [undefined, 5]);
+    assert.deepEqual(
+      [0, 3].map((x) => pickDraw([part], downZ(x))),
+      [undefined, 5],
+    );
   });
 });

@@ -31,17 +31,32 @@ export interface Batch {
 export function bakeable(json: Gltf, draws: Draw[]): Draw[] {
   const copies = new Float64Array(json.accessors.length);
   for (const { primitive, vertices } of draws) copies[primitive.attributes.POSITION] += vertices;
-  const isSorted = json.materials.map((material) => material.alphaMode === 'BLEND' || !!extensionOf(material, 'KHR_materials_transmission'));
+  const isSorted = json.materials.map(
+    (material) => material.alphaMode === 'BLEND' || !!extensionOf(material, 'KHR_materials_transmission'),
+  );
   const mustStay = ({ primitive, topology, mover, skin, instances, world, corners }: Draw): boolean =>
-    topology !== 'triangles' || !corners || mover !== NO_NODE || skin !== undefined || instances !== undefined || !determinant(world) ||
-    !!primitive.targets?.length || !!extensionOf(primitive, VARIANTS) || isSorted[primitive.material ?? -1] ||
+    topology !== 'triangles' ||
+    !corners ||
+    mover !== NO_NODE ||
+    skin !== undefined ||
+    instances !== undefined ||
+    !determinant(world) ||
+    !!primitive.targets?.length ||
+    !!extensionOf(primitive, VARIANTS) ||
+    isSorted[primitive.material ?? -1] ||
     copies[primitive.attributes.POSITION] > MAX_COPIED_VERTICES;
   const staying = new Set(draws.filter(mustStay).map(({ node }) => node));
   return draws.filter(({ node }) => !staying.has(node));
 }
 
 /** Writes `matrix` times each vector, plus `shift`. Shaders normalize directions, but only after they have been blended. */
-function transform({ array, offset, stride, count, size }: Stream<Float32Array>, m: mat3, shift: number[] | undefined, target: Float32Array, start: number): void {
+function transform(
+  { array, offset, stride, count, size }: Stream<Float32Array>,
+  m: mat3,
+  shift: number[] | undefined,
+  target: Float32Array,
+  start: number,
+): void {
   const [a, b, c, d, e, f, g, h, i] = m as number[];
   const [dx, dy, dz] = shift ?? [0, 0, 0];
   for (let from = offset, to = start * size, end = to + count * size; to < end; from += stride, to += size) {
@@ -55,17 +70,31 @@ function transform({ array, offset, stride, count, size }: Stream<Float32Array>,
   }
 }
 
-function append(batch: Batch, { world, mirrored }: Draw, { attributes, indices }: Geometry, { firstVertex, firstIndex, vertices }: DrawRange): void {
+function append(
+  batch: Batch,
+  { world, mirrored }: Draw,
+  { attributes, indices }: Geometry,
+  { firstVertex, firstIndex, vertices }: DrawRange,
+): void {
   const linear = mat3.fromMat4(new Array<number>(9), world);
   for (const name in batch.attributes) {
     const source = asFloats(attributes[name]);
     const target = batch.attributes[name].array as Float32Array;
-    if (name === 'POSITION') transform(source, linear, batch.origin.map((origin, axis) => world[12 + axis] - origin), target, firstVertex);
-    else if (name === 'NORMAL') transform(source, mat3.normalFromMat4(new Array<number>(9), world)!, undefined, target, firstVertex);
+    if (name === 'POSITION')
+      transform(
+        source,
+        linear,
+        batch.origin.map((origin, axis) => world[12 + axis] - origin),
+        target,
+        firstVertex,
+      );
+    else if (name === 'NORMAL')
+      transform(source, mat3.normalFromMat4(new Array<number>(9), world)!, undefined, target, firstVertex);
     else target.set(packed(source), firstVertex * source.size);
     if (name !== 'TANGENT') continue;
     transform(source, linear, undefined, target, firstVertex);
-    if (mirrored) for (let vertex = firstVertex; vertex < firstVertex + vertices; vertex++) target[4 * vertex + 3] *= -1;
+    if (mirrored)
+      for (let vertex = firstVertex; vertex < firstVertex + vertices; vertex++) target[4 * vertex + 3] *= -1;
   }
   const turn = mirrored ? 1 : 0;
   for (let at = 0; at < indices.length; at += 3) {
@@ -78,7 +107,9 @@ function append(batch: Batch, { world, mirrored }: Draw, { attributes, indices }
 function join(model: Model, draws: Draw[]): Batch {
   const geometries = draws.map(({ primitive, mesh }) => readGeometry(model, primitive, mesh));
   const total = sum(draws, ({ vertices }) => vertices);
-  const shown = Object.fromEntries(Object.entries(geometries[0].attributes).filter(([name]) => SHOWN_ATTRIBUTE.test(name)));
+  const shown = Object.fromEntries(
+    Object.entries(geometries[0].attributes).filter(([name]) => SHOWN_ATTRIBUTE.test(name)),
+  );
   const batch: Batch = {
     material: draws[0].primitive.material,
     origin: draws[0].world.slice(12, 15),
@@ -88,7 +119,13 @@ function join(model: Model, draws: Draw[]): Batch {
   };
   let [firstVertex, firstIndex] = [0, 0];
   draws.forEach((draw, place) => {
-    const range = { draw: draw.index, firstIndex, indices: geometries[place].indices.length, firstVertex, vertices: draw.vertices };
+    const range = {
+      draw: draw.index,
+      firstIndex,
+      indices: geometries[place].indices.length,
+      firstVertex,
+      vertices: draw.vertices,
+    };
     append(batch, draw, geometries[place], range);
     batch.ranges.push(range);
     firstVertex += range.vertices;

@@ -13,9 +13,14 @@ export async function compressLarge(display: Model): Promise<void> {
   const [extension] = MESHOPT_EXTENSIONS;
   const compress = await meshoptCompressor(display, extension);
   declareExtension(json, extension, true);
-  const triangleLists = new Set(json.meshes.flatMap(({ primitives }) => primitives.filter(({ mode = 4 }) => mode === 4).map(({ indices }) => indices)));
+  const triangleLists = new Set(
+    json.meshes.flatMap(({ primitives }) =>
+      primitives.filter(({ mode = 4 }) => mode === 4).map(({ indices }) => indices),
+    ),
+  );
   json.accessors.forEach((accessor, index) => {
     const [view, stride, isTriangles] = [accessor.bufferView!, elementBytes(accessor), triangleLists.has(index)];
-    if (accessor.count && stride % (isTriangles ? 2 : 4) === 0) compress(json.bufferViews[view], viewBytes(display, view), stride, isTriangles ? 'TRIANGLES' : 'ATTRIBUTES');
+    if (accessor.count && stride % (isTriangles ? 2 : 4) === 0)
+      compress(json.bufferViews[view], viewBytes(display, view), stride, isTriangles ? 'TRIANGLES' : 'ATTRIBUTES');
   });
 }

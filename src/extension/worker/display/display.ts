@@ -3,7 +3,15 @@ import { groupSome } from '../../../batching/collections';
 import { decodeDraco } from '../../../gltf/draco';
 import { mapValues } from '../../../gltf/geometry';
 import { addNode, NO_NODE } from '../../../gltf/hierarchy';
-import { COLLECTIONS, extensionOf, INSTANCING, VARIANTS, type Animation, type Gltf, type Model } from '../../../gltf/model';
+import {
+  COLLECTIONS,
+  extensionOf,
+  INSTANCING,
+  VARIANTS,
+  type Animation,
+  type Gltf,
+  type Model,
+} from '../../../gltf/model';
 import { writeModel } from '../../../gltf/write';
 import type { DisplayExtras } from '../../protocol';
 import { joinChunks } from '../host';
@@ -17,13 +25,21 @@ const LIGHTS = 'KHR_lights_punctual';
 function emptyDisplay({ name, json }: Model): Model {
   const collections = Object.fromEntries(COLLECTIONS.map((collection) => [collection, []]));
   const extensions = { [LIGHTS]: extensionOf(json, LIGHTS), [VARIANTS]: extensionOf(json, VARIANTS) };
-  const root = { ...collections, asset: { version: '2.0' }, scenes: [{}], extensionsUsed: json.extensionsUsed?.slice(), extensions };
+  const root = {
+    ...collections,
+    asset: { version: '2.0' },
+    scenes: [{}],
+    extensionsUsed: json.extensionsUsed?.slice(),
+    extensions,
+  };
   return { name, json: root as unknown as Gltf, buffers: [], missingImages: new Map(), fileBytes: 0 };
 }
 
 function visibleDraws(json: Gltf, { order, parents, draws }: Scene): Draw[] {
   const hidden = new Set<number>();
-  for (const node of order) if (hidden.has(parents[node]) || extensionOf(json.nodes[node], 'KHR_node_visibility')?.visible === false) hidden.add(node);
+  for (const node of order)
+    if (hidden.has(parents[node]) || extensionOf(json.nodes[node], 'KHR_node_visibility')?.visible === false)
+      hidden.add(node);
   return draws.filter(({ node }) => !hidden.has(node));
 }
 
@@ -36,7 +52,14 @@ function nodeCopier(json: Gltf, { parents }: Scene, display: Gltf): (node: numbe
     for (const index of missing.reverse()) {
       const { matrix, translation, rotation, scale } = json.nodes[index];
       const light = extensionOf(json.nodes[index], LIGHTS);
-      copies.set(index, addNode(display, { matrix, translation, rotation, scale, extensions: light && { [LIGHTS]: light } }, copies.get(parents[index])!));
+      copies.set(
+        index,
+        addNode(
+          display,
+          { matrix, translation, rotation, scale, extensions: light && { [LIGHTS]: light } },
+          copies.get(parents[index])!,
+        ),
+      );
     }
     return copies.get(node)!;
   };
@@ -57,7 +80,15 @@ export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>>
 
   const baked = new Set(bakeable(json, draws));
   for (const batch of bake(model, [...baked])) {
-    addNode(display.json, { mesh: writer.addBatch(batch), translation: batch.origin, extras: { ranges: batch.ranges } satisfies DisplayExtras['node'] }, NO_NODE);
+    addNode(
+      display.json,
+      {
+        mesh: writer.addBatch(batch),
+        translation: batch.origin,
+        extras: { ranges: batch.ranges } satisfies DisplayExtras['node'],
+      },
+      NO_NODE,
+    );
   }
 
   const leaves = new Map<number, number>();
@@ -67,7 +98,9 @@ export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>>
       mesh: writer.copyMesh(own),
       skin: own.find(({ skin }) => skin !== undefined)?.skin,
       weights: own[0].primitive.targets?.length ? json.nodes[node].weights : undefined,
-      extensions: instances && { [INSTANCING]: { attributes: mapValues(instances, (index) => writer.copyAccessor(index)) } },
+      extensions: instances && {
+        [INSTANCING]: { attributes: mapValues(instances, (index) => writer.copyAccessor(index)) },
+      },
       extras: { firstDraw: own[0].index } satisfies DisplayExtras['node'],
     };
     leaves.set(node, addNode(display.json, leaf, copyNode(node)));
@@ -80,7 +113,11 @@ export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>>
   }));
   display.json.animations = json.animations.map(({ name, channels, samplers }, index): Animation => ({
     name: name || `Clip ${index}`,
-    samplers: samplers.map(({ input, output, interpolation }) => ({ interpolation, input: writer.copyAccessor(input), output: writer.copyAccessor(output) })),
+    samplers: samplers.map(({ input, output, interpolation }) => ({
+      interpolation,
+      input: writer.copyAccessor(input),
+      output: writer.copyAccessor(output),
+    })),
     channels: channels.flatMap(({ sampler, target: { node, path } }) => {
       const isShown = node !== undefined && scene.world[node] !== undefined;
       const copy = !isShown ? undefined : path === 'weights' ? leaves.get(node) : copyNode(node);

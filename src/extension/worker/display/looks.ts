@@ -18,7 +18,15 @@ function displayMaterial({ extras, ...material }: Material): Material {
   const gloss = extensionOf<SpecularGlossiness>(material, 'KHR_materials_pbrSpecularGlossiness');
   if (!gloss) return material;
   const { diffuseFactor: baseColorFactor, diffuseTexture: baseColorTexture, glossinessFactor = 1 } = gloss;
-  return { ...material, pbrMetallicRoughness: { baseColorFactor, baseColorTexture, metallicFactor: 0, roughnessFactor: 1 - glossinessFactor / 2 } };
+  return {
+    ...material,
+    pbrMetallicRoughness: {
+      baseColorFactor,
+      baseColorTexture,
+      metallicFactor: 0,
+      roughnessFactor: 1 - glossinessFactor / 2,
+    },
+  };
 }
 
 /** KTX2 becomes PNG here, since the Basis transcoder cannot run in a page that forbids eval. */
@@ -33,7 +41,9 @@ async function browserImage(model: Model, image: number): Promise<{ bytes: Uint8
 /** Gives the display model the source's materials, textures and images, each at its own index. */
 export async function copyLooks(model: Model, display: Model): Promise<void> {
   const { json } = model;
-  const sources = json.textures.map((_, index) => imagesOfTexture(json, index).findLast((image) => !model.missingImages.has(image)));
+  const sources = json.textures.map((_, index) =>
+    imagesOfTexture(json, index).findLast((image) => !model.missingImages.has(image)),
+  );
   const images = await Promise.all(json.images.map((_, index) => browserImage(model, index)));
   if (sources.includes(undefined)) images.push(UNREADABLE);
   const looks: Pick<Gltf, 'materials' | 'samplers' | 'textures' | 'images'> = {
@@ -42,7 +52,8 @@ export async function copyLooks(model: Model, display: Model): Promise<void> {
     textures: json.textures.map(({ sampler }, index) => ({ sampler, source: sources[index] ?? json.images.length })),
     images: images.map(({ bytes, mimeType }, index) => {
       const extras = json.images[index]?.extras;
-      const atlasTiles = isObject(extras) && Array.isArray(extras.atlasTiles) ? extras.atlasTiles.filter(isObject) : undefined;
+      const atlasTiles =
+        isObject(extras) && Array.isArray(extras.atlasTiles) ? extras.atlasTiles.filter(isObject) : undefined;
       // The viewer finds an image's textures by this name.
       return { name: String(index), mimeType, bufferView: addView(display, bytes), extras: { atlasTiles } };
     }),

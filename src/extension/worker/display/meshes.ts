@@ -1,5 +1,14 @@
 import type { Draw } from '../../../batching/draws';
-import { addAccessor, boundsOf, readAccessor, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, type NumberArray, type Stream } from '../../../gltf/accessors';
+import {
+  addAccessor,
+  boundsOf,
+  readAccessor,
+  UNSIGNED_BYTE,
+  UNSIGNED_INT,
+  UNSIGNED_SHORT,
+  type NumberArray,
+  type Stream,
+} from '../../../gltf/accessors';
 import { mapValues, readGeometry } from '../../../gltf/geometry';
 import { extensionOf, isObject, VARIANTS, type Model, type Primitive } from '../../../gltf/model';
 import { SHOWN_ATTRIBUTE, type Batch } from './bake';
@@ -22,7 +31,15 @@ export class MeshWriter {
   }
 
   private addIndices(array: NumberArray): number {
-    return this.addStream({ array, componentType: INDEX_TYPES[array.BYTES_PER_ELEMENT], normalized: false, size: 1, stride: 1, offset: 0, count: array.length });
+    return this.addStream({
+      array,
+      componentType: INDEX_TYPES[array.BYTES_PER_ELEMENT],
+      normalized: false,
+      size: 1,
+      stride: 1,
+      offset: 0,
+      count: array.length,
+    });
   }
 
   copyAccessor(index: number, name?: string): number {
@@ -33,7 +50,11 @@ export class MeshWriter {
   private copyPrimitive({ primitive, mesh, topology, corners }: Draw): Primitive {
     if (!corners) return { attributes: {} };
     const copy = (attributes: Record<string, number>): Record<string, number> =>
-      Object.fromEntries(Object.entries(attributes).flatMap(([name, index]) => (SHOWN_ATTRIBUTE.test(name) ? [[name, this.copyAccessor(index, name)]] : [])));
+      Object.fromEntries(
+        Object.entries(attributes).flatMap(([name, index]) =>
+          SHOWN_ATTRIBUTE.test(name) ? [[name, this.copyAccessor(index, name)]] : [],
+        ),
+      );
     const variants = extensionOf(primitive, VARIANTS);
     return {
       mode: MODES[topology],
@@ -52,13 +73,24 @@ export class MeshWriter {
     if (!this.meshes.has(key)) {
       const { weights, extras } = this.source.json.meshes[draws[0].mesh];
       const targetNames = isObject(extras) ? extras.targetNames : undefined;
-      this.meshes.set(key, this.display.json.meshes.push({ weights, extras: { targetNames }, primitives: draws.map((draw) => this.copyPrimitive(draw)) }) - 1);
+      this.meshes.set(
+        key,
+        this.display.json.meshes.push({
+          weights,
+          extras: { targetNames },
+          primitives: draws.map((draw) => this.copyPrimitive(draw)),
+        }) - 1,
+      );
     }
     return this.meshes.get(key)!;
   }
 
   addBatch({ material, attributes, indices }: Batch): number {
-    const primitive = { material, indices: this.addIndices(indices), attributes: mapValues(attributes, (stream, name) => this.addStream(stream, name)) };
+    const primitive = {
+      material,
+      indices: this.addIndices(indices),
+      attributes: mapValues(attributes, (stream, name) => this.addStream(stream, name)),
+    };
     return this.display.json.meshes.push({ primitives: [primitive] }) - 1;
   }
 }

@@ -16,12 +16,15 @@ import { decodeTextures, shade } from './shade';
 let io;
 
 export async function openIo() {
-  return (io ??= new NodeIO().setLogger(new Logger(Logger.Verbosity.ERROR)).registerExtensions(ALL_EXTENSIONS).registerDependencies({
-    'draco3d.decoder': await draco.createDecoderModule(),
-    'draco3d.encoder': await draco.createEncoderModule(),
-    'meshopt.decoder': MeshoptDecoder,
-    'meshopt.encoder': MeshoptEncoder,
-  }));
+  return (io ??= new NodeIO()
+    .setLogger(new Logger(Logger.Verbosity.ERROR))
+    .registerExtensions(ALL_EXTENSIONS)
+    .registerDependencies({
+      'draco3d.decoder': await draco.createDecoderModule(),
+      'draco3d.encoder': await draco.createEncoderModule(),
+      'meshopt.decoder': MeshoptDecoder,
+      'meshopt.encoder': MeshoptEncoder,
+    }));
 }
 
 export async function readBack(bytes) {
@@ -36,50 +39,98 @@ export const glbOf = async (fixture) => (await openIo()).writeBinary(fixture.doc
 export async function combineParts(inputs, { selection, ...given } = {}) {
   const options = resolveOptions(given);
   const sources = await Promise.all(inputs.map(({ fixture, bytes }) => bytes ?? glbOf(fixture)));
-  const parts = await Promise.all(inputs.map(async ({ name, bone }, i) => ({ bone, model: await readModel(name, Uint8Array.from(sources[i]), assert.fail) })));
-  const { files, ...report } = await combineModel(await prepareModel(parts, options), options, { fileName: 'model.combined.glb', evenWithoutGain: true, selection });
+  const parts = await Promise.all(
+    inputs.map(async ({ name, bone }, i) => ({
+      bone,
+      model: await readModel(name, Uint8Array.from(sources[i]), assert.fail),
+    })),
+  );
+  const { files, ...report } = await combineModel(await prepareModel(parts, options), options, {
+    fileName: 'model.combined.glb',
+    evenWithoutGain: true,
+    selection,
+  });
   const bytes = Buffer.concat(files[0].chunks);
   const { issues } = await validator.validateBytes(new Uint8Array(bytes));
-  assert.deepEqual(issues.messages.filter(({ severity }) => severity === 0).map(({ code, pointer }) => `${code} ${pointer}`), []);
+  assert.deepEqual(
+    issues.messages.filter(({ severity }) => severity === 0).map(({ code, pointer }) => `${code} ${pointer}`),
+    [],
+  );
   const doc = await readBack(bytes);
   let draws = 0;
-  doc.getRoot().getDefaultScene().traverse((node) => (draws += node.getMesh()?.listPrimitives().length ?? 0));
+  doc
+    .getRoot()
+    .getDefaultScene()
+    .traverse((node) => (draws += node.getMesh()?.listPrimitives().length ?? 0));
   assert.equal(report.plan.drawsAfter, draws);
   return {
-    ...report, doc, draws, bytes, files,
+    ...report,
+    doc,
+    draws,
+    bytes,
+    files,
     json: JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12))),
     source: await readBack(sources[0]),
     reasons: report.plan.batches.flatMap(({ reason }) => reason?.code ?? []).sort(),
-    node: (name) => doc.getRoot().listNodes().find((node) => node.getName() === name),
+    node: (name) =>
+      doc
+        .getRoot()
+        .listNodes()
+        .find((node) => node.getName() === name),
   };
 }
 
-const POINTS = [[0.31, 0.33, 0.36], [0.94, 0.02, 0.04], [0.03, 0.95, 0.02], [0.013, 0.41, 0.577]];
+const POINTS = [
+  [0.31, 0.33, 0.36],
+  [0.94, 0.02, 0.04],
+  [0.03, 0.95, 0.02],
+  [0.013, 0.41, 0.577],
+];
 
 /** Every visible point of `before` is in `after`, facing the same way and shaded the same; and `after` has no more surface. */
-export function assertSameLook(before, after, { poses = [{}], distance = 2e-4, tolerance = 0.012, mostFaces = 200 } = {}) {
+export function assertSameLook(
+  before,
+  after,
+  { poses = [{}], distance = 2e-4, tolerance = 0.012, mostFaces = 200 } = {},
+) {
   for (const pose of poses) {
     const [expected, actual] = [facesOf(before, pose), facesOf(after, pose)];
     const areaOf = (faces) => faces.reduce((sum, { triangle }) => sum + triangle.getArea(), 0);
     assert.ok(expected.length > 0);
-    assert.ok(Math.abs(areaOf(actual) / areaOf(expected) - 1) < 10 * distance, `the area went from ${areaOf(expected)} to ${areaOf(actual)}`);
+    assert.ok(
+      Math.abs(areaOf(actual) / areaOf(expected) - 1) < 10 * distance,
+      `the area went from ${areaOf(expected)} to ${areaOf(actual)}`,
+    );
     for (const face of expected.filter((_, i) => i % Math.ceil(expected.length / mostFaces) === 0)) {
       for (const weights of POINTS) {
-        const point = face.corners.reduce((sum, { position }, k) => sum.addScaledVector(position, weights[k]), new Vector3());
+        const point = face.corners.reduce(
+          (sum, { position }, k) => sum.addScaledVector(position, weights[k]),
+          new Vector3(),
+        );
         const where = `${face.node.getName()} at ${weights} in ${JSON.stringify(pose)}`;
         let [match, nearest] = [undefined, distance];
         for (const candidate of actual) {
-          const gap = candidate.facing.dot(face.facing) > 0.99 ? candidate.triangle.closestPointToPoint(point, new Vector3()).distanceTo(point) : Infinity;
+          const gap =
+            candidate.facing.dot(face.facing) > 0.99
+              ? candidate.triangle.closestPointToPoint(point, new Vector3()).distanceTo(point)
+              : Infinity;
           if (gap < nearest) [match, nearest] = [candidate, gap];
         }
         assert.ok(match, `no surface for ${where}`);
-        const [{ coverage, ...was }, is] = [shade(face, weights), shade(match, match.triangle.getBarycoord(point, new Vector3()).toArray())];
-        if (Math.abs(coverage) > 0.1) assert.equal(is.coverage >= 0, coverage >= 0, `coverage of ${where} went from ${coverage} to ${is.coverage}`);
+        const [{ coverage, ...was }, is] = [
+          shade(face, weights),
+          shade(match, match.triangle.getBarycoord(point, new Vector3()).toArray()),
+        ];
+        if (Math.abs(coverage) > 0.1)
+          assert.equal(is.coverage >= 0, coverage >= 0, `coverage of ${where} went from ${coverage} to ${is.coverage}`);
         for (const [input, values] of Object.entries(was)) {
           // A flat normal map without tangents leaves the normal as it is, which `tilt` shows.
           if (!values || (input === 'bumpedNormal' && !is.bumpedNormal)) continue;
           const allowed = tolerance * Math.max(1, ...values) * (/normal|tilt|emissive/i.test(input) ? 2 : 1);
-          assert.ok(is[input] && values.every((value, c) => Math.abs(value - is[input][c]) <= allowed), `${input} of ${where} went from ${values} to ${is[input]}`);
+          assert.ok(
+            is[input] && values.every((value, c) => Math.abs(value - is[input][c]) <= allowed),
+            `${input} of ${where} went from ${values} to ${is[input]}`,
+          );
         }
       }
     }
