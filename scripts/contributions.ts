@@ -1,5 +1,5 @@
 // Derives the settings in package.json and the recipe's JSON schema from the tables that define them.
-import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from '../src/batching/catalog';
+import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from '../src/report/catalog';
 import { OPTIONS, type OptionSpec } from '../src/combine/options';
 import { RECIPE_VERSION } from '../src/files/recipe';
 

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import type { ReportSettings } from './batching/report-types';
+import type { ReportSettings } from './report/report-types';
 import type { CombineOptions } from './combine/options';
 import { combineFiles, withPaths } from './files/combine';
 import { disk } from './files/disk';

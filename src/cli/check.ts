@@ -1,5 +1,5 @@
-import { formatCount, plural } from '../batching/format';
-import type { BatchCounts, Finding, ReportSettings } from '../batching/report-types';
+import { formatCount, plural } from '../util/format';
+import type { BatchCounts, Finding, ReportSettings } from '../report/report-types';
 import { findModels } from '../files/find';
 import { inspectFile } from '../files/inspect';
 import { InputError } from '../gltf/errors';

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import { formatBytes, formatCount, plural } from '../batching/format';
-import { batchesByReason } from '../batching/summary';
+import { formatBytes, formatCount, plural } from '../util/format';
+import { batchesByReason } from '../report/summary';
 import type { CombineReport } from '../files/results';
 
 /** One example for each kind of reason keeps the text short; --json has them all. */

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { DEFAULT_REPORT_SETTINGS, SEVERITIES, TARGETS } from '../batching/catalog';
+import { DEFAULT_REPORT_SETTINGS, SEVERITIES, TARGETS } from '../report/catalog';
 import type { CheckFlags } from './check';
 import type { InspectFlags } from './inspect';
 

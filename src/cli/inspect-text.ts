@@ -1,6 +1,6 @@
-import { TARGETS } from '../batching/catalog';
-import { formatBytes, formatCount, plural } from '../batching/format';
-import type { Finding } from '../batching/report-types';
+import { TARGETS } from '../report/catalog';
+import { formatBytes, formatCount, plural } from '../util/format';
+import type { Finding } from '../report/report-types';
 import type { Inspection } from '../files/results';
 import { formatTable } from './table';
 

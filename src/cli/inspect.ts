@@ -1,5 +1,5 @@
-import type { ReportSettings, Target } from '../batching/report-types';
-import { resolveReportSettings } from '../batching/settings';
+import type { ReportSettings, Target } from '../report/report-types';
+import { resolveReportSettings } from '../report/settings';
 import { inspectFile } from '../files/inspect';
 import { inspectionLines } from './inspect-text';
 import { printJson, printLines, urlOf, workspace } from './terminal';

@@ -1,5 +1,5 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { RULES } from '../batching/catalog';
+import { RULES } from '../report/catalog';
 import { readFile } from '../files/open';
 import type { CheckedFile } from './check';
 import { urlOf, workspace } from './terminal';

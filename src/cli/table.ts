@@ -1,4 +1,4 @@
-import { formatCount } from '../batching/format';
+import { formatCount } from '../util/format';
 import { plain } from './terminal';
 
 const WIDEST_CELL = 40;

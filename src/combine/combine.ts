@@ -1,19 +1,19 @@
-import type { PlanSummary } from '../batching/summary';
+import type { PlanSummary } from '../report/summary';
 import type { Model } from '../gltf/model';
 import { findUnused, prune } from '../gltf/prune';
 import { sizeOf, writeModel, type NamedFile } from '../gltf/write';
-import { ENCODER_STEPS } from './atlas/codecs';
-import { budgetFor } from './budget';
-import { buildBatches } from './build/build';
-import { MaterialStore } from './build/materials';
-import { attachPages, encodePage, paintPages, type EncodedPage } from './build/pages';
-import { GeometryStore } from './build/store';
-import { transcodeGeometry, transcodeImages } from './build/transcode';
+import { ENCODER_STEPS } from '../image/codecs';
+import { budgetFor } from './plan/budget';
+import { buildBatches } from './write/batches';
+import { MaterialStore } from './write/materials';
+import { attachPages, encodePage, paintPages, type EncodedPage } from './write/pages';
+import { GeometryStore } from './write/store';
+import { transcodeGeometry, transcodeImages } from './write/transcode';
 import type { CombineOptions, Selection } from './options';
 import { planCombine } from './plan/plan';
-import { summarize } from './plan/summary';
+import { summarize } from './summary';
 import { listLosses, mapNodes } from './report';
-import { Survey } from './survey';
+import { Survey } from '../scene/survey';
 
 export type Progress = (stage: string) => void;
 

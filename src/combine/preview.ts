@@ -1,9 +1,9 @@
-import type { PlanSummary } from '../batching/summary';
+import type { PlanSummary } from '../report/summary';
 import type { Model } from '../gltf/model';
 import type { CombineOptions, Selection } from './options';
 import { planCombine } from './plan/plan';
-import { summarize } from './plan/summary';
-import { Survey } from './survey';
+import { summarize } from './summary';
+import { Survey } from '../scene/survey';
 
 /** What Combine would do with a model, without doing it. */
 export async function previewCombine(

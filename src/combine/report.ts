@@ -1,9 +1,9 @@
-import { plural } from '../batching/format';
-import type { PlanSummary } from '../batching/summary';
+import { plural } from '../util/format';
+import type { PlanSummary } from '../report/summary';
 import { MESHOPT_EXTENSIONS } from '../gltf/model';
-import { nodeName } from './plan/summary';
+import { nodeName } from './summary';
 import type { Plan } from './plan/types';
-import type { Survey } from './survey';
+import type { Survey } from '../scene/survey';
 
 /** For each node that was drawn, the batches that it went into. */
 export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary): { node: string; batches: string[] }[] {

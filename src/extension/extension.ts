@@ -1,5 +1,5 @@
 import { commands, Uri, type ExtensionContext } from 'vscode';
-import type { Offer } from '../batching/summary';
+import type { Offer } from '../report/summary';
 import { combine, combineIntoOne, combineNodes, combineWithOptions } from './combine/commands';
 import { combineOne, withOptions } from './combine/one';
 import { reportingErrors } from './messages';

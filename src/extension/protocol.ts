@@ -1,6 +1,6 @@
 // Everything that the extension and its webviews say to each other. The webviews import only these types.
-import type { Report, Target } from '../batching/report-types';
-import type { Memory, Offer, PlanSummary, Reason } from '../batching/summary';
+import type { Report, Target } from '../report/report-types';
+import type { Memory, Offer, PlanSummary, Reason } from '../report/summary';
 import type { CombineOptions, OptionSpec } from '../combine/options';
 
 /** Large data crosses as a run of chunks; the message that follows the run receives it as its payload. */

@@ -1,7 +1,7 @@
 import { ConfigurationTarget, workspace, type Uri } from 'vscode';
-import { RULES } from '../batching/catalog';
-import type { ReportSettings, Target } from '../batching/report-types';
-import { resolveReportSettings } from '../batching/settings';
+import { RULES } from '../report/catalog';
+import type { ReportSettings, Target } from '../report/report-types';
+import { resolveReportSettings } from '../report/settings';
 import { OPTIONS, resolveOptions, type CombineOptions } from '../combine/options';
 
 export const SECTION = 'onedraw';

@@ -1,7 +1,7 @@
-import { buildReport } from '../batching/report';
-import type { ReportSettings } from '../batching/report-types';
-import { resolveReportSettings } from '../batching/settings';
-import type { PlanSummary } from '../batching/summary';
+import { buildReport } from '../report/report';
+import type { ReportSettings } from '../report/report-types';
+import { resolveReportSettings } from '../report/settings';
+import type { PlanSummary } from '../report/summary';
 import { resolveOptions } from '../combine/options';
 import { InputError } from '../gltf/errors';
 import type { Model } from '../gltf/model';

@@ -1,5 +1,5 @@
-import type { PlanSummary } from '../batching/summary';
-import type { Part } from '../combine/assemble/assemble';
+import type { PlanSummary } from '../report/summary';
+import type { Part } from '../combine/join/assemble';
 import type { Progress } from '../combine/combine';
 import { resolveOptions, type CombineOptions, type Selection } from '../combine/options';
 import { InputError } from '../gltf/errors';
@@ -38,7 +38,7 @@ export async function openJob(workspace: Workspace, job: Job): Promise<{ model: 
   ];
   const opened = await Promise.all(files.map(({ file }) => openModel(workspace, new URL(file))));
   const parts: Part[] = opened.map(({ model }, i) => ({ model, bone: files[i].bone }));
-  const { prepareModel } = await import('../combine/prepare');
+  const { prepareModel } = await import('../combine/join/prepare');
   const model = await prepareModel(parts, resolveOptions(job.options));
   return { model, inputs: opened.flatMap(({ sources }) => sources.map(({ href }) => href)) };
 }

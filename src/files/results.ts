@@ -9,8 +9,8 @@ import type {
   Stats,
   TextureRow,
   Verdict,
-} from '../batching/report-types';
-import type { PlanSummary } from '../batching/summary';
+} from '../report/report-types';
+import type { PlanSummary } from '../report/summary';
 
 export interface Provenance {
   /** For each source node that was drawn, the names of the batches that it went into. */

@@ -2,7 +2,7 @@ import { checkJson } from './check';
 import { checkData } from './check-data';
 import { impostorCause, parseJson, readContainer } from './container';
 import { InputError, messageOf } from './errors';
-import { readImageHeader } from './images';
+import { readImageHeader } from './image-header';
 import { LIMITS } from './limits';
 import {
   addView,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { KHRMaterialsVariants, KHRTextureBasisu } from '@gltf-transform/extensions';
 import { BoxGeometry, Color, PlaneGeometry, SphereGeometry } from 'three';
 import { Builder } from '../../scripts/sample/builder';
-import { encodeKtx2 } from '../../src/combine/atlas/ktx2';
+import { encodeKtx2 } from '../../src/image/ktx2';
 
 export const HOSTILE_NAME = '<img src=x> [run](command:workbench.action.quit) $(bug)';
 

@@ -1,4 +1,4 @@
-import type { Report, Verdict } from '../../src/batching/report-types';
+import type { Report, Verdict } from '../../src/report/report-types';
 import type { Palette } from '../viewer/paint';
 
 export const COLOURINGS = [

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { TextureRow } from '../../src/batching/report-types';
+import type { TextureRow } from '../../src/report/report-types';
 import { formatBytes, formatCount, plural } from '../format';
 import { Icon } from '../ui/controls';
 import { tipHandlers, type Tip } from '../ui/tooltip';

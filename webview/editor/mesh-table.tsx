@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { DrawRow, Report } from '../../src/batching/report-types';
+import type { DrawRow, Report } from '../../src/report/report-types';
 import { formatBytes, formatCount } from '../format';
 import { useRemembered } from '../host';
 import { Icon } from '../ui/controls';

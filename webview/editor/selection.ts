@@ -1,4 +1,4 @@
-import type { Report } from '../../src/batching/report-types';
+import type { Report } from '../../src/report/report-types';
 import type { MenuContext } from '../../src/extension/protocol';
 import type { Outline } from './outline';
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { DrawRow, Report, Target } from '../../src/batching/report-types';
+import type { DrawRow, Report, Target } from '../../src/report/report-types';
 import type { FromEditor, Inspection } from '../../src/extension/protocol';
 import { formatBytes, formatCount, plural } from '../format';
 import { post } from '../host';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { TextureRow } from '../../src/batching/report-types';
+import type { TextureRow } from '../../src/report/report-types';
 import type { AtlasTile } from '../../src/extension/protocol';
 import { useRemembered } from '../host';
 import { IconButton } from '../ui/controls';

@@ -1,4 +1,4 @@
-import type { Report } from '../../src/batching/report-types';
+import type { Report } from '../../src/report/report-types';
 import type { Tip } from '../ui/tooltip';
 
 export function tipOf({ texts }: Report, { name, lines }: { name: string; lines: number[] }): Tip {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Offer } from '../../src/batching/summary';
+import type { Offer } from '../../src/report/summary';
 import type { PlanOutline } from '../../src/extension/protocol';
 import { formatBytes, formatCount } from '../format';
 import { ChangeTable } from '../ui/change-table';

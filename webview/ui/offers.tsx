@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Offer } from '../../src/batching/summary';
+import type { Offer } from '../../src/report/summary';
 import { plural } from '../format';
 
 /** The options that would save further draws, each with what it would leave. */

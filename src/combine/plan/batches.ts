@@ -1,12 +1,12 @@
-import { formatCount } from '../../batching/format';
-import type { AtlasPlan } from '../atlas/plan';
-import type { TextureUsage } from '../atlas/usage';
-import { sum } from '../../batching/collections';
-import type { Survey } from '../survey';
+import { formatCount } from '../../util/format';
+import type { AtlasPlan } from './atlas-plan';
+import type { TextureUsage } from './atlas-usage';
+import { sum } from '../../util/collections';
+import type { Survey } from '../../scene/survey';
 import { layOut } from './layout';
 import { splitByPlace } from './neighbourhoods';
-import { buildRigs, MOST_JOINTS, needsRig } from './rig';
-import { mergeShapes } from './shapes';
+import { buildRigs, MOST_JOINTS, needsRig } from './skins';
+import { mergeShapes } from './morphs';
 import { because, isOnOneNode, regroup } from './split';
 import type { Batch, Codec, Group, Member, Plan, Rig } from './types';
 

@@ -1,14 +1,14 @@
-import type { Draw } from '../../batching/draws';
-import { formatBytes } from '../../batching/format';
-import type { Reason } from '../../batching/summary';
+import type { Draw } from '../../scene/draws';
+import { formatBytes } from '../../util/format';
+import type { Reason } from '../../report/summary';
 import { hasExtras, isObject, type Gltf } from '../../gltf/model';
-import type { AtlasPlan } from '../atlas/plan';
-import type { Wallet } from '../budget';
-import { cached, groupBy, sum } from '../../batching/collections';
+import type { AtlasPlan } from './atlas-plan';
+import type { Wallet } from './budget';
+import { cached, groupBy, sum } from '../../util/collections';
 import type { CombineOptions } from '../options';
-import type { Survey } from '../survey';
+import type { Survey } from '../../scene/survey';
 import { mergedBytes } from './repeats';
-import { splitByShapes } from './shapes';
+import { splitByShapes } from './morphs';
 import { because, regroup, split, type Explain } from './split';
 import type { Group, Member } from './types';
 

@@ -11,10 +11,10 @@ import {
   type Stream,
 } from '../../gltf/accessors';
 import { IDENTITY, scalesOf, transformPoint, type Matrix } from '../../gltf/matrices';
-import { texturesIn } from '../atlas/types';
-import { spareSetsOf } from '../look';
-import { max, min, sum } from '../../batching/collections';
-import { MOST_JOINTS } from './rig';
+import { texturesIn } from '../../atlas/layout/types';
+import { spareSetsOf } from '../../scene/materials';
+import { max, min, sum } from '../../util/collections';
+import { MOST_JOINTS } from './skins';
 import type { Batch, Codec, Layout, Member } from './types';
 
 export type Draft = Pick<Batch, 'members' | 'inPlace' | 'atlas' | 'rig' | 'shapes'>;

@@ -1,4 +1,4 @@
-import { geometryMemory, type Draw } from '../../batching/draws';
+import { geometryMemory, type Draw } from '../../scene/draws';
 import { accessorBytes, bytesOfFormat, formatOf, type Format } from '../../gltf/accessors';
 import type { DracoData } from '../../gltf/draco';
 import { mapValues } from '../../gltf/geometry';
@@ -7,9 +7,9 @@ import { imagesOf } from '../../gltf/materials';
 import { DRACO, extensionOf, meshoptOf, type Gltf, type Model } from '../../gltf/model';
 import { findUnused } from '../../gltf/prune';
 import { visitReferences } from '../../gltf/references';
-import { atlasMemory } from '../atlas/placement';
-import { cached, groupBy, sum, unique } from '../../batching/collections';
-import type { Look } from '../look';
+import { atlasMemory } from '../../atlas/layout/placement';
+import { cached, groupBy, sum, unique } from '../../util/collections';
+import type { Look } from '../../scene/materials';
 import { batchBytes, plainLayout } from './layout';
 import type { Batch, Member, Plan } from './types';
 

@@ -1,7 +1,7 @@
 import { sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
-import { best, max, min, sum } from '../../batching/collections';
+import { best, max, min, sum } from '../../util/collections';
 import type { Member } from './types';
 
 interface Placed {

@@ -1,13 +1,13 @@
-import { formatBytes, formatCount } from '../../batching/format';
-import type { Reason } from '../../batching/summary';
+import { formatBytes, formatCount } from '../../util/format';
+import type { Reason } from '../../report/summary';
 import { bytesOfFormat } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { determinant, hasShear } from '../../gltf/matrices';
-import type { Wallet } from '../budget';
-import { groupBy, max, sum } from '../../batching/collections';
+import type { Wallet } from './budget';
+import { groupBy, max, sum } from '../../util/collections';
 import type { CombineOptions } from '../options';
-import { isSolo, makeSolo } from './place';
+import { isSolo, makeSolo } from '../constraints/place';
 import type { InstanceSet, Member } from './types';
 
 /** Fewer uses than this are cheaper to copy than to instance, since a copy joins a batch. */

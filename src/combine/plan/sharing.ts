@@ -1,7 +1,7 @@
-import type { Draw } from '../../batching/draws';
+import type { Draw } from '../../scene/draws';
 import { accessorBytes, elementBytes } from '../../gltf/accessors';
-import { cached, groupBy, sum } from '../../batching/collections';
-import type { Survey } from '../survey';
+import { cached, groupBy, sum } from '../../util/collections';
+import type { Survey } from '../../scene/survey';
 
 /**
  * Primitives may share accessors, and a batch holds a copy for each. Returns the draws to leave as they are,

@@ -1,5 +1,5 @@
-import type { Reason } from '../../batching/summary';
-import { best, groupBy } from '../../batching/collections';
+import type { Reason } from '../../report/summary';
+import { best, groupBy } from '../../util/collections';
 import type { Group, Member } from './types';
 
 export type Explain = (members: Member[]) => Reason | undefined;

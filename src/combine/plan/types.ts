@@ -1,10 +1,10 @@
-import type { Draw } from '../../batching/draws';
-import type { Memory, Reason } from '../../batching/summary';
+import type { Draw } from '../../scene/draws';
+import type { Memory, Reason } from '../../report/summary';
 import type { Format } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import type { Matrix } from '../../gltf/matrices';
-import type { Atlas } from '../atlas/types';
-import type { Look } from '../look';
+import type { Atlas } from '../../atlas/layout/types';
+import type { Look } from '../../scene/materials';
 
 /** A draw that Combine is free to change. */
 export interface Member {

@@ -1,4 +1,4 @@
-import { plural } from '../../batching/format';
+import { plural } from '../../util/format';
 import type { Job } from '../../files/job';
 import { faultOf, log, notify } from '../messages';
 import { nameOf } from '../uris';

@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../batching/format';
+import { formatCount, plural } from '../../util/format';
 import type { Job } from '../../files/job';
 import { ExtensionError } from '../../gltf/errors';
 import { log, notify } from '../messages';

@@ -1,9 +1,9 @@
 // The one open model that this worker answers for.
-import { TARGETS } from '../../batching/catalog';
-import { hoverFor } from '../../batching/hover';
-import { buildReport } from '../../batching/report';
-import type { Finding, Hover, Report, ReportSettings } from '../../batching/report-types';
-import type { PlanSummary } from '../../batching/summary';
+import { TARGETS } from '../../report/catalog';
+import { hoverFor } from '../../report/hover';
+import { buildReport } from '../../report/report';
+import type { Finding, Hover, Report, ReportSettings } from '../../report/report-types';
+import type { PlanSummary } from '../../report/summary';
 import { openModel, readFile } from '../../files/open';
 import { readContainer } from '../../gltf/container';
 import { labelOf, type Model } from '../../gltf/model';

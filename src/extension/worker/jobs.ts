@@ -1,6 +1,6 @@
 // Tasks that start from files and keep nothing afterwards.
-import { memoryOf, readScene } from '../../batching/draws';
-import type { PlanSummary } from '../../batching/summary';
+import { memoryOf, readScene } from '../../scene/draws';
+import type { PlanSummary } from '../../report/summary';
 import { openJob, planJob, runJob, type Job, type JobResult } from '../../files/job';
 import { openModel } from '../../files/open';
 import { formatRecipe, readRecipe } from '../../files/recipe';

@@ -1,5 +1,5 @@
 import { findNodeAtOffset, getNodePath, parseTree, type JSONPath, type Node } from 'jsonc-parser';
-import type { HoverSubject } from '../../batching/report-types';
+import type { HoverSubject } from '../../report/report-types';
 
 /** The start's line and character, then the end's. */
 export type Span = [number, number, number, number];

@@ -1,5 +1,5 @@
-import { groupBy } from '../../batching/collections';
-import { batchesByReason, type PlanSummary } from '../../batching/summary';
+import { groupBy } from '../../util/collections';
+import { batchesByReason, type PlanSummary } from '../../report/summary';
 import type { PlanOutline } from '../protocol';
 
 const NAMES_SHOWN = 3;

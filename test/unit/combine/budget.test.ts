@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { EXTMeshGPUInstancing, KHRMeshQuantization, KHRTextureBasisu } from '@gltf-transform/extensions';
 import sharp from 'sharp';
-import { memoryOf, readScene } from '../../../src/batching/draws';
-import { encodeKtx2 } from '../../../src/combine/atlas/ktx2';
-import { budgetFor } from '../../../src/combine/budget';
+import { memoryOf, readScene } from '../../../src/scene/draws';
+import { encodeKtx2 } from '../../../src/image/ktx2';
+import { budgetFor } from '../../../src/combine/plan/budget';
 import { readModel } from '../../../src/gltf/read';
 import { writeModel } from '../../../src/gltf/write';
 import { Fixture, times } from './support/fixture';

@@ -9,7 +9,7 @@ import {
 import sharp from 'sharp';
 import { Matrix4 } from 'three';
 import { combineModel } from '../../../src/combine/combine';
-import { encodeKtx2 } from '../../../src/combine/atlas/ktx2';
+import { encodeKtx2 } from '../../../src/image/ktx2';
 import { resolveOptions } from '../../../src/combine/options';
 import { readModel } from '../../../src/gltf/read';
 import { Fixture, times } from './support/fixture';

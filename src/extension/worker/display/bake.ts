@@ -1,8 +1,8 @@
 // Joins small still meshes that share a material, so that a scene of thousands of parts orbits smoothly.
 // It shares no transform code with Combine on purpose: Compare could not show a fault that both sides had.
 import { mat3 } from 'gl-matrix';
-import type { Draw } from '../../../batching/draws';
-import { groupBy, sum } from '../../../batching/collections';
+import type { Draw } from '../../../scene/draws';
+import { groupBy, sum } from '../../../util/collections';
 import { asFloats, floatStream, packed, type Stream } from '../../../gltf/accessors';
 import { mapValues, readGeometry, type Geometry } from '../../../gltf/geometry';
 import { NO_NODE } from '../../../gltf/hierarchy';

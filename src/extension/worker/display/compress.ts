@@ -1,4 +1,4 @@
-import { sum } from '../../../batching/collections';
+import { sum } from '../../../util/collections';
 import { accessorBytes, elementBytes } from '../../../gltf/accessors';
 import { meshoptCompressor } from '../../../gltf/meshopt';
 import { declareExtension, MESHOPT_EXTENSIONS, viewBytes, type Model } from '../../../gltf/model';

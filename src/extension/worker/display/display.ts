@@ -1,5 +1,5 @@
-import { readScene, type Draw, type Scene } from '../../../batching/draws';
-import { groupSome } from '../../../batching/collections';
+import { readScene, type Draw, type Scene } from '../../../scene/draws';
+import { groupSome } from '../../../util/collections';
 import { decodeDraco } from '../../../gltf/draco';
 import { mapValues } from '../../../gltf/geometry';
 import { addNode, NO_NODE } from '../../../gltf/hierarchy';
@@ -17,7 +17,7 @@ import type { DisplayExtras } from '../../protocol';
 import { joinChunks } from '../host';
 import { bake, bakeable } from './bake';
 import { compressLarge } from './compress';
-import { copyLooks } from './looks';
+import { copyLooks } from './materials';
 import { MeshWriter } from './meshes';
 
 const LIGHTS = 'KHR_lights_punctual';

@@ -1,4 +1,4 @@
-import type { Draw } from '../../../batching/draws';
+import type { Draw } from '../../../scene/draws';
 import {
   addAccessor,
   boundsOf,

@@ -8,7 +8,7 @@ import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
 import { Vector3 } from 'three';
 import { combineModel } from '../../../../src/combine/combine';
 import { resolveOptions } from '../../../../src/combine/options';
-import { prepareModel } from '../../../../src/combine/prepare';
+import { prepareModel } from '../../../../src/combine/join/prepare';
 import { readModel } from '../../../../src/gltf/read';
 import { facesOf } from './pose';
 import { decodeTextures, shade } from './shade';

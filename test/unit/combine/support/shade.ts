@@ -1,7 +1,7 @@
 // Evaluates every input of the shading model at a point of a face, sampling textures as a GPU does at full resolution.
 import sharp from 'sharp';
 import { Vector3 } from 'three';
-import { decodeKtx2 } from '../../../../src/combine/atlas/ktx2';
+import { decodeKtx2 } from '../../../../src/image/ktx2';
 import { CLAMP, MIRROR } from './fixture';
 
 const decoded = new WeakMap();

@@ -1,0 +1,171 @@
+import { MaxRectsPacker } from 'maxrects-packer';
+import { max, sum, unique } from '../../util/collections';
+import { areaOf, type Rect } from '../uv/regions';
+
+export type Size = Pick<Rect, 'width' | 'height'>;
+
+export interface Packing extends Size {
+  /** In the order of the sizes given. */
+  places: Rect[];
+}
+
+export interface PageShape {
+  longestSide: number;
+  /** Width over height, where it is not free. */
+  aspect?: number;
+  powerOfTwo?: boolean;
+}
+
+/** Which cells of a page the rectangles cover. */
+export function coverage(rects: Rect[], { width, height }: Size): Uint8Array {
+  const covered = new Uint8Array(width * height);
+  for (const rect of rects)
+    for (let y = rect.y; y < rect.y + rect.height; y++)
+      covered.fill(1, y * width + rect.x, y * width + rect.x + rect.width);
+  return covered;
+}
+
+const isCell = (size: Size): boolean => areaOf(size) === 1;
+
+/** No one order packs best. Many tiles pack well in any, and would make trying several slow. */
+const ORDERS: ((size: Size) => number)[] = [
+  ({ width, height }) => Math.max(width, height),
+  areaOf,
+  ({ height }) => height,
+  ({ width }) => width,
+];
+const MANY_TILES = 100;
+/** Past this the packer's time grows too fast, and plain rows waste little. */
+const VERY_MANY_TILES = 300;
+
+/** Sets rectangles out in rows of at most the given width, the tallest first. Returns the room that they take. */
+export function packRows(rects: Rect[], width: number): Size {
+  const used = { width: 0, height: 0 };
+  let [x, y] = [0, 0];
+  for (const rect of rects.toSorted((a, b) => b.height - a.height)) {
+    if (x + rect.width > width) [x, y] = [0, used.height];
+    [rect.x, rect.y] = [x, y];
+    x += rect.width;
+    [used.width, used.height] = [Math.max(used.width, x), Math.max(used.height, y + rect.height)];
+  }
+  return used;
+}
+
+/** Places all but the single cells, which fit any gap and so need only be counted. */
+function tryPage(sizes: Size[], width: number, height: number): Packing | undefined {
+  if (sum(sizes, areaOf) > width * height) return undefined;
+  if (sizes.some((size) => size.width > width || size.height > height)) return undefined;
+  const places = sizes.map((size) => ({ x: 0, y: 0, width: size.width, height: size.height }));
+  const tiles = places.filter((place) => !isCell(place));
+  if (tiles.length > VERY_MANY_TILES)
+    return packRows(tiles, width).height <= height ? { width, height, places } : undefined;
+  for (const order of tiles.length < MANY_TILES ? ORDERS : ORDERS.slice(0, 1)) {
+    const packer = new MaxRectsPacker<Rect>(width, height, 0, { smart: false, pot: false, square: false });
+    const largestFirst = tiles.toSorted((a, b) => order(b) - order(a) || areaOf(b) - areaOf(a));
+    if (largestFirst.every((place) => packer.add(place) && packer.bins.length === 1)) return { width, height, places };
+  }
+  return undefined;
+}
+
+function placeCells(packing: Packing): Packing {
+  const covered = coverage(
+    packing.places.filter((place) => !isCell(place)),
+    packing,
+  );
+  let free = -1;
+  for (const place of packing.places.filter(isCell)) {
+    free = covered.indexOf(0, free + 1);
+    [place.x, place.y] = [free % packing.width, Math.floor(free / packing.width)];
+  }
+  return packing;
+}
+
+/** The lowest value in a range for which `attempt` succeeds, to within 1%. */
+function lowest(low: number, high: number, attempt: (value: number) => Packing | undefined): Packing | undefined {
+  let found = low <= high ? attempt(high) : undefined;
+  while (found && high - low > high / 100) {
+    const middle = (low + high) >> 1;
+    const packing = attempt(middle);
+    if (packing) [found, high] = [packing, middle];
+    else low = middle + 1;
+  }
+  return found;
+}
+
+function largestPage({ longestSide, aspect = 1, powerOfTwo }: PageShape): Size {
+  const side = powerOfTwo ? 2 ** Math.floor(Math.log2(longestSide)) : longestSide;
+  return { width: Math.floor(side * Math.min(1, aspect)), height: Math.floor(side / Math.max(1, aspect)) };
+}
+
+export function fitsPage(sizes: Size[], shape: PageShape): boolean {
+  const { width, height } = largestPage(shape);
+  return tryPage(sizes, width, height) !== undefined;
+}
+
+function packPowerOfTwo(sizes: Size[], shape: PageShape): Packing | undefined {
+  const sides = Array.from({ length: Math.floor(Math.log2(shape.longestSide)) + 1 }, (_, power) => 2 ** power);
+  const pages = sides
+    .flatMap((width) => sides.map((height) => ({ width, height })))
+    .filter(({ width, height }) => !shape.aspect || width / height === shape.aspect);
+  pages.sort((a, b) => areaOf(a) - areaOf(b) || a.width + a.height - b.width - b.height || b.width - a.width);
+  for (const { width, height } of pages) {
+    const packing = tryPage(sizes, width, height);
+    if (packing) return packing;
+  }
+  return undefined;
+}
+
+function packFreely(sizes: Size[], { longestSide }: PageShape): Packing | undefined {
+  const area = sum(sizes, areaOf);
+  const [widest, tallest] = [max(sizes, ({ width }) => width), max(sizes, ({ height }) => height)];
+  // Few large tiles pack best in a page as wide as a row of them; many small ones in any page that is about square.
+  const rows = sizes
+    .filter((size) => !isCell(size) && sizes.length < MANY_TILES)
+    .toSorted((a, b) => areaOf(b) - areaOf(a))
+    .slice(0, 8);
+  const widths = [
+    Math.ceil(Math.sqrt(area * 1.04)),
+    ...rows.map((_, i) => sum(rows.slice(0, i + 1), ({ width }) => width)),
+    longestSide,
+  ];
+  let found: Packing | undefined;
+  for (const width of unique(widths.map((candidate) => Math.max(widest, candidate))).filter(
+    (candidate) => candidate <= longestSide,
+  )) {
+    if (found && areaOf(found) <= area * 1.04) break;
+    const highest = Math.min(longestSide, found ? Math.floor((areaOf(found) * 0.99) / width) : Infinity);
+    found =
+      lowest(Math.max(tallest, Math.ceil(area / width)), highest, (height) => tryPage(sizes, width, height)) ?? found;
+  }
+  return found;
+}
+
+/** A page of a prescribed shape has room to spare along one side. Spreading the places over it makes each of them larger. */
+function spread(packing: Packing): Packing {
+  for (const [start, length] of [
+    ['x', 'width'],
+    ['y', 'height'],
+  ] as const) {
+    const stretch = packing[length] / max(packing.places, (place) => place[start] + place[length]);
+    for (const place of packing.places) {
+      const end = Math.floor((place[start] + place[length]) * stretch + 1e-9);
+      place[start] = Math.floor(place[start] * stretch + 1e-9);
+      place[length] = end - place[start];
+    }
+  }
+  return packing;
+}
+
+/** The smallest page found that holds every size, in whole cells. A place may be larger than its size. */
+export function pack(sizes: Size[], shape: PageShape): Packing | undefined {
+  const { aspect } = shape;
+  const largest = largestPage(shape);
+  const packing = shape.powerOfTwo
+    ? packPowerOfTwo(sizes, shape)
+    : aspect
+      ? lowest(1, largest.height, (height) =>
+          tryPage(sizes, Math.max(1, Math.min(largest.width, Math.round(height * aspect))), height),
+        )
+      : packFreely(sizes, shape);
+  return packing && spread(placeCells(packing));
+}

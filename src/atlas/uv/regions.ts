@@ -1,0 +1,150 @@
+import { best, cached, sum } from '../../util/collections';
+import type { Islands } from './islands';
+
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** How a texture is divided for packing. All lengths are texels. */
+export interface Grid {
+  width: number;
+  height: number;
+  gutter: number;
+  /** Regions begin at multiples of this, so that the first mip levels average the same texels as in the source. */
+  align: number;
+  /** An island at least this far from the texture's own edge needs no gutter past that edge. */
+  edgeClearance: number;
+}
+
+/** The parts of a texture that are used, gutters included. They may reach past its edges, where it wraps. */
+export interface Regions {
+  rects: Rect[];
+  /** The least distance from an island to its rectangle's border. */
+  clearance: number;
+  ofIsland: Map<Islands, Int32Array>;
+}
+
+export const areaOf = ({ width, height }: Pick<Rect, 'width' | 'height'>): number => width * height;
+
+function unionArea(a: Rect, b: Rect): number {
+  return (
+    (Math.max(a.x + a.width, b.x + b.width) - Math.min(a.x, b.x)) *
+    (Math.max(a.y + a.height, b.y + b.height) - Math.min(a.y, b.y))
+  );
+}
+
+function union(a: Rect, b: Rect): Rect {
+  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+  return {
+    x,
+    y,
+    width: Math.max(a.x + a.width, b.x + b.width) - x,
+    height: Math.max(a.y + a.height, b.y + b.height) - y,
+  };
+}
+
+function span(low: number, high: number, size: number, { gutter, align, edgeClearance }: Grid): [number, number] {
+  // An island that pokes just over a grid line gives up a little gutter instead of taking a whole further cell.
+  const reach = gutter - (gutter >= align ? align / 4 : 0) - 0.01;
+  let start = Math.floor((low - reach) / align) * align;
+  let end = Math.ceil((high + reach) / align) * align;
+  if (low >= edgeClearance) start = Math.max(start, 0);
+  if (high <= size - edgeClearance) end = Math.min(end, Math.ceil(size / align) * align);
+  return [start, Math.max(end - start, align)];
+}
+
+interface Cluster {
+  rect: Rect;
+  members: number[];
+}
+
+const centreOrders = [
+  (rect: Rect): number => 2 * rect.x + rect.width,
+  (rect: Rect): number => 2 * rect.y + rect.height,
+];
+
+/** The division of the pieces in two whose rectangles are smallest. Large sets divide roughly evenly, which bounds the depth. */
+function halve(pieces: Cluster[]): [Cluster[], Cluster[]] {
+  const fewest = pieces.length > 64 ? pieces.length >> 3 : 1;
+  const options = [...centreOrders, areaOf].map((order) => {
+    const sorted = pieces.toSorted((a, b) => order(a.rect) - order(b.rect));
+    const runningAreas = (list: Cluster[]): number[] => {
+      let around = list[0].rect;
+      return list.map(({ rect }) => areaOf((around = union(around, rect))));
+    };
+    const [before, after] = [runningAreas(sorted), runningAreas(sorted.toReversed())];
+    const costOf = (count: number): number =>
+      Math.min(count, sorted.length - count) < fewest ? Infinity : before[count - 1] + after[sorted.length - count - 1];
+    const count = best(sorted.keys(), (candidate) => -costOf(candidate));
+    return { sorted, count, cost: costOf(count) };
+  });
+  const { sorted, count } = best(options, ({ cost }) => -cost);
+  return [sorted.slice(0, count), sorted.slice(count)];
+}
+
+/** Covers the pieces with few, small rectangles: one around all, or the best covers of two halves. */
+function cover(pieces: Cluster[], tileCost: number): Cluster[] {
+  const rect = pieces.map((piece) => piece.rect).reduce(union);
+  const isFilled = pieces.some((piece) => areaOf(piece.rect) + tileCost >= areaOf(rect));
+  const parts = isFilled ? undefined : halve(pieces).flatMap((half) => cover(half, tileCost));
+  if (parts && sum(parts, (part) => areaOf(part.rect) + tileCost) < areaOf(rect) + tileCost) return parts;
+  return [{ rect, members: pieces.flatMap(({ members }) => members) }];
+}
+
+/** Joins rectangles wherever one around both is no larger than the two. */
+function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
+  const clusters: Cluster[] = [];
+  for (const piece of pieces.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect))) {
+    const growth = ({ rect }: Cluster): number => unionArea(rect, piece.rect) - areaOf(rect);
+    const host = best(clusters, (cluster) => -growth(cluster));
+    if (host && growth(host) <= areaOf(piece.rect) + tileCost)
+      Object.assign(host, { rect: union(host.rect, piece.rect), members: host.members.concat(piece.members) });
+    else clusters.push(piece);
+  }
+  return clusters;
+}
+
+export function findRegions(all: Islands[], grid: Grid): Regions {
+  const pieces: Cluster[] = [];
+  const known = new Map<string, number>();
+  const ofIsland = new Map<Islands, Int32Array>();
+  let clearance = Infinity;
+  const previous: Rect = { x: NaN, y: NaN, width: NaN, height: NaN };
+  let place = 0;
+  for (const islands of all) {
+    const { bounds, count } = islands;
+    const places = new Int32Array(count);
+    for (let i = 0; i < count; i++) {
+      const [left, top, right, bottom] = [
+        bounds[4 * i] * grid.width,
+        bounds[4 * i + 1] * grid.height,
+        bounds[4 * i + 2] * grid.width,
+        bounds[4 * i + 3] * grid.height,
+      ];
+      const [x, width] = span(left, right, grid.width, grid);
+      const [y, height] = span(top, bottom, grid.height, grid);
+      clearance = Math.min(clearance, left - x, top - y, x + width - right, y + height - bottom);
+      // Neighbouring islands mostly snap to the same cells.
+      if (x !== previous.x || y !== previous.y || width !== previous.width || height !== previous.height) {
+        Object.assign(previous, { x, y, width, height });
+        place = cached(
+          known,
+          `${x} ${y} ${width} ${height}`,
+          () => pieces.push({ rect: { x, y, width, height }, members: [pieces.length] }) - 1,
+        );
+      }
+      places[i] = place;
+    }
+    ofIsland.set(islands, places);
+  }
+  // Each tile is charged a little, for the gaps and the time that packing it costs.
+  const tileCost = (grid.width * grid.height) / 1000;
+  const clusters = absorb(cover(pieces, tileCost), tileCost);
+  const clusterOf = new Int32Array(pieces.length);
+  clusters.forEach(({ members }, index) => members.forEach((member) => (clusterOf[member] = index)));
+  for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];
+  return { rects: clusters.map(({ rect }) => rect), clearance, ofIsland };
+}

@@ -1,0 +1,248 @@
+import picomatch from 'picomatch/posix';
+import type { Scene } from '../../scene/draws';
+import type { Reason } from '../../report/summary';
+import { ExtensionError } from '../../gltf/errors';
+import { findExtensions, possibleIndices, type ExtensionUse } from '../../gltf/extensions';
+import { NO_NODE } from '../../gltf/hierarchy';
+import { imagesOfTexture } from '../../gltf/images';
+import { texturesOf } from '../../gltf/materials';
+import {
+  COLLECTIONS,
+  INSTANCING,
+  labelOf,
+  type Collection,
+  type Gltf,
+  type JsonObject,
+  type Model,
+  type Node,
+} from '../../gltf/model';
+import { KNOWN_EXTENSIONS, visitReferences } from '../../gltf/references';
+import type { CombineOptions, Selection } from '../options';
+
+/** Everything that limits Combine's freedom, each with the reason that the user will read. */
+export interface Holds {
+  /** Nodes whose meshes stay exactly as they are. */
+  pinned: Map<number, Reason>;
+  /** Nodes whose primitives merge only with each other. */
+  solo: Map<number, Reason>;
+  /** Nodes that something may move or hide at run time. What is below them merges under them. */
+  frames: Map<number, Reason>;
+  /** Materials that stay as they are. Meshes that share one still merge. */
+  materials: Map<number, Reason>;
+  /** Indices that unknown extensions may hold. */
+  fixed: number[];
+}
+
+/** Godot's import hints, level-of-detail suffixes, and Unreal's collision prefixes. Blender may have added ".001". */
+const ENGINE_NAME = new RegExp(
+  [
+    '[-_$](col|convcol|colonly|convcolonly|navmesh|noimp|occ|occonly|rigid)(\\.\\d+)?$',
+    '[-$](vehicle|wheel)(\\.\\d+)?$',
+    '(^|[-_ .])lod_?\\d+(\\.\\d+)?$',
+    '^(ucx|ubx|ucp|usp)_',
+    '(^|[-_ .])(collider|collision|navmesh)([-_ .]?\\d+)?$',
+  ].join('|'),
+  'i',
+);
+
+function nameMatcher(globs: string[]): (name: string | undefined) => boolean {
+  if (!globs.length) return () => false;
+  // A name is not a path: `*` must cross slashes, and a name that is full of brackets still matches itself.
+  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
+  const matches = picomatch(globs.map(flatten), { dot: true });
+  return (name) => !!name && (globs.includes(name) || matches(flatten(name)));
+}
+
+const extensionReason = (name: string, verb: string): Reason => ({
+  code: 'extension',
+  message: `The extension ${name} ${verb}.`,
+});
+
+type Held = Record<Collection, Map<number, Reason>>;
+
+export function unknownExtensions(json: Gltf): ExtensionUse[] {
+  if ((json.extensionsUsed ?? []).every((name) => KNOWN_EXTENSIONS.has(name))) return [];
+  // What sits inside VRM's own data is part of that data.
+  const isInsideVrm = ({ name, owner }: ExtensionUse): boolean =>
+    owner === 'root' && name.startsWith('VRMC_') && !json.extensions?.[name];
+  return findExtensions(json).filter((use) => !KNOWN_EXTENSIONS.has(use.name) && !isInsideVrm(use));
+}
+
+export function cannotKeep(model: Model, name: string, cause: string): ExtensionError {
+  return new ExtensionError(
+    `${model.name}: the extension ${name} is unknown, and ${cause}. Use --drop-extension ${name} to go on without it.`,
+    name,
+  );
+}
+
+/** Why the meaning of an unknown extension cannot be assured, where that is so. */
+function findThreat({ name, holder, owner }: ExtensionUse, { compression }: CombineOptions): string | undefined {
+  if (owner === 'buffers' || owner === 'bufferViews' || /"buffer":\d/.test(JSON.stringify(holder.extensions[name]))) {
+    return 'it depends on the layout of the binary data, which Combine rewrites';
+  }
+  const isRewritten =
+    compression !== 'source' && (owner === 'accessors' || (owner === 'meshes' && compression !== 'none'));
+  return isRewritten ? `it describes geometry that --compression ${compression} rewrites` : undefined;
+}
+
+/** Holds whatever carries an unknown extension, and whatever its data could refer to. Returns those indices. */
+function holdForUnknown(model: Model, uses: ExtensionUse[], options: CombineOptions, held: Held): number[] {
+  const placed = new Set(uses.map(({ name }) => name));
+  const unplaced = model.json.extensionsRequired?.find(
+    (name) => !KNOWN_EXTENSIONS.has(name) && !placed.has(name) && !name.startsWith('VRMC_'),
+  );
+  if (unplaced)
+    throw cannotKeep(model, unplaced, 'the file requires it as a whole, so it may change what any data means');
+  const fixed = new Set<number>();
+  for (const use of uses) {
+    const { name, holder, owner, item } = use;
+    const data = holder.extensions[name];
+    const threat = findThreat(use, options);
+    if (threat) throw cannotKeep(model, name, threat);
+    if (owner !== 'root') held[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
+    for (const index of possibleIndices(data)) {
+      if (fixed.has(index)) continue;
+      fixed.add(index);
+      const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
+      for (const collection of ['nodes', 'animations', 'meshes', 'skins', 'materials', 'textures', 'images'] as const)
+        held[collection].set(index, reason);
+    }
+  }
+  return [...fixed];
+}
+
+const METADATA = ['KHR_xmp_json_ld', 'KHR_xmp'];
+/** These hide, move or describe a node with all that is below it. */
+const SUBTREE_EXTENSIONS = ['KHR_node_visibility', 'VRMC_node_constraint', ...METADATA];
+
+function carried({ extensions }: { extensions?: JsonObject }, names: string[]): string | undefined {
+  return extensions && names.find((name) => extensions[name]);
+}
+
+function holdMaterials(json: Gltf, held: Held, options: CombineOptions, materials: Holds['materials']): void {
+  json.images.forEach((image, index) => {
+    const metadata = carried(image, METADATA);
+    if (metadata) held.images.set(index, extensionReason(metadata, 'describes its texture'));
+  });
+  const isKept = nameMatcher(options.keepMaterial);
+  const holdsTextures = held.textures.size + held.images.size + held.samplers.size > 0;
+  json.materials.forEach((material, index) => {
+    const reasons = [held.materials.get(index)];
+    for (const { info } of holdsTextures ? texturesOf(material) : []) {
+      reasons.push(held.textures.get(info.index), held.samplers.get(json.textures[info.index].sampler ?? -1));
+      reasons.push(...imagesOfTexture(json, info.index).map((image) => held.images.get(image)));
+    }
+    if (isKept(material.name))
+      reasons.push({ code: 'kept-material', message: `The material "${material.name}" is kept by name.` });
+    // VRM 0.x lists its own shader settings by material index, and finds materials by name.
+    if (json.extensions?.VRM) reasons.push(extensionReason('VRM', 'has settings for its material'));
+    const own = carried(material, ['VRMC_materials_mtoon', 'VRMC_materials_hdr_emissiveMultiplier', 'MSFT_lod']);
+    if (own) reasons.push(extensionReason(own, 'is on its material'));
+    const reason = reasons.find(Boolean);
+    if (reason) materials.set(index, reason);
+  });
+}
+
+/** Why a node's mesh must stay as it is, from what the mesh and its parts carry. */
+function meshHold(json: Gltf, node: Node, held: Held, unknownMaterials: Map<number, Reason>): Reason | undefined {
+  const mesh = json.meshes[node.mesh!];
+  if (ENGINE_NAME.test(mesh.name ?? ''))
+    return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
+  const own = held.meshes.get(node.mesh!) ?? held.skins.get(node.skin ?? -1);
+  if (own) return own;
+  const [extension] = Object.keys(mesh.extensions ?? {});
+  if (extension) return extensionReason(extension, 'describes this mesh');
+  if (!unknownMaterials.size && !held.accessors.size) return undefined;
+  return mesh.primitives
+    .flatMap(({ material = -1, indices = -1, attributes, targets = [] }) => [
+      unknownMaterials.get(material),
+      ...[indices, ...[attributes, ...targets].flatMap((set) => Object.values(set))].map((accessor) =>
+        held.accessors.get(accessor),
+      ),
+    ])
+    .find(Boolean);
+}
+
+/** Pins whole subtrees: by name, by selection, and where another scene shows them too. */
+function pinSubtrees(
+  json: Gltf,
+  scene: Scene,
+  options: CombineOptions,
+  selection: Selection,
+  pinned: Holds['pinned'],
+): void {
+  const [isKept, isChosen] = [nameMatcher(options.keep), nameMatcher(options.only)];
+  const keptNodes = new Set(selection.keepNodes);
+  const chosen = new Set(selection.onlyNodes);
+  const choosesAll = !options.only.length && !chosen.size;
+  const elsewhere = new Set(json.scenes.flatMap(({ nodes = [] }, index) => (index === (json.scene ?? 0) ? [] : nodes)));
+  const subtreeReason = (index: number): Reason | undefined => {
+    const { name, extensions } = json.nodes[index];
+    if (keptNodes.has(index) || isKept(name))
+      return { code: 'kept', message: `"${labelOf(json.nodes[index], 'node', index)}" is kept separate.` };
+    if (name && ENGINE_NAME.test(name)) return { code: 'engine-name', message: `Engines read the name "${name}".` };
+    if (extensions?.MSFT_lod) return extensionReason('MSFT_lod', 'swaps it by distance');
+    return elsewhere.has(index) ? { code: 'other-scene', message: 'Another scene shows it too.' } : undefined;
+  };
+  for (const node of scene.order) {
+    const parent = scene.parents[node];
+    const reason = (parent === NO_NODE ? undefined : pinned.get(parent)) ?? subtreeReason(node);
+    if (reason) pinned.set(node, reason);
+    if (!choosesAll && (chosen.has(parent) || isChosen(json.nodes[node].name))) chosen.add(node);
+  }
+  if (choosesAll) return;
+  const outside: Reason = { code: 'not-selected', message: 'It is outside the part that was chosen.' };
+  for (const node of scene.order) if (!chosen.has(node) && !pinned.has(node)) pinned.set(node, outside);
+}
+
+export function findHolds(model: Model, scene: Scene, options: CombineOptions, selection: Selection): Holds {
+  const { json } = model;
+  const held = Object.fromEntries(COLLECTIONS.map((name) => [name, new Map()])) as Held;
+  const unknown = unknownExtensions(json);
+  const holds: Holds = {
+    pinned: new Map(),
+    solo: new Map(),
+    frames: new Map(),
+    materials: new Map(),
+    fixed: holdForUnknown(model, unknown, options, held),
+  };
+  const unknownMaterials = new Map(
+    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, held.materials.get(item)!]] : [])),
+  );
+  const soloMeshes = new Map<number, Reason>();
+  const subtrees = new Map<number, Reason>();
+  visitReferences(
+    json,
+    (index, { target, hold, extension }) => {
+      const fixed = target === 'nodes' ? subtrees : held[target as Collection];
+      (hold === 'fixed' ? fixed : hold === 'frame' ? holds.frames : target === 'nodes' ? holds.solo : soloMeshes)?.set(
+        index,
+        extensionReason(extension!, 'refers to it'),
+      );
+    },
+    ({ hold }) => hold !== undefined,
+  );
+  // Merging morphed meshes would renumber the clip's channels and samplers.
+  for (const { clip, node, path } of held.animations.size ? scene.tracks : []) {
+    if (path === 'weights' && held.animations.has(clip)) holds.solo.set(node, held.animations.get(clip)!);
+  }
+  holdMaterials(json, held, options, holds.materials);
+  pinSubtrees(json, scene, options, selection, holds.pinned);
+  for (const index of scene.order) {
+    const node = json.nodes[index];
+    // A spring or a level of detail takes in everything below the node that it names.
+    if (subtrees.has(scene.parents[index])) subtrees.set(index, subtrees.get(scene.parents[index])!);
+    const own = subtrees.get(index) ?? held.nodes.get(index);
+    const control = carried(node, SUBTREE_EXTENSIONS);
+    if (own || control) holds.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
+    if (node.mesh === undefined) continue;
+    const pin = holds.pinned.get(index) ?? own ?? meshHold(json, node, held, unknownMaterials);
+    if (pin) holds.pinned.set(index, pin);
+    // A merged skinned mesh goes beside its first part, which would take it out from under this node.
+    if (control && node.skin !== undefined) holds.solo.set(index, holds.frames.get(index)!);
+    if (soloMeshes.has(node.mesh)) holds.solo.set(index, soloMeshes.get(node.mesh)!);
+    if (node.extensions?.[INSTANCING])
+      holds.solo.set(index, { code: 'instanced', message: 'It is already instanced on the GPU.' });
+  }
+  return holds;
+}

@@ -1,0 +1,110 @@
+import type { Draw } from '../../scene/draws';
+import { sharedBounds } from '../../gltf/accessors';
+import { transformPoint } from '../../gltf/matrices';
+import { BASE_COLOR, EMISSIVE, TRANSMISSION } from '../../gltf/slots';
+import { groupBy, max } from '../../util/collections';
+import type { Look } from '../../scene/materials';
+import type { Survey } from '../../scene/survey';
+
+/**
+ * Swapping two blended layers changes a pixel by the product of their opacities times the difference of their
+ * colours. Below this share of full scale, their order does not show.
+ */
+const UNSEEN = 0.05;
+/** How much lighting alone may set two surfaces of one colour apart. */
+const LIGHTING_SPREAD = 0.25;
+
+function colourOf(look: Look): number[] {
+  return [...look.slots].findLast(([slot]) => slot.coverage)![1].value;
+}
+
+/** The most that a surface can hide of what is behind it. */
+function opacityOf(look: Look): number {
+  const base = look.slots.get(BASE_COLOR)!;
+  const transmission = look.slots.get(TRANSMISSION);
+  const passed =
+    transmission && !transmission.texture && !base.texture
+      ? transmission.value[0] * Math.min(...base.value.slice(0, 3))
+      : 0;
+  return (look.alphaMode === 'BLEND' ? colourOf(look)[3] : 1) * Math.max(1 - passed, LIGHTING_SPREAD);
+}
+
+interface Layer {
+  opacity: number;
+  /** Undefined where it varies over the surface. */
+  colour: number[] | undefined;
+  spread: number;
+  draws: Draw[];
+}
+
+function layerOf(look: Look, draws: Draw[]): Layer {
+  const isPlain = !look.textures.length && draws.every(({ primitive }) => primitive.attributes.COLOR_0 === undefined);
+  const glow = look.slots.get(EMISSIVE)!.value;
+  const colour = isPlain ? [0, 1, 2].map((channel) => colourOf(look)[channel] + glow[channel]) : undefined;
+  // Something else may change a kept material, so nothing is known about it.
+  const isKnown = !look.fixed;
+  return {
+    opacity: isKnown ? opacityOf(look) : 1,
+    colour,
+    spread: look.constants.KHR_materials_unlit ? 0 : LIGHTING_SPREAD,
+    draws,
+  };
+}
+
+function commute(a: Layer, b: Layer): boolean {
+  const { colour: first } = a;
+  const { colour: second } = b;
+  const difference =
+    first && second
+      ? max(first.keys(), (channel) => Math.abs(first[channel] - second[channel])) + Math.max(a.spread, b.spread)
+      : 1;
+  return a.opacity * b.opacity * Math.min(1, difference) <= UNSEEN;
+}
+
+/** Comparing every pair of more see-through materials than this is not worth the time. */
+const MOST_COMPARED = 1000;
+
+/** True where the draws lie side by side in one axis-aligned plane, as decals on a floor do: no view puts one behind another. */
+function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
+  if (draws.length > MOST_COMPARED) return false;
+  if (
+    draws.some(
+      ({ mover, skin, primitive, instances }) =>
+        mover !== draws[0].mover || skin !== undefined || primitive.targets || instances,
+    )
+  )
+    return false;
+  const boxes = draws.map((draw) => {
+    const { min: low, max: high } = sharedBounds(survey.geometry(draw).attributes.POSITION);
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
+      transformPoint(
+        draw.world,
+        low.map((value, axis) => ((bits >> axis) & 1 ? high[axis] : value)),
+      ),
+    );
+    return [0, 1, 2].map((axis) => [-max(corners, (corner) => -corner[axis]), max(corners, (corner) => corner[axis])]);
+  });
+  const slack = 1e-5 * max(boxes.flat(), ([low, high]) => high - low);
+  const isFlat = [0, 1, 2].some((axis) =>
+    boxes.every((box) => box[axis].every((value) => Math.abs(value - boxes[0][axis][0]) <= slack)),
+  );
+  const overlap = (a: number[][], b: number[][]): boolean =>
+    [0, 1, 2].filter((axis) => Math.min(a[axis][1], b[axis][1]) - Math.max(a[axis][0], b[axis][0]) > slack).length >= 2;
+  return isFlat && boxes.every((box, i) => boxes.slice(0, i).every((other) => !overlap(box, other)));
+}
+
+/**
+ * The see-through draws whose place in the drawing order shows. Engines sort whole draws by distance,
+ * so a draw may merge only if it could change places with every other see-through draw in the scene.
+ */
+export function findOrdered(survey: Survey, looks: Look[]): Set<Draw> {
+  const seeThrough = survey.scene.draws.filter(({ index }) => looks[index].isSeeThrough);
+  const layers = [...groupBy(seeThrough, ({ index }) => looks[index])].map(([look, draws]) => layerOf(look, draws));
+  if (layers.length > MOST_COMPARED) return new Set(seeThrough);
+  const ordered = layers
+    .filter((layer) => layers.some((other) => (other !== layer || layer.draws.length > 1) && !commute(layer, other)))
+    .flatMap(({ draws }) => draws);
+  return new Set(
+    ordered.length && ordered.every(({ corners }) => corners) && lieSideBySide(survey, ordered) ? [] : ordered,
+  );
+}

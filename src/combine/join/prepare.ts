@@ -1,0 +1,61 @@
+import { ANIMATION_POINTER } from '../../gltf/animation';
+import { InputError } from '../../gltf/errors';
+import { findExtensions, namedFiles, removeExtension } from '../../gltf/extensions';
+import { FORMAT_EXTENSIONS } from '../../gltf/images';
+import { DRACO, extensionOf, MESHOPT_EXTENSIONS, QUANTIZATION, type Animation, type Model } from '../../gltf/model';
+import type { Part } from './assemble';
+import { unknownExtensions } from '../constraints/constraints';
+import type { CombineOptions } from '../options';
+
+/** Without these the data that they encode could not be read. */
+const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];
+
+function dropExtensions({ json }: Model, names: string[]): string[] {
+  const present = names.filter((name) => json.extensionsUsed?.includes(name));
+  if (!present.length) return present;
+  for (const { name, holder } of findExtensions(json)) if (present.includes(name)) removeExtension(holder, name);
+  for (const name of present) removeExtension(json, name);
+  json.extensionsUsed = json.extensionsUsed!.filter((name) => !present.includes(name));
+  json.extensionsRequired = json.extensionsRequired?.filter((name) => !present.includes(name));
+  // A channel whose pointer is gone, or points into what is gone, has no target.
+  const hasTarget = ({ target }: Animation['channels'][number]): boolean => {
+    const pointer = extensionOf<{ pointer?: string }>(target, ANIMATION_POINTER)?.pointer;
+    return pointer
+      ? !present.some((name) => pointer.includes(`/extensions/${name}/`))
+      : (target.path as string) !== 'pointer' || !!target.extensions;
+  };
+  for (const clip of json.animations) clip.channels = clip.channels.filter(hasTarget);
+  json.animations = json.animations.filter(({ channels }) => channels.length);
+  return present;
+}
+
+/** Combine cannot know how an unknown extension reads a file, so it cannot bring that file along. */
+function filesLeftBehind({ json }: Model): string[] {
+  const sentences = unknownExtensions(json).flatMap(({ name, holder }) =>
+    namedFiles(holder.extensions[name]).map(
+      (uri) => `The file "${uri}", which the extension ${name} names. Keep it beside the result.`,
+    ),
+  );
+  return [...new Set(sentences)];
+}
+
+/** Makes one model of a job's files, without the extensions that the user asked to drop. */
+export async function prepareModel(parts: Part[], { dropExtension }: CombineOptions): Promise<Model> {
+  const encoding = dropExtension.find((name) => ENCODINGS.includes(name));
+  if (encoding)
+    throw new InputError(
+      `${encoding} cannot be dropped, since it holds the model's data. Use --compression none to decode it.`,
+    );
+  const dropped = [...new Set(parts.flatMap(({ model }) => dropExtensions(model, dropExtension)))];
+  const unread = parts.flatMap(({ model }) => model.lost?.splice(0) ?? []);
+  const isSingle = parts.length === 1 && parts[0].bone === undefined;
+  const model = isSingle ? parts[0].model : await (await import('./assemble')).assemble(parts);
+  return Object.assign(model, {
+    lost: [
+      ...dropped.map((name) => `The extension ${name}, as asked.`),
+      ...unread,
+      ...filesLeftBehind(model),
+      ...(model.lost ?? []),
+    ],
+  });
+}

@@ -1,0 +1,119 @@
+import { readFloats } from '../../gltf/accessors';
+import { determinant, IDENTITY, invert, keepsAngles, multiply, nearlyEqual, type Matrix } from '../../gltf/matrices';
+import type { Model } from '../../gltf/model';
+import { cached } from '../../util/collections';
+import type { Survey } from '../../scene/survey';
+import type { Binding, Joint, Member, Rig } from './types';
+
+/** Byte-sized joint indices, and what the most limited engines allow. */
+export const MOST_JOINTS = 256;
+/** Inverse bind matrices that went through 32-bit products agree about this well. */
+const SAME_BIND = 2e-5;
+
+export function jointsOf(model: Model, skin: number): Joint[] {
+  const { joints, inverseBindMatrices } = model.json.skins[skin];
+  const values = inverseBindMatrices === undefined ? undefined : readFloats(model, inverseBindMatrices);
+  return joints.map((node, i) => ({
+    node,
+    inverseBind: values ? Array.from(values.subarray(16 * i, 16 * i + 16)) : IDENTITY,
+  }));
+}
+
+/** Only these may be baked into skinned vertices: a shader turns normals with the plain matrix. */
+const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
+  !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, 1e-3);
+
+/**
+ * Gathers members into one skin. Skins often differ by one transform of the whole mesh, which is baked into its
+ * vertices. Where a joint still needs a second inverse bind matrix, it is listed twice.
+ */
+export class RigBuilder implements Rig {
+  readonly joints: Joint[] = [];
+  readonly bindings = new Map<Member, Binding>();
+  private readonly places = new Map<number, number[]>();
+  /** An inverse bind matrix for each joint seen, used or not, in the merged mesh's space. */
+  private readonly known = new Map<number, Matrix>();
+  private readonly skins = new Map<number, { matrix: Matrix; joints: Joint[] }>();
+  /** From the merged mesh's space to the world, at rest. */
+  private bindShape = IDENTITY;
+  private limit = MOST_JOINTS;
+
+  constructor(private readonly survey: Survey) {}
+
+  private restMatrix({ node, inverseBind }: Joint): Matrix {
+    return multiply(this.survey.scene.world[node] ?? IDENTITY, inverseBind);
+  }
+
+  private enterSkin(skin: number): { matrix: Matrix; joints: Joint[] } {
+    const own = jointsOf(this.survey.model, skin);
+    if (!this.known.size && isUpright(this.restMatrix(own[0]))) this.bindShape = this.restMatrix(own[0]);
+    const shared = own.find(({ node }) => this.known.has(node));
+    const [theirs, ours] = shared
+      ? [shared.inverseBind, this.known.get(shared.node)!]
+      : [this.restMatrix(own[0]), this.bindShape];
+    const inverse = invert(ours);
+    const change = inverse && multiply(inverse, theirs);
+    const matrix = isUpright(change) && !nearlyEqual(IDENTITY, change) ? change : IDENTITY;
+    const undo = matrix === IDENTITY ? IDENTITY : invert(matrix)!;
+    const joints = own.map(({ node, inverseBind }) => ({ node, inverseBind: multiply(inverseBind, undo) }));
+    for (const { node, inverseBind } of joints) if (!this.known.has(node)) this.known.set(node, inverseBind);
+    return { matrix, joints };
+  }
+
+  private carrier(node: number): Joint {
+    const known = this.known.get(node);
+    if (known && isUpright(this.restMatrix({ node, inverseBind: known }))) return { node, inverseBind: known };
+    return { node, inverseBind: multiply(invert(this.survey.scene.world[node])!, this.bindShape) };
+  }
+
+  private placeOf({ node, inverseBind }: Joint): number | undefined {
+    return this.places.get(node)?.find((place) => nearlyEqual(this.joints[place].inverseBind, inverseBind, SAME_BIND));
+  }
+
+  private enter(joint: Joint): number {
+    const place = this.placeOf(joint);
+    if (place !== undefined) return place;
+    cached(this.places, joint.node, () => []).push(this.joints.length);
+    return this.joints.push(joint) - 1;
+  }
+
+  /** Adds a member, unless its joints would take the skin past its limit. */
+  tryAdd(member: Member): boolean {
+    const { draw, frame, matrix } = member;
+    const skin = draw.skin === undefined ? undefined : cached(this.skins, draw.skin, () => this.enterSkin(draw.skin!));
+    const used = skin ? this.survey.weightedJoints(draw) : [];
+    const needed = skin ? used.map((joint) => skin.joints[joint]) : [this.carrier(frame)];
+    const limit = Math.max(this.limit, skin?.joints.length ?? 0);
+    if (this.joints.length + needed.filter((joint) => this.placeOf(joint) === undefined).length > limit) return false;
+    this.limit = limit;
+    const places = needed.map((joint) => this.enter(joint));
+    if (skin) {
+      const joints = new Array<number>(skin.joints.length).fill(0);
+      used.forEach((joint, i) => (joints[joint] = places[i]));
+      if (!this.joints.length) this.enter(skin.joints[0]);
+      this.bindings.set(member, { matrix: skin.matrix, joints });
+    } else {
+      this.bindings.set(member, { matrix: multiply(invert(needed[0].inverseBind)!, matrix), joints: places[0] });
+    }
+    return true;
+  }
+}
+
+/** Whether members can be one draw only as a skinned mesh. */
+export function needsRig(members: Member[]): boolean {
+  return members.some(({ draw, frame }) => draw.skin !== undefined || frame !== members[0].frame);
+}
+
+/** One rig for as many of the members as the joint limit allows, then another. */
+export function buildRigs(survey: Survey, members: Member[]): Rig[] {
+  const rigs: RigBuilder[] = [];
+  // Skinned members set the bind pose, and rigid ones follow it.
+  for (const member of members.toSorted(
+    (a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined),
+  )) {
+    if (rigs.slice(-4).some((rig) => rig.tryAdd(member))) continue;
+    rigs.push(new RigBuilder(survey));
+    rigs.at(-1)!.tryAdd(member);
+  }
+  return rigs;
+}

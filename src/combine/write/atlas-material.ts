@@ -1,0 +1,69 @@
+import { CLAMP, setValueAt } from '../../gltf/materials';
+import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
+import type { Look } from '../../scene/materials';
+import { texturesIn, type Atlas, type Layer, type Page } from '../../atlas/layout/types';
+import { factorsOf } from '../../atlas/layout/factors';
+import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, SLOTS, type Slot } from '../../gltf/slots';
+
+/** The texture of each page. */
+export type PageTextures = Map<Page, number>;
+
+/** The sampler that a page's sources had, but clamped where tiles carry their own wrapping. */
+export function samplerOf(json: Gltf, layer: Layer, page: Page): JsonObject {
+  const texture = layer.contents.flatMap(({ values }) => texturesIn(values, page.slots))[0];
+  const { magFilter, minFilter } = texture
+    ? (json.samplers[json.textures[texture.info.index].sampler ?? -1] ?? {})
+    : { magFilter: 9729, minFilter: 9729 };
+  const [wrapS, wrapT] = layer.inlaidWrap ?? [CLAMP, CLAMP];
+  return { magFilter, minFilter, wrapS, wrapT };
+}
+
+function writeFactors(json: Gltf, material: Material, slot: Slot, value: number[]): void {
+  const strength = slot === EMISSIVE ? Math.max(1, ...value.slice(0, 3)) : 1;
+  if (strength > 1) {
+    setValueAt(material, `extensions/${EMISSIVE_STRENGTH}/emissiveStrength`, strength);
+    declareExtension(json, EMISSIVE_STRENGTH, false);
+  }
+  for (const { path, channels, default: fallback } of slot.factors) {
+    const parts = channels.map((channel) => value[channel] / strength);
+    if (parts.join() !== String(fallback)) setValueAt(material, path, Array.isArray(fallback) ? parts : parts[0]);
+  }
+}
+
+/** What a batch needs of its material, beyond the atlas. A batch pays only for the features that its own parts use. */
+export interface MaterialState {
+  alphaMode: Look['alphaMode'];
+  doubleSided: boolean;
+  /** That map is valid only on a mesh with a tangent space, which a batch without it may lack. */
+  hasClearcoatNormals: boolean;
+  constants: Look['constants'];
+}
+
+export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, textures: PageTextures): Material {
+  const material: Material = { pbrMetallicRoughness: {} };
+  if (Object.keys(state.constants).length) material.extensions = structuredClone(state.constants);
+  for (const slot of SLOTS.filter(({ extension }) => !extension || state.constants[extension])) {
+    if (slot === CLEARCOAT_NORMAL && !state.hasClearcoatNormals) continue;
+    const shared = atlas.shared.get(slot);
+    if (shared) {
+      writeFactors(json, material, slot, shared.value);
+      if (shared.texture) setValueAt(material, slot.texture, structuredClone(shared.texture.info));
+      continue;
+    }
+    const layer = atlas.layers.find(({ slots }) => slots.includes(slot))!;
+    const { factor, strength } = factorsOf(atlas, slot);
+    writeFactors(json, material, slot, factor);
+    const info: JsonObject = {
+      index: textures.get(layer.pages.find(({ slots }) => slots.includes(slot))!),
+      texCoord: layer.texCoord || undefined,
+    };
+    if (strength !== 1) info[slot.strength!] = strength;
+    setValueAt(material, slot.texture, info);
+  }
+  if (state.alphaMode !== 'OPAQUE') material.alphaMode = state.alphaMode;
+  if (state.alphaMode === 'MASK') material.alphaCutoff = atlas.cutoff;
+  if (state.doubleSided) material.doubleSided = true;
+  const source = json.materials[atlas.looks[0].material ?? -1] ?? {};
+  if (hasExtras(source)) material.extras = source.extras;
+  return material;
+}

@@ -1,0 +1,199 @@
+import { asFloats, boundsOf, floatStream, newStream, type Format, type Stream } from '../../gltf/accessors';
+import { mapValues, type Attributes, type Geometry } from '../../gltf/geometry';
+import { compose, IDENTITY, multiply, type Matrix } from '../../gltf/matrices';
+import type { Layer } from '../../atlas/layout/types';
+import { remapUv, swatchUv } from '../../atlas/uv/remap';
+import { max } from '../../util/collections';
+import { MOST_SHORT_INDEXED } from '../plan/layout';
+import type { Batch } from '../plan/types';
+import { bakeInfluences } from './influences';
+import {
+  copyElements,
+  copyIndices,
+  normalMatrix,
+  quantize,
+  transformDirectionDeltas,
+  transformDirections,
+  transformPositions,
+} from './kernels';
+import { separateCharts } from './lightmap';
+import { farOrigin, listPieces, type Piece } from './pieces';
+
+type Baked = Record<string, Float32Array>;
+
+/** Any unit tangent at right angles to the normal: it is used only with a flat normal map. */
+function inventTangents({ firstVertex, geometry }: Piece, { NORMAL: normals, TANGENT: out }: Baked): void {
+  for (let vertex = firstVertex; vertex < firstVertex + geometry.count; vertex++) {
+    const [x, y, z] = [normals[3 * vertex], normals[3 * vertex + 1], normals[3 * vertex + 2]];
+    const length = Math.abs(y) < 0.9 ? Math.sqrt(x * x + z * z) : Math.sqrt(y * y + z * z);
+    out.set(Math.abs(y) < 0.9 ? [z / length, 0, -x / length, 1] : [0, z / length, -y / length, 1], 4 * vertex);
+  }
+}
+
+function bakeTangents(piece: Piece, baked: Baked): void {
+  const { geometry, matrix, mirrored, facing, firstVertex } = piece;
+  if (!geometry.attributes.TANGENT) return inventTangents(piece, baked);
+  const source = asFloats(geometry.attributes.TANGENT);
+  transformDirections(source, matrix, facing, baked.TANGENT, 4 * firstVertex, 4);
+  const handedness = mirrored ? -facing : facing;
+  for (let i = 0; i < geometry.count; i++)
+    baked.TANGENT[4 * (firstVertex + i) + 3] =
+      source.array[source.offset + i * source.stride + 3] < 0 ? -handedness : handedness;
+}
+
+function bakeColours(
+  { member: { look, tint }, geometry, firstVertex }: Piece,
+  colours: Float32Array,
+  size: number,
+  isMasked: boolean,
+): void {
+  const out = colours.subarray(size * firstVertex, size * (firstVertex + geometry.count)).fill(1);
+  if (geometry.attributes.COLOR_0) copyElements(asFloats(geometry.attributes.COLOR_0), out, 0, size);
+  if (tint) for (let at = 0; at < out.length; at += size) for (let c = 0; c < 3; c++) out[at + c] *= tint[c];
+  // An opaque part ignored its alpha, which a masked material would not.
+  if (size === 4 && isMasked && look.alphaMode === 'OPAQUE') for (let at = 3; at < out.length; at += 4) out[at] = 1;
+}
+
+/** Remapping is worked out for the welded vertices, so an unwelded piece takes its UVs from those. */
+function bakeAtlasUv({ member, geometry, firstVertex }: Piece, layer: Layer, out: Float32Array): void {
+  if (geometry === member.geometry) return remapUv(geometry, member.look, layer, out, firstVertex);
+  const welded = new Float32Array(2 * member.geometry.count);
+  remapUv(member.geometry, member.look, layer, welded, 0);
+  member.geometry.indices.forEach((vertex, corner) =>
+    out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * (firstVertex + corner)),
+  );
+}
+
+/** On a palette, all of a piece's vertices have one pair of 16-bit coordinates, which fills like a single number. */
+function bakePaletteUv(layer: Layer, format: Format, { vertices }: Batch, pieces: Piece[]): Stream {
+  const stream = newStream(format, vertices);
+  const pairs = new Uint32Array(stream.array.buffer);
+  for (const { member, geometry, firstVertex } of pieces) {
+    const uv = swatchUv(member.look, layer);
+    pairs.fill(
+      Math.round(uv[0] * 65535) + 65536 * Math.round(uv[1] * 65535),
+      firstVertex,
+      firstVertex + geometry.count,
+    );
+  }
+  return stream;
+}
+
+/** The function that writes one piece's share of an attribute. */
+function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (piece: Piece) => void {
+  const out = baked[name];
+  const layer = batch.atlas?.layers.find(({ texCoord }) => name === `TEXCOORD_${texCoord}`);
+  if (layer) return (piece) => bakeAtlasUv(piece, layer, out);
+  if (name === 'POSITION')
+    return ({ geometry, matrix, firstVertex }) =>
+      transformPositions(asFloats(geometry.attributes.POSITION), matrix, 1, out, 3 * firstVertex);
+  if (name === 'NORMAL') {
+    return ({ geometry, matrix, facing, firstVertex }) =>
+      transformDirections(asFloats(geometry.attributes.NORMAL), normalMatrix(matrix), facing, out, 3 * firstVertex, 3);
+  }
+  if (name === 'TANGENT') return (piece) => bakeTangents(piece, baked);
+  if (name !== 'COLOR_0')
+    return ({ geometry: { attributes }, firstVertex }) =>
+      attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
+  const isMasked = batch.members.some(({ look }) => look.alphaMode === 'MASK');
+  return (piece) => bakeColours(piece, out, size, isMasked);
+}
+
+function bakeTarget(
+  sources: Map<number, number>,
+  name: string,
+  format: Format,
+  { vertices }: Batch,
+  pieces: Piece[],
+): Float32Array {
+  const out = new Float32Array(vertices * format.size);
+  for (const { member, geometry, matrix, facing, firstVertex } of pieces) {
+    const delta = geometry.targets[sources.get(member.draw.node) ?? -1]?.[name];
+    const base = geometry.attributes[name];
+    const at = format.size * firstVertex;
+    if (!delta || !base) continue;
+    if (name === 'POSITION') transformPositions(asFloats(delta), matrix, 0, out, at);
+    else if (name === 'NORMAL' || name === 'TANGENT')
+      transformDirectionDeltas(
+        asFloats(delta),
+        asFloats(base),
+        name === 'NORMAL' ? normalMatrix(matrix) : matrix,
+        facing,
+        out,
+        at,
+      );
+    else copyElements(asFloats(delta), out, at, format.size);
+  }
+  return out;
+}
+
+/** Scales positions and their deltas into the range of normalized integers. Returns the transform that undoes it. */
+function fitToUnitCube(positions: Float32Array, deltas: Float32Array[]): Matrix {
+  const { min: low, max: high } = boundsOf(floatStream(positions, 3));
+  const centre = low.map((value, axis) => (value + high[axis]) / 2);
+  const reach = max(
+    deltas.map((values) => boundsOf(floatStream(values, 1))),
+    ({ min: [least], max: [most] }) => Math.max(-least, most),
+  );
+  // One scale for all axes leaves normals alone.
+  const scale =
+    Math.max(
+      reach,
+      max(low.keys(), (axis) => high[axis] - centre[axis]),
+    ) || 1;
+  for (let i = 0; i < positions.length; i++) positions[i] = (positions[i] - centre[i % 3]) / scale;
+  for (const values of deltas) for (let i = 0; i < values.length; i++) values[i] /= scale;
+  return compose(centre, undefined, [scale, scale, scale]);
+}
+
+export interface BakedBatch {
+  geometry: Geometry;
+  /** What the node or the skin must apply to the stored positions. */
+  dequantize?: Matrix;
+}
+
+/** Carries out one batch: every array is sized by the plan, and allocated once. */
+export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
+  const { layout, vertices, corners, shapes } = batch;
+  const origin = farOrigin(batch);
+  const pieces = listPieces(batch, origin);
+  const stored = bakeInfluences(batch, pieces);
+  for (const layer of batch.atlas?.layers ?? []) {
+    const name = `TEXCOORD_${layer.texCoord}`;
+    const isPalette = layout.attributes[name].normalized && layer.contents.every(({ source }) => !source);
+    if (isPalette) stored[name] = bakePaletteUv(layer, layout.attributes[name], batch, pieces);
+  }
+  const baked: Baked = {};
+  // Invented tangents are made from the baked normals.
+  const names = Object.keys(layout.attributes)
+    .filter((name) => !stored[name])
+    .sort((a, b) => Number(a === 'TANGENT') - Number(b === 'TANGENT'));
+  for (const name of names) {
+    baked[name] = new Float32Array(vertices * layout.attributes[name].size);
+    pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
+  }
+  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.members[0].draw.topology === 'triangles')
+    separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
+  const targets = shapes.map(({ sources }) =>
+    mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
+  );
+  const rescale = layout.rescalesPositions
+    ? fitToUnitCube(
+        baked.POSITION,
+        targets.flatMap(({ POSITION }) => POSITION ?? []),
+      )
+    : undefined;
+  const dequantize = origin ? multiply(compose(origin), rescale ?? IDENTITY) : rescale;
+  const indices = vertices > MOST_SHORT_INDEXED ? new Uint32Array(corners) : new Uint16Array(corners);
+  const isSurface = batch.members[0].draw.topology === 'triangles';
+  for (const { geometry, mirrored, facing, firstVertex, firstCorner } of pieces) {
+    copyIndices(geometry.indices, firstVertex, isSurface && mirrored !== facing < 0, indices, firstCorner);
+  }
+  const store = (values: Baked, formats: Record<string, Format>): Attributes =>
+    mapValues(values, (array, name) => quantize(array, formats[name]));
+  const attributes = { ...store(baked, layout.attributes), ...stored };
+  return {
+    geometry: { count: vertices, indices, attributes, targets: targets.map((target) => store(target, layout.targets)) },
+    dequantize,
+  };
+}

@@ -1,0 +1,102 @@
+import { FORMAT_EXTENSIONS } from '../../gltf/images';
+import { setValueAt, texCoordOf, texturesOf } from '../../gltf/materials';
+import { declareExtension, VARIANTS, type Gltf, type Material } from '../../gltf/model';
+import type { Atlas, Layer, Page } from '../../atlas/layout/types';
+import { atlasMaterial, samplerOf, type MaterialState, type PageTextures } from './atlas-material';
+import { BASE_COLOR, CLEARCOAT_NORMAL } from '../../gltf/slots';
+import { cached, unique } from '../../util/collections';
+import type { Look } from '../../scene/materials';
+import type { Batch } from '../plan/types';
+
+/** A page and the texture that shows it. The image gets its bytes once the page is encoded. */
+export interface PageEntry {
+  atlas: Atlas;
+  layer: Layer;
+  page: Page;
+  image: Gltf['images'][number];
+}
+
+export function pointTextureAt(
+  json: Gltf,
+  texture: Gltf['textures'][number],
+  image: number,
+  format: Page['format'],
+): void {
+  const extension = FORMAT_EXTENSIONS[format];
+  if (!extension) return void (texture.source = image);
+  texture.extensions = { ...texture.extensions, [extension]: { source: image } };
+  declareExtension(json, extension, true);
+}
+
+/** Adds the materials and textures of the batches, each once. */
+export class MaterialStore {
+  readonly pages: PageEntry[] = [];
+  private readonly textures: PageTextures = new Map();
+  private readonly samplers = new Map<string, number>();
+  private readonly materials = new Map<Atlas | Look, Map<string, number>>();
+  private atlasMaterials = 0;
+
+  constructor(
+    private readonly json: Gltf,
+    atlases: Atlas[],
+  ) {
+    for (const atlas of atlases)
+      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(atlas, layer, page);
+  }
+
+  private addPage(atlas: Atlas, layer: Layer, page: Page): void {
+    const { json } = this;
+    const sampler = samplerOf(json, layer, page);
+    const texture = { sampler: cached(this.samplers, JSON.stringify(sampler), () => json.samplers.push(sampler) - 1) };
+    const image = {};
+    pointTextureAt(json, texture, json.images.push(image) - 1, page.format);
+    this.textures.set(page, json.textures.push(texture) - 1);
+    this.pages.push({ atlas, layer, page, image });
+  }
+
+  private once(owner: Atlas | Look, key: string, make: () => Material): number {
+    return cached(
+      cached(this.materials, owner, () => new Map()),
+      key,
+      () => this.json.materials.push(make()) - 1,
+    );
+  }
+
+  materialOf({ atlas, members }: Batch): number | undefined {
+    const looks = unique(members.map(({ look }) => look));
+    if (atlas) {
+      const state: MaterialState = {
+        alphaMode: looks.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
+        hasClearcoatNormals: looks.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
+        doubleSided: looks.every(({ doubleSided }) => doubleSided),
+        constants: Object.fromEntries(
+          looks.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
+        ),
+      };
+      return this.once(atlas, JSON.stringify(state), () => ({
+        name: ++this.atlasMaterials > 1 ? `Atlas_${this.atlasMaterials}` : 'Atlas',
+        ...atlasMaterial(this.json, atlas, state, this.textures),
+      }));
+    }
+    const [look] = looks;
+    if (!members[0].tint) return members[0].draw.primitive.material;
+    return this.once(look, 'untinted', () => {
+      const material = structuredClone(this.json.materials[look.material!]);
+      setValueAt(material, BASE_COLOR.factors[0].path, [
+        1,
+        1,
+        1,
+        material.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1,
+      ]);
+      return material;
+    });
+  }
+
+  /** Whether the batch's second UV set has a meaning other than a lightmap's. */
+  samplesSecondSet({ members }: Batch, material: number | undefined): boolean {
+    const sampled = texturesOf(this.json.materials[material ?? -1]).some(
+      ({ info }) => texCoordOf(info) === 1 || info.texCoord === 1,
+    );
+    return sampled || !!members[0].draw.primitive.extensions?.[VARIANTS] || members[0].look.fixed?.code === 'extension';
+  }
+}

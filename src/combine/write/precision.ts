@@ -1,0 +1,92 @@
+import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
+import { texturesOf } from '../../gltf/materials';
+import { scalesOf, type Matrix } from '../../gltf/matrices';
+import type { Gltf } from '../../gltf/model';
+import { clamp, max, min } from '../../util/collections';
+import { NEAREST } from '../../scene/materials';
+
+const extentOf = (stream: Stream): number => {
+  const { min: low, max: high } = boundsOf(stream);
+  return max(low.keys(), (axis) => high[axis] - low[axis]);
+};
+
+/** The grid that a source's positions lie on, found from the smallest step between neighbours. */
+function sourceGrid(positions: Stream): { step: number; extent: number } {
+  const floats = asFloats(positions);
+  const { array, offset, stride, count } = floats;
+  const extent = extentOf(floats);
+  const noise = extent / 2 ** 20;
+  let gap = Infinity;
+  for (let at = offset + stride, end = offset + count * stride; at < end; at += stride) {
+    for (let c = at; c < at + 3; c++) {
+      const step = Math.abs(array[c] - array[c - stride]);
+      if (step > noise && step < gap) gap = step;
+    }
+  }
+  return { step: clamp(gap, extent / 2 ** 15, extent / 2 ** 11), extent };
+}
+
+/** A part keeps at least this many steps along its longest side, however large the others are. */
+const FEWEST_STEPS = 256;
+
+/**
+ * The grid on which merged positions lose nothing that shows. Merging widens the range, so it is taken
+ * from the sources' own error, not their bit depth; a tiny part may not make it needlessly fine for all.
+ */
+export function positionStep(parts: { positions: Stream; matrix: Matrix }[]): number {
+  const grids = parts.flatMap(({ positions, matrix }) => {
+    const [{ step, extent }, scale] = [sourceGrid(positions), Math.max(...scalesOf(matrix))];
+    return step * scale > 0 ? [{ step: step * scale, extent: extent * scale }] : [];
+  });
+  if (!grids.length) return 1;
+  const shared =
+    Math.max(
+      min(grids, ({ step }) => step),
+      max(grids, ({ step }) => step) / 16,
+    ) / 2;
+  return Math.min(shared, min(grids, ({ extent }) => extent) / FEWEST_STEPS);
+}
+
+/** A quarter of a texel on the largest default page. */
+const UV_STEP = 2 ** -15;
+/** Fine enough to keep a coordinate on its side of an unfiltered texel's border. */
+const NEAREST_UV_STEP = 2 ** -22;
+
+/** The grid that a material's UVs may be rounded to. A texture transform enlarges the error with the coordinates. */
+export function uvStep(json: Gltf, material: number | undefined): number {
+  return Math.min(
+    UV_STEP,
+    min(texturesOf(json.materials[material ?? -1]), ({ info }) => {
+      const isNearest = json.samplers[json.textures[info.index].sampler ?? -1]?.magFilter === NEAREST;
+      return (
+        (isNearest ? NEAREST_UV_STEP : UV_STEP) /
+        Math.max(1, max(info.extensions?.KHR_texture_transform?.scale ?? [], Math.abs))
+      );
+    }),
+  );
+}
+
+export interface Steps {
+  position: number;
+  uv: number;
+}
+
+/** The spacing at which a float attribute may be rounded; zero where it must stay exact. */
+export function attributeStep(name: string, { position, uv }: Steps): number {
+  if (name === 'POSITION') return position;
+  if (name.startsWith('TEXCOORD')) return uv;
+  return /^(NORMAL|TANGENT)$/.test(name) ? 2 ** -9 : /^(COLOR|WEIGHTS)_/.test(name) ? 2 ** -12 : 0;
+}
+
+export function bitsFor(stream: Stream, step: number): number {
+  const extent = step && extentOf(stream);
+  // Draco divides by the extent, and aborts where that overflows. Zero bits leave the values exact.
+  if (!step || (extent > 0 && extent < 1e-20)) return 0;
+  return clamp(Math.ceil(Math.log2(extent / step)), 8, 24);
+}
+
+/** Clears the low bits of floats, which is what lets meshopt compress them. */
+export function snap(values: Float32Array, step: number): Float32Array {
+  const grid = 2 ** Math.floor(Math.log2(step));
+  return values.map((value) => Math.round(value / grid) * grid);
+}

@@ -1,0 +1,94 @@
+import { InputError } from '../gltf/errors';
+
+export interface RgbaImage {
+  data: Uint8Array;
+  width: number;
+  height: number;
+}
+
+/** The part of the Basis Universal module that is used here. */
+interface Basis {
+  KTX2File: new (bytes: Uint8Array) => {
+    isValid(): boolean;
+    getWidth(): number;
+    getHeight(): number;
+    startTranscoding(): number;
+    transcodeImage(
+      target: Uint8Array,
+      level: number,
+      layer: number,
+      face: number,
+      format: number,
+      alpha: number,
+      first: number,
+      second: number,
+    ): number;
+    close(): void;
+    delete(): void;
+  };
+  BasisEncoder: new () => Record<`set${string}`, (...values: unknown[]) => void> & {
+    encode(target: Uint8Array): number;
+    delete(): void;
+  };
+}
+
+const RGBA32 = 13;
+const RAW_PIXELS = 0;
+const DESCRIPTOR_OFFSET_AT = 48;
+const PRIMARIES_AT = 13;
+let basis: Promise<Basis> | undefined;
+
+/** The package's own wrapper cannot decode, and lets the encoder print to standard output. */
+function loadBasis(): Promise<Basis> {
+  return (basis ??= import('ktx2-encoder').then((module) =>
+    new (module as unknown as { NodeBasisEncoder: new () => { init(): Promise<Basis> } }).NodeBasisEncoder().init(),
+  ));
+}
+
+export async function decodeKtx2(bytes: Uint8Array): Promise<RgbaImage> {
+  const file = new (await loadBasis()).KTX2File(bytes);
+  try {
+    if (!file.isValid() || !file.startTranscoding()) throw new InputError('it is not a Basis Universal texture');
+    const [width, height] = [file.getWidth(), file.getHeight()];
+    const data = new Uint8Array(width * height * 4);
+    if (!file.transcodeImage(data, 0, 0, 0, RGBA32, 0, -1, -1)) throw new InputError('its texture data is damaged');
+    return { data, width, height };
+  } finally {
+    file.close();
+    file.delete();
+  }
+}
+
+/** UASTC is close to lossless; ETC1S is several times smaller. */
+export async function encodeKtx2(
+  { data, width, height }: RgbaImage,
+  { srgb, uastc }: { srgb: boolean; uastc: boolean },
+): Promise<Uint8Array> {
+  const encoder = new (await loadBasis()).BasisEncoder();
+  const settings = {
+    StatusOutput: false,
+    CreateKTX2File: true,
+    MipGen: true,
+    MipWrapping: false,
+    Perceptual: srgb,
+    MipSRGB: srgb,
+    KTX2AndBasisSRGBTransferFunc: srgb,
+    UASTC: uastc,
+    KTX2UASTCSupercompression: uastc,
+    PackUASTCFlags: 1,
+    QualityLevel: 255,
+    ETC1SCompressionLevel: 1,
+  };
+  try {
+    for (const [name, value] of Object.entries(settings)) encoder[`set${name}`](value);
+    encoder.setSliceSourceImage(0, data, width, height, RAW_PIXELS);
+    const output = new Uint8Array(2 * width * height + 2 ** 16);
+    const length = encoder.encode(output);
+    if (!length) throw new Error('the KTX2 encoder failed');
+    // glTF wants no colour primaries on data that is not colour, and the encoder always names some.
+    if (!srgb) output[new DataView(output.buffer).getUint32(DESCRIPTOR_OFFSET_AT, true) + PRIMARIES_AT] = 0;
+    return output.slice(0, length);
+  } finally {
+    encoder.delete();
+  }
+}

@@ -1,0 +1,70 @@
+import { texCoordOf, texturesOf, valueAt } from '../gltf/materials';
+import { extensionOf, labelOf, type JsonObject, type Material, type Model } from '../gltf/model';
+import { materialKey } from '../scene/likeness';
+
+/** What batching needs to know of a material. */
+export interface MaterialTraits {
+  /** NO_MATERIAL for the default one. */
+  index: number;
+  name: string;
+  /** The first material that looks the same: often this one. */
+  look: number;
+  /** Equal for materials that differ only in what an atlas can hold: core textures and factors. */
+  shading: string;
+  /** Equal for materials that turn on the same shader features. */
+  variant: string;
+  blended: boolean;
+  doubleSided: boolean;
+  outlined: boolean;
+  transmissive: boolean;
+  /** The names of the attributes that its shader reads. */
+  reads: Set<string>;
+}
+
+export const NO_MATERIAL = -1;
+
+function toonShadingOf({ json }: Model, index: number): { outlined: boolean } | undefined {
+  const current = extensionOf<{ outlineWidthMode?: string }>(json.materials[index], 'VRMC_materials_mtoon');
+  if (current) return { outlined: (current.outlineWidthMode ?? 'none') !== 'none' };
+  const legacy = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
+  return legacy?.shader === 'VRM/MToon'
+    ? { outlined: Boolean(valueAt(legacy, 'floatProperties/_OutlineWidthMode')) }
+    : undefined;
+}
+
+function readTraits(model: Model, index: number, look: number): MaterialTraits {
+  const material: Material = model.json.materials[index] ?? {};
+  const { alphaMode = 'OPAQUE', alphaCutoff = 0.5, doubleSided = false, extensions = {} } = material;
+  const textures = texturesOf(material);
+  const toon = toonShadingOf(model, index);
+  // Toon materials declare themselves unlit only as a fallback.
+  const lit = toon !== undefined || !extensions.KHR_materials_unlit;
+  const reads = new Set(['POSITION', 'COLOR_0', ...textures.map(({ info }) => `TEXCOORD_${texCoordOf(info)}`)]);
+  if (lit) reads.add('NORMAL');
+  if (lit && (extensions.KHR_materials_anisotropy || textures.some(({ path }) => /normalTexture$/i.test(path))))
+    reads.add('TANGENT');
+  return {
+    index,
+    name: index === NO_MATERIAL ? 'default material' : labelOf(material, 'material', index),
+    look,
+    shading: JSON.stringify([alphaMode, alphaMode === 'MASK' && alphaCutoff, doubleSided, extensions]),
+    variant: [alphaMode, doubleSided, ...Object.keys(extensions).sort(), ...textures.map(({ path }) => path)].join(),
+    blended: alphaMode === 'BLEND',
+    doubleSided,
+    outlined: toon?.outlined ?? false,
+    transmissive: Number(valueAt(extensions, 'KHR_materials_transmission/transmissionFactor')) > 0,
+    reads,
+  };
+}
+
+/** By material index, with the default material at NO_MATERIAL. */
+export function readMaterialTraits(model: Model): Map<number, MaterialTraits> {
+  const firstByKey = new Map<string, number>();
+  const traits = new Map([[NO_MATERIAL, readTraits(model, NO_MATERIAL, NO_MATERIAL)]]);
+  for (const index of model.json.materials.keys()) {
+    const key = materialKey(model, index);
+    if (!firstByKey.has(key)) firstByKey.set(key, index);
+    traits.set(index, readTraits(model, index, firstByKey.get(key)!));
+  }
+  return traits;
+}

@@ -1,0 +1,161 @@
+import { accessorBytes } from '../gltf/accessors';
+import { movingNodes, nodeTracks, type Track } from '../gltf/animation';
+import { NO_NODE, readHierarchy, type Hierarchy } from '../gltf/hierarchy';
+import { imageMemory } from '../gltf/images';
+import { LIMITS } from '../gltf/limits';
+import { determinant, type Matrix } from '../gltf/matrices';
+import { extensionOf, INSTANCING, modelError, type Gltf, type Model, type Primitive } from '../gltf/model';
+import { groupBy } from '../util/collections';
+import type { Memory } from '../report/summary';
+
+export type Topology = 'points' | 'lines' | 'triangles';
+
+/** One primitive of one node: what an engine that batches nothing issues as one draw call. */
+export interface Draw {
+  index: number;
+  node: number;
+  mesh: number;
+  /** The primitive's place in its mesh. */
+  slot: number;
+  primitive: Primitive;
+  topology: Topology;
+  vertices: number;
+  /** The length of its index list once strips, fans and loops are written out. */
+  corners: number;
+  world: Matrix;
+  mirrored: boolean;
+  /** The nearest node, itself included, that a clip moves or that is a joint; NO_NODE where it stands still. */
+  mover: number;
+  skin: number | undefined;
+  /** The topmost bone of the skeleton that skins it or that it hangs on; NO_NODE where there is none. */
+  skeleton: number;
+  /** The number of GPU instances, where the node has EXT_mesh_gpu_instancing. */
+  instances: number | undefined;
+}
+
+export interface Scene extends Hierarchy {
+  draws: Draw[];
+  tracks: Track[];
+  /** Nodes whose own transform a clip changes. */
+  moving: Set<number>;
+  joints: Set<number>;
+}
+
+export function topologyOf(mode: number): Topology {
+  return mode >= 4 ? 'triangles' : mode === 0 ? 'points' : 'lines';
+}
+
+export function weightTracksByNode({ tracks }: Scene): Map<number, Track[]> {
+  return groupBy(
+    tracks.filter(({ path }) => path === 'weights'),
+    ({ node }) => node,
+  );
+}
+
+function cornersOf(mode: number, count: number): number {
+  if (mode === 0) return count;
+  if (mode === 1) return count - (count % 2);
+  if (mode <= 3) return count < 2 ? 0 : 2 * (mode === 2 ? count : count - 1);
+  return mode === 4 ? count - (count % 3) : 3 * Math.max(0, count - 2);
+}
+
+/** For each node, the skeleton that it is part of or hangs from. A skin that spans several trees makes them one. */
+function findSkeletons(json: Gltf, { order, parents }: Hierarchy, joints: Set<number>): (node: number) => number {
+  const tops = new Int32Array(json.nodes.length).fill(NO_NODE);
+  for (const node of order) {
+    const above = parents[node] === NO_NODE ? NO_NODE : tops[parents[node]];
+    tops[node] = above === NO_NODE && joints.has(node) ? node : above;
+  }
+  const skeletonOf = (node: number): number => {
+    let top = tops[node];
+    while (top !== NO_NODE && tops[top] !== top) top = tops[top] = tops[tops[top]];
+    return top;
+  };
+  for (const skin of json.skins) {
+    for (const joint of skin.joints) {
+      const [first, other] = [skeletonOf(skin.joints[0]), skeletonOf(joint)];
+      if (first !== NO_NODE && other !== NO_NODE) tops[other] = first;
+    }
+  }
+  return skeletonOf;
+}
+
+export function instanceAttributes(json: Gltf, node: number): number[] {
+  return Object.values(
+    extensionOf<{ attributes?: Record<string, number> }>(json.nodes[node], INSTANCING)?.attributes ?? {},
+  );
+}
+
+/** Lists the draws of the scene that is shown. It decodes no geometry and no image. */
+export function readScene(model: Model): Scene {
+  const { json } = model;
+  const hierarchy = readHierarchy(json);
+  const tracks = nodeTracks(json);
+  const moving = movingNodes(model, tracks);
+  const joints = new Set([...json.skins.flatMap((skin) => skin.joints), ...(model.bones ?? [])]);
+  const skeletonOf = findSkeletons(json, hierarchy, joints);
+  const total = hierarchy.order.reduce(
+    (sum, node) => sum + (json.meshes[json.nodes[node].mesh ?? -1]?.primitives.length ?? 0),
+    0,
+  );
+  if (total > LIMITS.draws) throw modelError(model, `it has ${total} draws, over the limit of ${LIMITS.draws}.`);
+  const movers = new Int32Array(json.nodes.length);
+  const draws: Draw[] = [];
+  for (const node of hierarchy.order) {
+    const parent = hierarchy.parents[node];
+    const mover = (movers[node] =
+      moving.has(node) || joints.has(node) ? node : parent === NO_NODE ? NO_NODE : movers[parent]);
+    const { mesh, skin: nodeSkin, extensions } = json.nodes[node];
+    if (mesh === undefined) continue;
+    const world = hierarchy.world[node];
+    const mirrored = determinant(world) < 0;
+    const instances = extensions && json.accessors[instanceAttributes(json, node)[0]]?.count;
+    json.meshes[mesh].primitives.forEach((primitive, slot) => {
+      const { attributes, indices, mode = 4 } = primitive;
+      const vertices = attributes.POSITION === undefined ? 0 : json.accessors[attributes.POSITION].count;
+      const corners = vertices && cornersOf(mode, indices === undefined ? vertices : json.accessors[indices].count);
+      const topology = topologyOf(mode);
+      const skin = attributes.JOINTS_0 === undefined || attributes.WEIGHTS_0 === undefined ? undefined : nodeSkin;
+      const skeleton = skeletonOf(skin === undefined ? node : json.skins[skin].joints[0]);
+      draws.push({
+        index: draws.length,
+        node,
+        mesh,
+        slot,
+        primitive,
+        topology,
+        vertices,
+        corners,
+        world,
+        mirrored,
+        mover,
+        skin,
+        skeleton,
+        instances,
+      });
+    });
+  }
+  return { ...hierarchy, draws, tracks, moving, joints };
+}
+
+/** The memory of the draws' indices, vertices, morph targets and instances. Shared accessors count once. */
+export function geometryMemory(json: Gltf, draws: Iterable<Draw>): number {
+  const counted = new Uint8Array(json.accessors.length);
+  let bytes = 0;
+  const count = (accessor: number): void => {
+    if (!counted[accessor]) bytes += accessorBytes(json.accessors[accessor]);
+    counted[accessor] = 1;
+  };
+  for (const { primitive, node, instances } of draws) {
+    if (primitive.indices !== undefined) count(primitive.indices);
+    for (const name in primitive.attributes) count(primitive.attributes[name]);
+    primitive.targets?.forEach((target) => Object.values(target).forEach(count));
+    if (instances !== undefined) instanceAttributes(json, node).forEach(count);
+  }
+  return bytes;
+}
+
+export function memoryOf(model: Model, draws: Draw[]): Memory {
+  const textureBytes = model.json.images.reduce((sum, _, image) => sum + imageMemory(model, image), 0);
+  return { geometryBytes: geometryMemory(model.json, draws), textureBytes: Math.round(textureBytes) };
+}
