@@ -21,8 +21,8 @@ export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary): { 
 
 /** What the source had and the result has not, besides the meshes and materials that were merged. */
 export function listLosses({ model }: Survey, plan: Plan): string[] {
-  const withoutTangents = plan.batches.flatMap(({ members, layout }) =>
-    layout.attributes.TANGENT ? [] : members.filter(({ geometry }) => geometry.attributes.TANGENT),
+  const withoutTangents = plan.batches.flatMap(({ parts, layout }) =>
+    layout.attributes.TANGENT ? [] : parts.filter(({ geometry }) => geometry.attributes.TANGENT),
   );
   const { extensionsUsed, extensionsRequired } = model.json;
   const dropsFallback =
@@ -37,6 +37,6 @@ export function listLosses({ model }: Survey, plan: Plan): string[] {
         ]
       : []),
     ...(plan.empty.length ? [`${plural(plan.empty.length, 'primitive')} that drew nothing.`] : []),
-    ...(plan.atlases.some(({ economy }) => economy.scale) ? ['Texture resolution, to fit one page, as asked.'] : []),
+    ...(plan.atlases.some(({ tileFit }) => tileFit.scale) ? ['Texture resolution, to fit one page, as asked.'] : []),
   ];
 }

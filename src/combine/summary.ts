@@ -20,7 +20,7 @@ export function nameBatches(json: Gltf, batches: Batch[]): Map<Batch, string> {
   const counts = new Map<string, number>();
   return new Map(
     batches.map((batch) => {
-      const [{ draw, frame }] = batch.members;
+      const [{ draw, frame }] = batch.parts;
       if (batch.inPlace) return [batch, nodeName(json, draw)];
       const owner = batch.rig ? draw.skeleton : frame;
       const stem = owner !== NO_NODE && json.nodes[owner].name ? `${json.nodes[owner].name}_combined` : 'Combined';
@@ -45,7 +45,7 @@ function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSumma
   const list: BatchSummary[] = [
     ...plan.batches.map((batch) => ({
       name: names.get(batch)!,
-      draws: batch.members.flatMap(({ draw }) => indicesOf(draw)),
+      draws: batch.parts.flatMap(({ draw }) => indicesOf(draw)),
       vertices: batch.vertices,
       reason: batch.reason,
     })),
@@ -112,12 +112,12 @@ export function summarize(
     before: plan.before,
     after: plan.after,
     batches,
-    pages: plan.atlases.flatMap(({ layers, looks }) =>
+    pages: plan.atlases.flatMap(({ layers, materials }) =>
       layers.flatMap((layer) =>
         layer.pages.map((page) => ({
           slot: page.slots[0].name,
           ...pageSize(layer, page),
-          materials: looks.map(({ name }) => name),
+          materials: materials.map(({ name }) => name),
         })),
       ),
     ),

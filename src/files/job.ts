@@ -1,5 +1,5 @@
 import type { PlanSummary } from '../report/summary';
-import type { Part } from '../combine/join/assemble';
+import type { Input } from '../combine/join/assemble';
 import type { Progress } from '../combine/combine';
 import { resolveOptions, type CombineOptions, type Selection } from '../combine/options';
 import { InputError } from '../gltf/errors';
@@ -37,7 +37,7 @@ export async function openJob(workspace: Workspace, job: Job): Promise<{ model: 
     ...attachments,
   ];
   const opened = await Promise.all(files.map(({ file }) => openModel(workspace, new URL(file))));
-  const parts: Part[] = opened.map(({ model }, i) => ({ model, bone: files[i].bone }));
+  const parts: Input[] = opened.map(({ model }, i) => ({ model, bone: files[i].bone }));
   const { prepareModel } = await import('../combine/join/prepare');
   const model = await prepareModel(parts, resolveOptions(job.options));
   return { model, inputs: opened.flatMap(({ sources }) => sources.map(({ href }) => href)) };

@@ -25,7 +25,7 @@ export type Target = Collection | keyof typeof EXTENSION_LISTS;
  * - `solo`: the node or mesh is addressed as a whole, so its primitives merge only with each other;
  * - `fixed`: the item stays exactly as it is.
  */
-export type Hold = 'frame' | 'solo' | 'fixed';
+export type Constraint = 'frame' | 'solo' | 'fixed';
 
 export interface Row {
   /** The collection whose items hold the reference, or the file's root. */
@@ -33,14 +33,14 @@ export interface Row {
   /** `*` is every item or value. */
   path: string[];
   target: Target;
-  hold?: Hold;
+  constraint?: Constraint;
   extension?: string;
 }
 
-const row = (owner: Row['owner'], path: string, target: Target, hold?: Hold): Row => {
+const row = (owner: Row['owner'], path: string, target: Target, constraint?: Constraint): Row => {
   const steps = path.split('/');
   const at = steps.lastIndexOf('extensions');
-  return { owner, path: steps, target, hold, extension: at < 0 ? undefined : steps[at + 1] };
+  return { owner, path: steps, target, constraint, extension: at < 0 ? undefined : steps[at + 1] };
 };
 
 /** The textures of each material extension. */
@@ -191,7 +191,7 @@ function walk(holder: unknown, row: Row, depth: number, visit: Visitor): void {
 const POINTER_PATH = ['channels', '*', 'target', 'extensions', 'KHR_animation_pointer', 'pointer'];
 const POINTER = new RegExp(`^(/(${COLLECTIONS.join('|')})/|/extensions/KHR_lights_punctual/lights/)(\\d+)(/.*)$`);
 
-function pointerHold(target: Target, property: string): Hold | undefined {
+function pointerConstraint(target: Target, property: string): Constraint | undefined {
   if (target !== 'nodes' || property.startsWith('/extras')) return 'fixed';
   // Pointers to the whole of a node's translation, rotation or scale are ordinary tracks.
   if (/^\/(translation|rotation|scale)$/.test(property)) return undefined;
@@ -205,12 +205,12 @@ function visitPointers(animation: Gltf['animations'][number], visit: Visitor): v
     const match = extension && POINTER.exec(extension.pointer);
     if (!match) continue;
     const [, prefix, collection = 'lights', index, property] = match;
-    const hold = pointerHold(collection as Target, property);
+    const constraint = pointerConstraint(collection as Target, property);
     const replacement = visit(Number(index), {
       owner: 'animations',
       path: POINTER_PATH,
       target: collection as Target,
-      hold,
+      constraint,
       extension: POINTER_PATH[4],
     });
     if (replacement !== undefined) extension.pointer = prefix + replacement + property;

@@ -5,7 +5,7 @@ import { ENGINES, type Engine } from './engines';
 import { batchKey, estimate, type Condition, type Estimate } from './estimate';
 import { groupSome } from '../util/collections';
 import { readMaterialTraits, type MaterialTraits } from './material-traits';
-import { readParts, type Part } from './parts';
+import { readParts, type InspectedPart } from './parts';
 import type { BatchCounts, ReportSettings } from './report-types';
 import type { PlanSummary } from './summary';
 
@@ -15,27 +15,27 @@ export interface Analysis {
   engine: Engine;
   draws: Draw[];
   /** By draw index. */
-  parts: Part[];
+  parts: InspectedPart[];
   materials: Map<number, MaterialTraits>;
   formats: VertexFormat[];
   estimates: Partial<Record<keyof BatchCounts, Estimate>>;
   automatic?: Estimate;
   /** The draws that one condition alone keeps out of a call with others, in sets that would share one without it. */
-  splitBy: Record<Condition, Part[][]>;
+  splitBy: Record<Condition, InspectedPart[][]>;
   plan?: PlanSummary;
   /** By draw index: its batch in the plan. */
   batchOf: (number | undefined)[];
   /** Sets of several draws that could be one mesh: the plan's, or before there is one, those that move and shade alike. */
-  mergeable: Part[][];
+  mergeable: InspectedPart[][];
 }
 
 /** The sets whose members differ in some value. */
-export function varying(sets: Iterable<Part[]>, valueOf: (part: Part) => unknown): Part[][] {
+export function varying(sets: Iterable<InspectedPart[]>, valueOf: (part: InspectedPart) => unknown): InspectedPart[][] {
   return [...sets].filter((set) => set.some((part) => valueOf(part) !== valueOf(set[0])));
 }
 
-function findSplits(parts: Part[], automatic: Estimate | undefined): Analysis['splitBy'] {
-  const split = (condition: Condition, valueOf: (part: Part) => unknown): Part[][] => {
+function findSplits(parts: InspectedPart[], automatic: Estimate | undefined): Analysis['splitBy'] {
+  const split = (condition: Condition, valueOf: (part: InspectedPart) => unknown): InspectedPart[][] => {
     if (!automatic || !varying([parts], valueOf).length) return [];
     const { method, obstacles } = automatic;
     return varying(
@@ -50,7 +50,7 @@ function findSplits(parts: Part[], automatic: Estimate | undefined): Analysis['s
   };
 }
 
-function likelyBatch({ draw, material }: Part): string | undefined {
+function likelyBatch({ draw, material }: InspectedPart): string | undefined {
   const frame = draw.skin === undefined ? `node ${draw.mover}` : `skeleton ${draw.skeleton}`;
   return draw.instances === undefined ? `${frame} ${draw.topology} ${material.shading}` : undefined;
 }
@@ -67,7 +67,10 @@ export function analyse(model: Model, { target, secondUvIsLightmap }: ReportSett
   const automatic = engine.automatic && estimates[engine.automatic];
   const batchOf = new Array<number | undefined>(draws.length).fill(undefined);
   plan?.batches.forEach((batch, index) => batch.draws.forEach((draw) => (batchOf[draw] = index)));
-  const batches = groupSome<Part, string | number>(parts, plan ? ({ draw }) => batchOf[draw.index] : likelyBatch);
+  const batches = groupSome<InspectedPart, string | number>(
+    parts,
+    plan ? ({ draw }) => batchOf[draw.index] : likelyBatch,
+  );
   const mergeable = [...batches.values()].filter((set) => set.length > 1);
   const splitBy = findSplits(parts, automatic);
   return {

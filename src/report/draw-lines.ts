@@ -2,14 +2,14 @@ import type { Analysis } from './analysis';
 import { formatBytes, plural } from '../util/format';
 import { ALREADY_INSTANCED, DYNAMIC_ATTRIBUTES, DYNAMIC_VERTICES } from './methods';
 import { describeOffer, lifts } from './offers';
-import { vertexBytes, type Part } from './parts';
+import { vertexBytes, type InspectedPart } from './parts';
 import { combineSaving } from './phrases';
 import { describeOutcome, type Judgement } from './verdicts';
 
 export const USUAL_BONES_PER_VERTEX = 4;
 export const TWO_SIDED_BLEND = 'three.js draws a double-sided blended material twice, unless forceSinglePass is set.';
 
-function combineLines({ plan, batchOf }: Analysis, { draw }: Part): string[] {
+function combineLines({ plan, batchOf }: Analysis, { draw }: InspectedPart): string[] {
   const batch = plan?.batches[batchOf[draw.index] ?? -1];
   if (!plan || !batch) return [];
   const merges = batch.draws.length > 1;
@@ -23,7 +23,7 @@ function combineLines({ plan, batchOf }: Analysis, { draw }: Part): string[] {
   ];
 }
 
-function methodLines({ estimates, automatic }: Analysis, part: Part): string[] {
+function methodLines({ estimates, automatic }: Analysis, part: InspectedPart): string[] {
   const { index, vertices } = part.draw;
   const attributes = part.format.used.length;
   const lines: string[] = [];
@@ -41,17 +41,17 @@ function methodLines({ estimates, automatic }: Analysis, part: Part): string[] {
   return lines;
 }
 
-function materialLines({ materials, automatic }: Analysis, { material, draw }: Part): string[] {
+function materialLines({ materials, automatic }: Analysis, { material, draw }: InspectedPart): string[] {
   const lines: string[] = [];
-  if (material.look !== material.index)
-    lines.push(`The material "${material.name}" equals "${materials.get(material.look)!.name}".`);
+  if (material.original !== material.index)
+    lines.push(`The material "${material.name}" equals "${materials.get(material.original)!.name}".`);
   if (material.blended && automatic && automatic.sizes[draw.index] > 1)
     lines.push('Blended meshes batch only where they follow each other in depth order.');
   if (material.blended && material.doubleSided && !automatic) lines.push(TWO_SIDED_BLEND);
   return lines;
 }
 
-function costLines({ model }: Analysis, part: Part): string[] {
+function costLines({ model }: Analysis, part: InspectedPart): string[] {
   const { draw, format } = part;
   const vertices = plural(draw.vertices, 'vertex', 'vertices');
   const shape = draw.topology === 'triangles' ? plural(part.triangles, 'triangle') : `drawn as ${draw.topology}`;
@@ -72,7 +72,7 @@ function costLines({ model }: Analysis, part: Part): string[] {
 }
 
 /** A draw's hover: the verdict, what Combine does about it, the other ways out, and then its costs. */
-export function drawLines(analysis: Analysis, part: Part, { explanation, fix }: Judgement): string[] {
+export function drawLines(analysis: Analysis, part: InspectedPart, { explanation, fix }: Judgement): string[] {
   const { engine, automatic } = analysis;
   const hasNote = automatic && !ALREADY_INSTANCED.applies(part) && part.draw.skin === undefined;
   return [

@@ -1,5 +1,5 @@
 import type { Method, Obstacle } from './methods';
-import type { Part } from './parts';
+import type { InspectedPart } from './parts';
 
 /** What one method alone would do with the draws. The lists are by draw index. */
 export interface Estimate {
@@ -17,16 +17,18 @@ export type Condition = 'material' | 'mirror' | 'lightmap';
 const TOPOLOGIES = { triangles: 0, lines: 1, points: 2 };
 
 /** Equal for draws that a method may put into one call. A number, since there is one for each draw and rule. */
-export function batchKey(method: Method, part: Part, ignored?: Condition): number {
+export function batchKey(method: Method, part: InspectedPart, ignored?: Condition): number {
   const { material, draw } = part;
-  const owner = method.needsSameMesh ? part.geometry : 1 + (ignored === 'material' ? material.look : material.index);
+  const owner = method.needsSameMesh
+    ? part.geometry
+    : 1 + (ignored === 'material' ? material.original : material.index);
   const mirror = method.splitsMirrored && ignored !== 'mirror' && part.mirrored ? 4 : 0;
   const lightmap = ignored !== 'lightmap' && part.format.lightmapped ? 8 : 0;
   return owner * 16 + lightmap + mirror + TOPOLOGIES[draw.topology];
 }
 
 /** Assumes the best case of what a file cannot tell: one lightmap, the same lights, and a kind depth order. */
-export function estimate(method: Method, parts: Part[]): Estimate {
+export function estimate(method: Method, parts: InspectedPart[]): Estimate {
   const { capacity } = method;
   const obstacles = parts.map((part) => method.obstacles.find((obstacle) => obstacle.applies(part)));
   const open = new Map<number, { size: number; load: number }>();

@@ -15,7 +15,7 @@ export function listInventory(
   const textures = json.images.map((_, image) => textureRow(analysis.model, image));
   const users = groupSome(analysis.parts, ({ material }) => material.index);
   const materials = json.materials.map((material, index): MaterialRow => {
-    const { name, look, doubleSided } = analysis.materials.get(index)!;
+    const { name, original, doubleSided } = analysis.materials.get(index)!;
     // Of a texture's formats, a viewer takes the newest that it can read.
     const slots = texturesOf(material).flatMap(({ path, info }) =>
       imagesOfTexture(json, info.index)
@@ -32,7 +32,7 @@ export function listInventory(
             `${plural(images.length, 'texture')}, ${formatBytes(sum(images, ({ memoryBytes }) => memoryBytes))} on the GPU.`,
           ]
         : []),
-      ...(look === index ? [] : [`Equals "${analysis.materials.get(look)!.name}" in all but name.`]),
+      ...(original === index ? [] : [`Equals "${analysis.materials.get(original)!.name}" in all but name.`]),
     ];
     return {
       name,
@@ -41,7 +41,7 @@ export function listInventory(
       baseColor: material.pbrMetallicRoughness?.baseColorFactor ?? [1, 1, 1, 1],
       textures: slots,
       draws,
-      sameAs: look === index ? undefined : look,
+      sameAs: original === index ? undefined : original,
       lines: addTexts(lines),
     };
   });

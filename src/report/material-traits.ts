@@ -8,7 +8,7 @@ export interface MaterialTraits {
   index: number;
   name: string;
   /** The first material that looks the same: often this one. */
-  look: number;
+  original: number;
   /** Equal for materials that differ only in what an atlas can hold: core textures and factors. */
   shading: string;
   /** Equal for materials that turn on the same shader features. */
@@ -32,7 +32,7 @@ function toonShadingOf({ json }: Model, index: number): { outlined: boolean } | 
     : undefined;
 }
 
-function readTraits(model: Model, index: number, look: number): MaterialTraits {
+function readTraits(model: Model, index: number, original: number): MaterialTraits {
   const material: Material = model.json.materials[index] ?? {};
   const { alphaMode = 'OPAQUE', alphaCutoff = 0.5, doubleSided = false, extensions = {} } = material;
   const textures = texturesOf(material);
@@ -46,7 +46,7 @@ function readTraits(model: Model, index: number, look: number): MaterialTraits {
   return {
     index,
     name: index === NO_MATERIAL ? 'default material' : labelOf(material, 'material', index),
-    look,
+    original,
     shading: JSON.stringify([alphaMode, alphaMode === 'MASK' && alphaCutoff, doubleSided, extensions]),
     variant: [alphaMode, doubleSided, ...Object.keys(extensions).sort(), ...textures.map(({ path }) => path)].join(),
     blended: alphaMode === 'BLEND',

@@ -1,6 +1,6 @@
 import { NO_NODE } from '../gltf/hierarchy';
 import { formatCount, plural } from '../util/format';
-import type { Part } from './parts';
+import type { InspectedPart } from './parts';
 import type { RuleId } from './report-types';
 
 export const DYNAMIC_VERTICES = 300;
@@ -12,9 +12,9 @@ export const STATIC_VERTICES = 64_000;
 export interface Obstacle {
   label: string;
   rule?: RuleId;
-  applies(part: Part): boolean;
+  applies(part: InspectedPart): boolean;
   /** A sentence with the measured value beside the limit. */
-  explain(part: Part, method: string): string;
+  explain(part: InspectedPart, method: string): string;
   fix?: string;
 }
 
@@ -29,7 +29,7 @@ export interface Method {
   /** Whether mirrored draws are kept from unmirrored ones. */
   splitsMirrored: boolean;
   /** What one batch may hold. */
-  capacity?: { limit: number; amountOf(part: Part): number };
+  capacity?: { limit: number; amountOf(part: InspectedPart): number };
 }
 
 export const ALREADY_INSTANCED: Obstacle = {

@@ -4,7 +4,7 @@ import type { Draw } from '../scene/draws';
 import { NO_MATERIAL, type MaterialTraits } from './material-traits';
 
 /** A draw, with the facts that the rules ask about. */
-export interface Part {
+export interface InspectedPart {
   draw: Draw;
   name: string;
   /** Equal for the uses of one primitive. */
@@ -22,13 +22,13 @@ export function readParts(
   draws: Draw[],
   materials: Map<number, MaterialTraits>,
   formats: VertexFormats,
-): Part[] {
-  const firstUses = new Map<Primitive, Part>();
+): InspectedPart[] {
+  const firstUses = new Map<Primitive, InspectedPart>();
   return draws.map((draw) => {
     const { node, mesh, slot, primitive, skin } = draw;
     const first = firstUses.get(primitive);
     const name = json.nodes[node].name || json.meshes[mesh].name || labelOf(undefined, 'node', node);
-    const part: Part = {
+    const part: InspectedPart = {
       draw,
       name: json.meshes[mesh].primitives.length > 1 ? `${name} [${slot}]` : name,
       geometry: first?.geometry ?? draw.index,
@@ -43,6 +43,6 @@ export function readParts(
   });
 }
 
-export function vertexBytes({ draw, format }: Part): number {
+export function vertexBytes({ draw, format }: InspectedPart): number {
   return draw.vertices * format.layout.bytesPerVertex;
 }

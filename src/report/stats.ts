@@ -3,15 +3,15 @@ import type { Analysis } from './analysis';
 import { memoryOf } from '../scene/draws';
 import { distinct, sum } from '../util/collections';
 import { RESIDENT_DRAWER } from './methods';
-import { vertexBytes, type Part } from './parts';
+import { vertexBytes, type InspectedPart } from './parts';
 import type { Stats } from './report-types';
 
-export function boneCount(json: Gltf, parts: Part[]): number {
+export function boneCount(json: Gltf, parts: InspectedPart[]): number {
   return new Set(distinct(parts, ({ draw }) => draw.skin).flatMap((skin) => json.skins[skin ?? -1]?.joints ?? [])).size;
 }
 
 /** The uses of a mesh, after its first, that static batching would give vertices of their own. */
-export function staticCopies({ parts, estimates }: Analysis): Part[] {
+export function staticCopies({ parts, estimates }: Analysis): InspectedPart[] {
   const sizes = estimates.static?.sizes;
   return sizes ? parts.filter(({ draw, geometry }) => geometry !== draw.index && sizes[draw.index] > 1) : [];
 }

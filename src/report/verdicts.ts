@@ -3,7 +3,7 @@ import type { Estimate } from './estimate';
 import { plural } from '../util/format';
 import { groupBy } from '../util/collections';
 import { ALREADY_INSTANCED } from './methods';
-import type { Part } from './parts';
+import type { InspectedPart } from './parts';
 import { capitalize } from './phrases';
 import type { RuleId, Verdict } from './report-types';
 
@@ -36,7 +36,7 @@ export const NEAR_MISSES = {
 } satisfies Record<string, { label: string; rule: RuleId; explanation: string; fix: string }>;
 
 /** What one method does with a draw, as a sentence. */
-export function describeOutcome(part: Part, { method, obstacles, sizes }: Estimate): string {
+export function describeOutcome(part: InspectedPart, { method, obstacles, sizes }: Estimate): string {
   const { index } = part.draw;
   const obstacle = obstacles[index];
   if (obstacle) return obstacle.explain(part, method.name);
@@ -45,9 +45,9 @@ export function describeOutcome(part: Part, { method, obstacles, sizes }: Estima
 }
 
 /** Returns the function that says what the target does with a draw by itself. */
-export function createJudge({ engine, parts, automatic, splitBy }: Analysis): (part: Part) => Judgement {
-  const lookalikes = groupBy(parts, ({ material }) => material.look);
-  const nearMisses = new Map<Part, keyof typeof NEAR_MISSES>();
+export function createJudge({ engine, parts, automatic, splitBy }: Analysis): (part: InspectedPart) => Judgement {
+  const partsByOriginal = groupBy(parts, ({ material }) => material.original);
+  const nearMisses = new Map<InspectedPart, keyof typeof NEAR_MISSES>();
   for (const part of splitBy.lightmap.flat()) if (part.format.lightmapped) nearMisses.set(part, 'lightmap');
   for (const set of splitBy.material)
     for (const part of set) if (part.material !== set[0].material) nearMisses.set(part, 'material');
@@ -68,7 +68,7 @@ export function createJudge({ engine, parts, automatic, splitBy }: Analysis): (p
     const obstacle = obstacles[part.draw.index];
     if (obstacle) {
       // Lifting the obstacle saves nothing where no other draw could join this one.
-      const fix = lookalikes.get(part.material.look)!.length > 1 ? obstacle.fix : undefined;
+      const fix = partsByOriginal.get(part.material.original)!.length > 1 ? obstacle.fix : undefined;
       return {
         verdict: { status: 'blocked', label: obstacle.label, rule: obstacle.rule },
         explanation: describeOutcome(part, automatic),

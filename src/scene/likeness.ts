@@ -90,16 +90,17 @@ function sortKeys(_: string, value: unknown): unknown {
 
 function computeKey({ json }: Model, { identity, animated }: Cache, index = -1): string {
   const material: Material = json.materials[index] ?? {};
-  const look = JSON.parse(JSON.stringify({ ...material, name: undefined })) as Material;
-  if (!isObject(look.pbrMetallicRoughness)) look.pbrMetallicRoughness = {};
-  if (!hasExtras(look)) delete look.extras;
-  if (look.alphaMode !== 'MASK') delete look.alphaCutoff;
-  for (const [path, value] of MATERIAL_DEFAULTS) if (valueAt(look, path) === undefined) setValueAt(look, path, value);
-  for (const { path, info } of texturesOf(material)) setValueAt(look, path, resolveTexture(json, identity, info));
+  const resolved = JSON.parse(JSON.stringify({ ...material, name: undefined })) as Material;
+  if (!isObject(resolved.pbrMetallicRoughness)) resolved.pbrMetallicRoughness = {};
+  if (!hasExtras(resolved)) delete resolved.extras;
+  if (resolved.alphaMode !== 'MASK') delete resolved.alphaCutoff;
+  for (const [path, value] of MATERIAL_DEFAULTS)
+    if (valueAt(resolved, path) === undefined) setValueAt(resolved, path, value);
+  for (const { path, info } of texturesOf(material)) setValueAt(resolved, path, resolveTexture(json, identity, info));
   // VRM 0.x keeps the real shading beside the materials, not in them.
   const vrmShading = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
   return JSON.stringify(
-    [look, vrmShading && { ...vrmShading, name: undefined }, animated.has(index) ? index : undefined],
+    [resolved, vrmShading && { ...vrmShading, name: undefined }, animated.has(index) ? index : undefined],
     sortKeys,
   );
 }

@@ -31,7 +31,7 @@ export interface Mapping {
   key: string;
 }
 
-export interface Sampled extends ImageHeader {
+export interface SlotTexture extends ImageHeader {
   /** The first of the images with these bytes. */
   image: number;
   fileBytes: number;
@@ -44,7 +44,7 @@ export interface Sampled extends ImageHeader {
 export interface SlotValue {
   /** Linear RGBA: what multiplies the texture or, without one, the slot's value. */
   value: number[];
-  texture?: Sampled;
+  texture?: SlotTexture;
   /** Normal scale or occlusion strength. */
   strength: number;
   /** Set by `valueKey`. */
@@ -52,14 +52,14 @@ export interface SlotValue {
 }
 
 /** A material as it shows on a primitive. Materials that look alike are one Look. */
-export interface Look {
+export interface ResolvedMaterial {
   id: number;
   name: string;
   /** The first material with this look; undefined for glTF's default material. */
-  material: number | undefined;
+  index: number | undefined;
   /** A slot is absent where its value has no effect. */
   slots: Map<Slot, SlotValue>;
-  textures: Sampled[];
+  textures: SlotTexture[];
   alphaMode: 'OPAQUE' | 'MASK' | 'BLEND';
   /** The texture alpha below which a masked surface is cut away. */
   cutoff: number;
@@ -67,9 +67,9 @@ export interface Look {
   /** Each extension's properties that no texture can vary. */
   constants: Record<string, JsonObject>;
   /** Looks of different families never become one material. */
-  family: string;
+  shading: string;
   /** Looks share an atlas only if they agree on each demand that both make. */
-  demands: Record<string, string | number>;
+  traits: Record<string, string | number>;
   /** It reads directions from a texture and has no tangents, so renderers derive them from its UVs. */
   derivesTangents: boolean;
   /** It has a volume, whose thickness scales with the node. */
@@ -96,8 +96,8 @@ export function sourceImage(model: Model, info: TextureInfo): number | undefined
 /** The one colour of each image that has only one, as stored RGBA from 0 to 1. */
 export type Solids = Map<number, number[]>;
 
-class LookReader {
-  readonly demands: Look['demands'] = {};
+class MaterialReader {
+  readonly traits: ResolvedMaterial['traits'] = {};
   /** Why no atlas can hold the material's textures. */
   fault: string | undefined;
 
@@ -137,7 +137,7 @@ class LookReader {
     return { value, strength, texture: this.readTexture(slot, info, image) };
   }
 
-  private readTexture(slot: Slot, info: TextureInfo, image: number | undefined): Sampled | undefined {
+  private readTexture(slot: Slot, info: TextureInfo, image: number | undefined): SlotTexture | undefined {
     const { json } = this.model;
     const header = image === undefined ? undefined : imageHeader(this.model, image);
     const {
@@ -152,8 +152,8 @@ class LookReader {
       return undefined;
     }
     const hasMipmaps = minFilter === undefined || minFilter >= 9984;
-    this.demands[`filter ${slot.name}`] = [magFilter === NEAREST, hasMipmaps].join();
-    this.demands[`format ${slot.page}`] = Number(header.format === 'ktx2');
+    this.traits[`filter ${slot.name}`] = [magFilter === NEAREST, hasMipmaps].join();
+    this.traits[`format ${slot.page}`] = Number(header.format === 'ktx2');
     return {
       ...header,
       image: image!,
@@ -168,8 +168,8 @@ class LookReader {
 
 const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
 
-function readConstants(material: Material): Look['constants'] {
-  const constants: Look['constants'] = {};
+function readConstants(material: Material): ResolvedMaterial['constants'] {
+  const constants: ResolvedMaterial['constants'] = {};
   for (const [name, data] of Object.entries(material.extensions ?? {}).sort(byKey)) {
     const varying = SLOTS.flatMap((slot) =>
       slot.extension === name ? [slot.texture, ...slot.factors.map(({ path }) => path)] : [],
@@ -183,31 +183,32 @@ function readConstants(material: Material): Look['constants'] {
 }
 
 /** Reduces alpha to what shows: nothing where it is opaque, and a single threshold where it is masked. */
-function settleAlpha(look: Look, material: Material, hasVertexAlpha: boolean): void {
-  const surfaces = [...look.slots].filter(([slot]) => slot.coverage).map(([, value]) => value);
-  if (look.alphaMode === 'BLEND') return;
-  if (look.alphaMode === 'MASK') {
+function settleAlpha(resolved: ResolvedMaterial, material: Material, hasVertexAlpha: boolean): void {
+  const surfaces = [...resolved.slots].filter(([slot]) => slot.coverage).map(([, value]) => value);
+  if (resolved.alphaMode === 'BLEND') return;
+  if (resolved.alphaMode === 'MASK') {
     const { value, texture } = surfaces.at(-1)!;
     const cutoff = material.alphaCutoff ?? 0.5;
-    look.cutoff = Math.min(cutoff / value[3], 1e6);
-    if (!(cutoff > 0) || (look.cutoff <= 1 && !hasVertexAlpha && !texture?.mayHaveAlpha)) look.alphaMode = 'OPAQUE';
+    resolved.cutoff = Math.min(cutoff / value[3], 1e6);
+    if (!(cutoff > 0) || (resolved.cutoff <= 1 && !hasVertexAlpha && !texture?.mayHaveAlpha))
+      resolved.alphaMode = 'OPAQUE';
     // Alpha is rescaled to the lowest threshold of an atlas, which costs precision.
-    else look.demands.cutoff = Math.ceil(Math.log2(Math.min(1, look.cutoff)) / 2);
+    else resolved.traits.cutoff = Math.ceil(Math.log2(Math.min(1, resolved.cutoff)) / 2);
   }
   for (const { value } of surfaces) value[3] = 1;
 }
 
 /** The UV sets past the first that a draw has and its material does not sample: lightmap UVs, as a rule. */
-export function spareSetsOf(look: Look, { primitive }: Draw): number[] {
+export function spareSetsOf(resolved: ResolvedMaterial, { primitive }: Draw): number[] {
   const sets: number[] = [];
   for (let set = 1; primitive.attributes[`TEXCOORD_${set}`] !== undefined; set++) {
-    if (!look.textures.some(({ mapping }) => mapping.texCoord === set)) sets.push(set);
+    if (!resolved.textures.some(({ mapping }) => mapping.texCoord === set)) sets.push(set);
   }
   return sets;
 }
 
-function findFault(look: Look, draw: Draw): string | undefined {
-  const textures = look.textures;
+function findFault(resolved: ResolvedMaterial, draw: Draw): string | undefined {
+  const textures = resolved.textures;
   if (textures.some(({ mapping }) => draw.primitive.attributes[`TEXCOORD_${mapping.texCoord}`] === undefined))
     return 'samples a UV set that the mesh lacks';
   if (draw.primitive.targets?.some((target) => Object.keys(target).some((name) => name.startsWith('TEXCOORD'))))
@@ -220,34 +221,42 @@ function findFault(look: Look, draw: Draw): string | undefined {
   ) {
     return 'has unfiltered textures whose sizes do not divide each other';
   }
-  if (!look.derivesTangents) return undefined;
-  if (look.slots.has(ANISOTROPY)) return 'is anisotropic, and the mesh has no tangents';
-  if (look.slots.get(CLEARCOAT_NORMAL)?.texture && !look.slots.get(NORMAL)?.texture)
+  if (!resolved.derivesTangents) return undefined;
+  if (resolved.slots.has(ANISOTROPY)) return 'is anisotropic, and the mesh has no tangents';
+  if (resolved.slots.get(CLEARCOAT_NORMAL)?.texture && !resolved.slots.get(NORMAL)?.texture)
     return 'has a normal map on its clearcoat alone, and the mesh has no tangents';
   const isTurned = ({ transform: [a, b, c, d] }: Mapping): boolean => b !== 0 || c !== 0 || a < 0 || d < 0;
-  const turned = [...look.slots].some(
+  const turned = [...resolved.slots].some(
     ([slot, { texture }]) => slot.directional && texture && isTurned(texture.mapping),
   );
   return turned ? 'turns its normal map, and the mesh has no tangents' : undefined;
 }
 
-function readLook(model: Model, draw: Draw, solids: Solids, id: number, held: Reason | undefined): Look {
+function resolveMaterial(
+  model: Model,
+  draw: Draw,
+  solids: Solids,
+  id: number,
+  protectedItems: Reason | undefined,
+): ResolvedMaterial {
   const { material: index, attributes } = draw.primitive;
   const material = model.json.materials[index ?? -1] ?? {};
   const name = index === undefined ? 'default' : labelOf(material, 'material', index);
-  const reader = new LookReader(model, material, solids);
-  const slots: Look['slots'] = new Map();
-  const textures: Sampled[] = [];
+  const reader = new MaterialReader(model, material, solids);
+  const slots: ResolvedMaterial['slots'] = new Map();
+  const textures: SlotTexture[] = [];
   for (const slot of SLOTS) {
     const value = reader.readSlot(slot);
     if (value) slots.set(slot, value);
     if (value?.texture) textures.push(value.texture);
   }
   const constants = readConstants(material);
-  const { demands } = reader;
+  const { traits } = reader;
   // A variant may swap a held material, and a clip or a program may raise its factors.
   const mappings = extensionOf<{ mappings?: { material: number }[] }>(draw.primitive, VARIANTS)?.mappings ?? [];
-  const possible = held ? [material, ...mappings.map((mapping) => model.json.materials[mapping.material] ?? {})] : [];
+  const possible = protectedItems
+    ? [material, ...mappings.map((mapping) => model.json.materials[mapping.material] ?? {})]
+    : [];
   const mayHave = (slot: Slot): boolean =>
     possible.some((other) => (slot.strength ? textureAt(other, slot.texture) : other.extensions?.[slot.extension!]));
   const directional =
@@ -258,34 +267,35 @@ function readLook(model: Model, draw: Draw, solids: Solids, id: number, held: Re
     !!slots.get(TRANSMISSION)?.value[0] ||
     mayHave(TRANSMISSION);
   const derivesTangents = directional && (attributes.TANGENT === undefined || attributes.NORMAL === undefined);
-  if (directional) demands.tangents = Number(derivesTangents);
+  if (directional) traits.tangents = Number(derivesTangents);
   const required = Object.entries(constants).filter(([extension]) => !OPTIONAL_EXTENSIONS.has(extension));
-  for (const extension in constants) demands[extension] = JSON.stringify(constants[extension]);
+  for (const extension in constants) traits[extension] = JSON.stringify(constants[extension]);
   // Eight bits cannot hold a dim glow beside a very bright one.
   const glow = Math.max(...slots.get(EMISSIVE)!.value.slice(0, 3));
-  if (glow > 0) demands.glow = glow <= 32 ? 0 : Math.ceil(Math.log2(glow) / 3);
+  if (glow > 0) traits.glow = glow <= 32 ? 0 : Math.ceil(Math.log2(glow) / 3);
   const alphaMode = material.alphaMode === 'MASK' || material.alphaMode === 'BLEND' ? material.alphaMode : 'OPAQUE';
-  const family = JSON.stringify([required, hasExtras(material) ? material.extras : null]);
-  const look: Look = {
+  const shading = JSON.stringify([required, hasExtras(material) ? material.extras : null]);
+  const resolved: ResolvedMaterial = {
     id,
     name,
-    material: index,
+    index,
     slots,
     textures,
     alphaMode,
     cutoff: 0,
     doubleSided: !!material.doubleSided,
     constants,
-    family,
-    demands,
+    shading,
+    traits,
     derivesTangents,
     isThick,
     isSeeThrough,
   };
-  settleAlpha(look, material, hasVertexAlpha(model, draw));
-  const fault = reader.fault ?? findFault(look, draw);
-  look.fixed = held ?? (fault ? { code: 'texture', message: `The material "${name}" ${fault}.` } : undefined);
-  return look;
+  settleAlpha(resolved, material, hasVertexAlpha(model, draw));
+  const fault = reader.fault ?? findFault(resolved, draw);
+  resolved.fixed =
+    protectedItems ?? (fault ? { code: 'texture', message: `The material "${name}" ${fault}.` } : undefined);
+  return resolved;
 }
 
 export function hasVertexAlpha({ json }: Model, { primitive }: Draw): boolean {
@@ -299,27 +309,38 @@ const NOT_A_SURFACE: Reason = {
 };
 
 /** The look of each draw. */
-export function readLooks(model: Model, draws: Draw[], solids: Solids, heldMaterials: Map<number, Reason>): Look[] {
-  const looks = new Map<string, Look>();
-  const byMaterial = new Map<string, Look>();
+export function resolveMaterials(
+  model: Model,
+  draws: Draw[],
+  solids: Solids,
+  heldMaterials: Map<number, Reason>,
+): ResolvedMaterial[] {
+  const materials = new Map<string, ResolvedMaterial>();
+  const byMaterial = new Map<string, ResolvedMaterial>();
   return draws.map((draw) => {
     const { material = -1, attributes, targets, extensions } = draw.primitive;
     const variants = extensions?.[VARIANTS];
-    const held =
+    const protectedItems =
       heldMaterials.get(material) ?? (variants ? VARIES : draw.topology === 'triangles' ? undefined : NOT_A_SURFACE);
     // What the primitive brings to the look: tangents, vertex alpha, UV sets.
     let traits = hasVertexAlpha(model, draw) ? 'alpha' : '';
     for (const name in attributes) if (name.startsWith('T') || name === 'NORMAL') traits += name;
     if (targets?.length) traits += Object.keys(Object.assign({}, ...targets)).join();
-    if (held) traits += held.code + JSON.stringify(variants);
+    if (protectedItems) traits += protectedItems.code + JSON.stringify(variants);
     return cached(byMaterial, `${material} ${traits}`, () => {
-      const look = readLook(model, draw, solids, looks.size, held);
+      const resolved = resolveMaterial(model, draw, solids, materials.size, protectedItems);
       const identity =
         heldMaterials.has(material) || variants || material < 0 ? material : materialKey(model, material);
       return cached(
-        looks,
-        [identity, look.alphaMode, look.demands.tangents, look.fixed?.message, JSON.stringify(variants)].join(),
-        () => look,
+        materials,
+        [
+          identity,
+          resolved.alphaMode,
+          resolved.traits.tangents,
+          resolved.fixed?.message,
+          JSON.stringify(variants),
+        ].join(),
+        () => resolved,
       );
     });
   });

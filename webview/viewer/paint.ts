@@ -25,8 +25,8 @@ function tint({ isMesh, geometry }: Drawable, colour?: string): Material {
   const flatShading = !geometry.attributes.normal;
   const key = `${isMesh} ${flatShading} ${colour}`;
   if (!tints.has(key)) {
-    const look = { color: colour ?? 'white', vertexColors: !colour, side: DoubleSide };
-    tints.set(key, isMesh ? new MeshLambertMaterial({ ...look, flatShading }) : new MeshBasicMaterial(look));
+    const settings = { color: colour ?? 'white', vertexColors: !colour, side: DoubleSide };
+    tints.set(key, isMesh ? new MeshLambertMaterial({ ...settings, flatShading }) : new MeshBasicMaterial(settings));
   }
   return tints.get(key)!;
 }

@@ -1,25 +1,32 @@
 import { clamp, groupBy, max, min, sum, unique } from '../../util/collections';
-import { spareSetsOf, valueKey, withValue, type Look, type Mapping, type SlotValue } from '../../scene/materials';
+import {
+  spareSetsOf,
+  valueKey,
+  withValue,
+  type ResolvedMaterial,
+  type Mapping,
+  type SlotValue,
+} from '../../scene/materials';
 import { findUnusedCells } from './inlay';
 import { fitsPage } from './pack';
 import { BLOCK, cellsOf, longestSideOf, shapeOf } from './placement';
 import { areaOf } from '../uv/regions';
 import { SLOTS, type Slot } from '../../gltf/slots';
 import { texturesIn, type Atlas, type Content, type Layer, type Page } from './types';
-import { floorPowerOfTwo, type Economy, type TextureUsage, type Use } from '../../combine/plan/atlas-usage';
+import { floorPowerOfTwo, type TileFit, type TextureUsage, type Use } from '../../combine/plan/atlas-usage';
 
 /** Packing leaves about this much room between tiles. */
 const PACKING_ALLOWANCE = 1.06;
 
-export function mappingIn(look: Look, slots: Slot[]): Mapping | undefined {
-  return texturesIn(look.slots, slots)[0]?.mapping;
+export function mappingIn(material: ResolvedMaterial, slots: Slot[]): Mapping | undefined {
+  return texturesIn(material.slots, slots)[0]?.mapping;
 }
 
 /** Masked looks share the lowest threshold; the alpha of the others is scaled so that their edges stay in place. */
-function valuesOf(look: Look, cutoff: number): Map<Slot, SlotValue> {
-  if (look.alphaMode !== 'MASK' || look.cutoff === cutoff) return look.slots;
-  const rescale = (value: SlotValue): SlotValue => withValue(value, value.value.with(3, cutoff / look.cutoff));
-  return new Map([...look.slots].map(([slot, value]) => [slot, slot.coverage ? rescale(value) : value]));
+function valuesOf(material: ResolvedMaterial, cutoff: number): Map<Slot, SlotValue> {
+  if (material.alphaMode !== 'MASK' || material.cutoff === cutoff) return material.slots;
+  const rescale = (value: SlotValue): SlotValue => withValue(value, value.value.with(3, cutoff / material.cutoff));
+  return new Map([...material.slots].map(([slot, value]) => [slot, slot.coverage ? rescale(value) : value]));
 }
 
 function sharedValue(slot: Slot, all: SlotValue[]): SlotValue | undefined {
@@ -38,14 +45,14 @@ function sharedValue(slot: Slot, all: SlotValue[]): SlotValue | undefined {
 }
 
 /** Groups slots that each look samples with one mapping. Slots that are plain everywhere join the first group. */
-function groupSlots(looks: Look[], slots: Slot[]): Slot[][] {
-  const textured = looks.filter((look) => mappingIn(look, slots));
+function groupSlots(materials: ResolvedMaterial[], slots: Slot[]): Slot[][] {
+  const textured = materials.filter((material) => mappingIn(material, slots));
   const groups: Slot[][] = [];
-  const isTextured = (slot: Slot): boolean => textured.some((look) => look.slots.get(slot)?.texture);
+  const isTextured = (slot: Slot): boolean => textured.some((material) => material.slots.get(slot)?.texture);
   for (const slot of [...slots.filter(isTextured), ...slots.filter((other) => !isTextured(other))]) {
     const agrees = (group: Slot[]): boolean =>
       textured.every(
-        (look) => new Set(texturesIn(look.slots, [...group, slot]).map(({ mapping }) => mapping.key)).size <= 1,
+        (material) => new Set(texturesIn(material.slots, [...group, slot]).map(({ mapping }) => mapping.key)).size <= 1,
       );
     const group = groups.find(agrees);
     if (group) group.push(slot);
@@ -58,21 +65,21 @@ function groupSlots(looks: Look[], slots: Slot[]): Slot[][] {
  * Some engines sample every slot of a material with its first UV set. So a shared texture is repacked too where
  * a repacked slot had the same UV set; only then does the result need no more of an engine than the source did.
  */
-function dropEntangled(looks: Look[], shared: Map<Slot, SlotValue>, slots: Slot[]): void {
+function dropEntangled(materials: ResolvedMaterial[], shared: Map<Slot, SlotValue>, slots: Slot[]): void {
   const varying = slots.filter((slot) => !shared.has(slot));
   const sampled = new Set(
-    looks.flatMap((look) => texturesIn(look.slots, varying).map(({ mapping }) => mapping.texCoord)),
+    materials.flatMap((material) => texturesIn(material.slots, varying).map(({ mapping }) => mapping.texCoord)),
   );
-  if (varying.some((slot) => !looks.some((look) => look.slots.get(slot)?.texture)))
+  if (varying.some((slot) => !materials.some((material) => material.slots.get(slot)?.texture)))
     sampled.add(Math.min(0, ...sampled));
   for (const [slot, { texture }] of shared) if (texture && sampled.has(texture.mapping.texCoord)) shared.delete(slot);
 }
 
-export function spareSets(look: Look, usage: TextureUsage): number[] {
+export function spareSets(material: ResolvedMaterial, usage: TextureUsage): number[] {
   const withSecondSet = usage.drawsOf
-    .get(look)!
+    .get(material)!
     .filter(({ primitive }) => primitive.attributes.TEXCOORD_1 !== undefined);
-  return unique(withSecondSet.flatMap((draw) => spareSetsOf(look, draw)));
+  return unique(withSecondSet.flatMap((draw) => spareSetsOf(material, draw)));
 }
 
 /** A page has one sampler, so slots that would share it do so only if they are filtered alike. */
@@ -100,9 +107,9 @@ function designPage(slots: Slot[], contents: Content[], unit: number, plainOnly:
   const hasAlpha = slots.some(
     (slot) =>
       slot.channels.includes(3) &&
-      contents.some(({ values, looks }) => {
+      contents.some(({ values, materials }) => {
         const value = values.get(slot);
-        const counts = !slot.coverage || looks[0].alphaMode !== 'OPAQUE';
+        const counts = !slot.coverage || materials[0].alphaMode !== 'OPAQUE';
         return value && counts && (value.texture?.mayHaveAlpha || value.value[3] !== 1);
       }),
   );
@@ -120,8 +127,8 @@ function designPage(slots: Slot[], contents: Content[], unit: number, plainOnly:
   };
 }
 
-function usesOf({ cut }: Atlas, looks: Look[], slots: Slot[]): Use[] {
-  return looks.map((look) => ({ look, mapping: mappingIn(look, slots)!, cut: cut.has(look) }));
+function usesOf({ cut }: Atlas, materials: ResolvedMaterial[], slots: Slot[]): Use[] {
+  return materials.map((material) => ({ material, mapping: mappingIn(material, slots)!, cut: cut.has(material) }));
 }
 
 /** Where a layer is one well-used texture and some swatches, keeping that texture whole is smaller than repacking it. */
@@ -138,7 +145,7 @@ function inlay(atlas: Atlas, layer: Layer, usage: TextureUsage): Layer {
   const isShapeAllowed = !usage.options.powerOfTwo || areaOf(grid) === floorPowerOfTwo(areaOf(grid));
   const isSmaller = areaOf(grid) <= areaOf(layer) || !fitsPage(cellsOf(layer), shapeOf(layer, usage));
   if (!isShapeAllowed || !isSmaller || Math.max(width, height) > longestSideOf(layer, usage)) return layer;
-  const uses = usesOf(atlas, host.looks, layer.slots);
+  const uses = usesOf(atlas, host.materials, layer.slots);
   const surfaces = usage.surfacesOf(uses);
   const cells = findUnusedCells(surfaces, grid, layer.unit, swatches.length);
   if (!cells) return layer;
@@ -156,22 +163,27 @@ function inlay(atlas: Atlas, layer: Layer, usage: TextureUsage): Layer {
 }
 
 function designLayer(atlas: Atlas, slots: Slot[], texCoord: number, usage: TextureUsage): Layer {
-  const keyOf = (look: Look): string => {
-    const values = atlas.values.get(look)!;
+  const keyOf = (material: ResolvedMaterial): string => {
+    const values = atlas.values.get(material)!;
     const readsAlpha =
-      look.alphaMode !== 'OPAQUE' && slots.some((slot) => slot.coverage && values.get(slot)?.texture?.mayHaveAlpha);
+      material.alphaMode !== 'OPAQUE' && slots.some((slot) => slot.coverage && values.get(slot)?.texture?.mayHaveAlpha);
     return [
       readsAlpha,
-      mappingIn(look, slots)?.wrap,
+      mappingIn(material, slots)?.wrap,
       ...slots.map((slot) => values.has(slot) && valueKey(values.get(slot)!)),
     ].join(' ');
   };
-  const contents = [...groupBy(atlas.looks, keyOf).values()].map((looks): Content => {
-    const values = atlas.values.get(looks[0])!;
+  const contents = [...groupBy(atlas.materials, keyOf).values()].map((materials): Content => {
+    const values = atlas.values.get(materials[0])!;
     const textures = texturesIn(values, slots);
-    if (!textures.length) return { looks, values, places: [] };
-    const grid = usage.gridOf(textures, atlas.economy);
-    return { looks, values, source: { grid, regions: usage.regionsOf(usesOf(atlas, looks, slots), grid) }, places: [] };
+    if (!textures.length) return { materials, values, places: [] };
+    const grid = usage.gridOf(textures, atlas.tileFit);
+    return {
+      materials,
+      values,
+      source: { grid, regions: usage.regionsOf(usesOf(atlas, materials, slots), grid) },
+      places: [],
+    };
   });
   // Lossy codecs work in blocks of 16 texels, which a swatch must fill to keep its colour.
   const isLossy = contents.some(({ values }) => texturesIn(values, slots).some(({ lossless }) => !lossless));
@@ -184,10 +196,11 @@ function designLayer(atlas: Atlas, slots: Slot[], texCoord: number, usage: Textu
   );
   // A renderer that derives tangents from UVs tilts normals differently once u and v are scaled unequally.
   const derived = contents.find(
-    ({ looks, values }) =>
-      looks.some((look) => look.derivesTangents) && slots.some((slot) => slot.directional && values.get(slot)?.texture),
+    ({ materials, values }) =>
+      materials.some((material) => material.derivesTangents) &&
+      slots.some((slot) => slot.directional && values.get(slot)?.texture),
   );
-  const contentOf = new Map(contents.flatMap((content) => content.looks.map((look) => [look, content])));
+  const contentOf = new Map(contents.flatMap((content) => content.materials.map((material) => [material, content])));
   const layer = {
     slots,
     texCoord,
@@ -204,55 +217,59 @@ function designLayer(atlas: Atlas, slots: Slot[], texCoord: number, usage: Textu
 }
 
 /** Works out what an atlas of these looks would hold, with estimated sizes. Undefined where it would need too many UV sets. */
-export function designAtlas(looks: Look[], usage: TextureUsage, economy: Economy = {}): Atlas | undefined {
+export function designAtlas(
+  materials: ResolvedMaterial[],
+  usage: TextureUsage,
+  tileFit: TileFit = {},
+): Atlas | undefined {
   // Filtering may round an opaque look's alpha to just under 1.
-  const cutoff = min(looks, (look) => (look.alphaMode === 'MASK' ? Math.min(1, look.cutoff) : 0.99));
-  const values = new Map(looks.map((look) => [look, valuesOf(look, cutoff)]));
-  const slots = SLOTS.filter((slot) => looks.some((look) => look.slots.has(slot)));
+  const cutoff = min(materials, (material) => (material.alphaMode === 'MASK' ? Math.min(1, material.cutoff) : 0.99));
+  const values = new Map(materials.map((material) => [material, valuesOf(material, cutoff)]));
+  const slots = SLOTS.filter((slot) => materials.some((material) => material.slots.has(slot)));
   const shared = new Map<Slot, SlotValue>();
   for (const slot of slots) {
     const value = sharedValue(
       slot,
-      looks.flatMap((look) => values.get(look)!.get(slot) ?? []),
+      materials.flatMap((material) => values.get(material)!.get(slot) ?? []),
     );
     // An opaque look ignores the alpha of a texture that a masked one reads.
     const alphaDiffers =
       slot.coverage &&
       value?.texture?.mayHaveAlpha &&
-      new Set(looks.map((look) => look.alphaMode === 'OPAQUE')).size > 1;
-    const needsUv = value?.texture && looks.some((look) => !look.slots.has(slot));
+      new Set(materials.map((material) => material.alphaMode === 'OPAQUE')).size > 1;
+    const needsUv = value?.texture && materials.some((material) => !material.slots.has(slot));
     if (value && !alphaDiffers && !needsUv) shared.set(slot, value);
   }
-  dropEntangled(looks, shared, slots);
+  dropEntangled(materials, shared, slots);
   const varying = slots.filter((slot) => !shared.has(slot));
-  const groups = groupSlots(looks, varying);
+  const groups = groupSlots(materials, varying);
   const taken = new Set([
     ...texturesIn(shared, slots).map(({ mapping }) => mapping.texCoord),
-    ...looks.flatMap((look) => spareSets(look, usage)),
+    ...materials.flatMap((material) => spareSets(material, usage)),
   ]);
   // glTF promises two UV sets; more only where the source already needed them.
   const lastSet = Math.max(
     1,
     max(
-      looks.flatMap(({ textures }) => textures),
+      materials.flatMap(({ textures }) => textures),
       ({ mapping }) => mapping.texCoord,
     ),
   );
   const sets = [0, 1, 2, 3].filter((set) => set <= lastSet && !taken.has(set));
   if (sets.length < groups.length) return undefined;
-  const isCut = (look: Look): boolean => {
-    const own = texturesIn(look.slots, varying);
-    const mapping = own.length ? usage.cutMapping(look) : undefined;
+  const isCut = (material: ResolvedMaterial): boolean => {
+    const own = texturesIn(material.slots, varying);
+    const mapping = own.length ? usage.cutMapping(material) : undefined;
     return own.some((texture) => texture.mapping.key === mapping?.key);
   };
   const atlas: Atlas = {
-    looks,
+    materials,
     values,
     shared,
     layers: [],
-    cut: new Set(looks.filter(isCut)),
+    cut: new Set(materials.filter(isCut)),
     cutoff,
-    economy,
+    tileFit,
     isPacked: false,
   };
   atlas.layers = groups.map((group, i) => designLayer(atlas, group, sets[i], usage));

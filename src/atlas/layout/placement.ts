@@ -1,6 +1,6 @@
 import { best, max, sum, unique } from '../../util/collections';
 import { textureMemory } from '../../gltf/images';
-import type { Look, Sampled } from '../../scene/materials';
+import type { ResolvedMaterial, SlotTexture } from '../../scene/materials';
 import { fitsPage, pack, type PageShape, type Size } from './pack';
 import { areaOf, type Rect } from '../uv/regions';
 import { texturesIn, type Atlas, type Content, type Layer, type Page } from './types';
@@ -22,8 +22,8 @@ function contentCells({ source }: Content, unit: number): Size[] {
 }
 
 /** The room that a look's tiles take, over all layers. */
-export function texelsOf({ layers }: Atlas, look: Look): number {
-  return sum(layers, ({ contentOf, unit }) => sum(contentCells(contentOf.get(look)!, unit), areaOf) * unit ** 2);
+export function texelsOf({ layers }: Atlas, material: ResolvedMaterial): number {
+  return sum(layers, ({ contentOf, unit }) => sum(contentCells(contentOf.get(material)!, unit), areaOf) * unit ** 2);
 }
 
 export function cellsOf({ contents, unit }: Layer): Size[] {
@@ -104,7 +104,7 @@ export function atlasMemory({ layers }: Atlas): number {
 
 /** A rough forecast of the pages' size on disk, from how well their sources compressed. */
 export function atlasFileBytes({ layers }: Atlas): number {
-  const bytesPerTexel = (texture: Sampled, { format }: Page): number => {
+  const bytesPerTexel = (texture: SlotTexture, { format }: Page): number => {
     const own = texture.fileBytes / areaOf(texture);
     return format === 'png' && !texture.lossless ? Math.min(2.5, 9 * own) : 1.25 * own;
   };

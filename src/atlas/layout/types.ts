@@ -1,13 +1,13 @@
-import type { Economy } from '../../combine/plan/atlas-usage';
+import type { TileFit } from '../../combine/plan/atlas-usage';
 import type { ImageFormat } from '../../gltf/image-header';
 import type { Slot } from '../../gltf/slots';
-import type { Look, Sampled, SlotValue } from '../../scene/materials';
+import type { ResolvedMaterial, SlotTexture, SlotValue } from '../../scene/materials';
 import type { Grid, Rect, Regions } from '../uv/regions';
 import type { Size } from './pack';
 
 /** What one or more looks put on a layer's pages: regions of their textures, or one swatch. */
 export interface Content {
-  looks: Look[];
+  materials: ResolvedMaterial[];
   values: Map<Slot, SlotValue>;
   source?: { grid: Grid; regions: Regions };
   /** Where each region, or the swatch, lies on the layer. Set by `packAtlas`. */
@@ -30,7 +30,7 @@ export interface Layer extends Size {
   slots: Slot[];
   texCoord: number;
   contents: Content[];
-  contentOf: Map<Look, Content>;
+  contentOf: Map<ResolvedMaterial, Content>;
   pages: Page[];
   /** Tiles are placed on a grid of this many texels. */
   unit: number;
@@ -40,18 +40,18 @@ export interface Layer extends Size {
 }
 
 export interface Atlas {
-  looks: Look[];
+  materials: ResolvedMaterial[];
   /** Each slot's values as they go into the texels, before division by the material's factor. */
-  values: Map<Look, Map<Slot, SlotValue>>;
+  values: Map<ResolvedMaterial, Map<Slot, SlotValue>>;
   /** Slots in which every look has the same value or the same texture: they pass through. */
   shared: Map<Slot, SlotValue>;
   layers: Layer[];
   /** The looks whose triangles are cut at texture borders. */
-  cut: Set<Look>;
+  cut: Set<ResolvedMaterial>;
   cutoff: number;
-  economy: Economy;
+  tileFit: TileFit;
   isPacked: boolean;
 }
 
-export const texturesIn = (values: Map<Slot, SlotValue>, slots: Slot[]): Sampled[] =>
+export const texturesIn = (values: Map<Slot, SlotValue>, slots: Slot[]): SlotTexture[] =>
   slots.map((slot) => values.get(slot)?.texture).filter((texture) => texture !== undefined);

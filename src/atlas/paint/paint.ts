@@ -1,5 +1,5 @@
 import { clamp, groupBy, unique } from '../../util/collections';
-import type { Sampled } from '../../scene/materials';
+import type { SlotTexture } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
 import type { Pixels } from '../../image/codecs';
 import { pageSize } from '../layout/placement';
@@ -13,7 +13,7 @@ import { toLinear, toStored, type Slot } from '../../gltf/slots';
 /** How one channel of a tile is made: from a texture through a table, or as a constant. */
 interface Channel {
   index: number;
-  texture?: Sampled;
+  texture?: SlotTexture;
   /** The stored result for each stored source value; undefined where they are the same. */
   table?: Uint8Array;
   constant: number;
@@ -26,7 +26,7 @@ function channelOf(content: Content, slot: Slot, index: number, { factor, streng
   const scale = own && factor[index] ? own.value[index] / factor[index] : slot.neutral[index];
   const constant = toByte(toStored(slot, index, scale));
   const ignoresAlpha =
-    index === 3 && (!own?.texture?.mayHaveAlpha || (slot.coverage && content.looks[0].alphaMode === 'OPAQUE'));
+    index === 3 && (!own?.texture?.mayHaveAlpha || (slot.coverage && content.materials[0].alphaMode === 'OPAQUE'));
   if (!own?.texture || ignoresAlpha) return { index, constant };
   const weakening = slot.strength === 'strength' ? own.strength / strength : 1;
   if (scale === 1 && weakening === 1) return { index, texture: own.texture, constant };

@@ -58,7 +58,7 @@ function span(low: number, high: number, size: number, { gutter, align, edgeClea
 
 interface Cluster {
   rect: Rect;
-  members: number[];
+  parts: number[];
 }
 
 const centreOrders = [
@@ -91,7 +91,7 @@ function cover(pieces: Cluster[], tileCost: number): Cluster[] {
   const isFilled = pieces.some((piece) => areaOf(piece.rect) + tileCost >= areaOf(rect));
   const parts = isFilled ? undefined : halve(pieces).flatMap((half) => cover(half, tileCost));
   if (parts && sum(parts, (part) => areaOf(part.rect) + tileCost) < areaOf(rect) + tileCost) return parts;
-  return [{ rect, members: pieces.flatMap(({ members }) => members) }];
+  return [{ rect, parts: pieces.flatMap(({ parts }) => parts) }];
 }
 
 /** Joins rectangles wherever one around both is no larger than the two. */
@@ -101,7 +101,7 @@ function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
     const growth = ({ rect }: Cluster): number => unionArea(rect, piece.rect) - areaOf(rect);
     const host = best(clusters, (cluster) => -growth(cluster));
     if (host && growth(host) <= areaOf(piece.rect) + tileCost)
-      Object.assign(host, { rect: union(host.rect, piece.rect), members: host.members.concat(piece.members) });
+      Object.assign(host, { rect: union(host.rect, piece.rect), parts: host.parts.concat(piece.parts) });
     else clusters.push(piece);
   }
   return clusters;
@@ -133,7 +133,7 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
         place = cached(
           known,
           `${x} ${y} ${width} ${height}`,
-          () => pieces.push({ rect: { x, y, width, height }, members: [pieces.length] }) - 1,
+          () => pieces.push({ rect: { x, y, width, height }, parts: [pieces.length] }) - 1,
         );
       }
       places[i] = place;
@@ -144,7 +144,7 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
   const tileCost = (grid.width * grid.height) / 1000;
   const clusters = absorb(cover(pieces, tileCost), tileCost);
   const clusterOf = new Int32Array(pieces.length);
-  clusters.forEach(({ members }, index) => members.forEach((member) => (clusterOf[member] = index)));
+  clusters.forEach(({ parts }, index) => parts.forEach((part) => (clusterOf[part] = index)));
   for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];
   return { rects: clusters.map(({ rect }) => rect), clearance, ofIsland };
 }

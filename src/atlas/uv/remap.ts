@@ -1,5 +1,5 @@
 import type { Geometry } from '../../gltf/geometry';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { mappingIn } from '../layout/design';
 import type { Layer } from '../layout/types';
 import { islandsOf } from '../../combine/plan/atlas-usage';
@@ -8,18 +8,24 @@ import { islandsOf } from '../../combine/plan/atlas-usage';
 const NEAREST_BIAS = 1 / 512;
 
 /** Where a look without textures samples the layer's pages. */
-export function swatchUv(look: Look, { contentOf, width, height }: Layer): number[] {
-  const [place] = contentOf.get(look)!.places;
+export function swatchUv(material: ResolvedMaterial, { contentOf, width, height }: Layer): number[] {
+  const [place] = contentOf.get(material)!.places;
   return [(place.x + place.width / 2) / width, (place.y + place.height / 2) / height];
 }
 
 /** Writes where each vertex of a geometry samples the layer's pages. */
-export function remapUv(geometry: Geometry, look: Look, layer: Layer, out: Float32Array, firstVertex: number): void {
-  const { source, places, values } = layer.contentOf.get(look)!;
+export function remapUv(
+  geometry: Geometry,
+  material: ResolvedMaterial,
+  layer: Layer,
+  out: Float32Array,
+  firstVertex: number,
+): void {
+  const { source, places, values } = layer.contentOf.get(material)!;
   const { width, height } = layer;
   const start = 2 * firstVertex;
   if (!source) {
-    const [u, v] = swatchUv(look, layer);
+    const [u, v] = swatchUv(material, layer);
     for (let at = start, end = start + 2 * geometry.count; at < end; at += 2) {
       out[at] = u;
       out[at + 1] = v;
@@ -27,7 +33,7 @@ export function remapUv(geometry: Geometry, look: Look, layer: Layer, out: Float
     return;
   }
   const { grid, regions } = source;
-  const islands = islandsOf(geometry, mappingIn(look, layer.slots)!);
+  const islands = islandsOf(geometry, mappingIn(material, layer.slots)!);
   const {
     ofVertex,
     uv: { array: uv, offset, stride },

@@ -20,7 +20,7 @@ import { KNOWN_EXTENSIONS, visitReferences } from '../../gltf/references';
 import type { CombineOptions, Selection } from '../options';
 
 /** Everything that limits Combine's freedom, each with the reason that the user will read. */
-export interface Holds {
+export interface Constraints {
   /** Nodes whose meshes stay exactly as they are. */
   pinned: Map<number, Reason>;
   /** Nodes whose primitives merge only with each other. */
@@ -58,7 +58,7 @@ const extensionReason = (name: string, verb: string): Reason => ({
   message: `The extension ${name} ${verb}.`,
 });
 
-type Held = Record<Collection, Map<number, Reason>>;
+type Protected = Record<Collection, Map<number, Reason>>;
 
 export function unknownExtensions(json: Gltf): ExtensionUse[] {
   if ((json.extensionsUsed ?? []).every((name) => KNOWN_EXTENSIONS.has(name))) return [];
@@ -86,7 +86,12 @@ function findThreat({ name, holder, owner }: ExtensionUse, { compression }: Comb
 }
 
 /** Holds whatever carries an unknown extension, and whatever its data could refer to. Returns those indices. */
-function holdForUnknown(model: Model, uses: ExtensionUse[], options: CombineOptions, held: Held): number[] {
+function protectUnknown(
+  model: Model,
+  uses: ExtensionUse[],
+  options: CombineOptions,
+  protectedItems: Protected,
+): number[] {
   const placed = new Set(uses.map(({ name }) => name));
   const unplaced = model.json.extensionsRequired?.find(
     (name) => !KNOWN_EXTENSIONS.has(name) && !placed.has(name) && !name.startsWith('VRMC_'),
@@ -99,13 +104,14 @@ function holdForUnknown(model: Model, uses: ExtensionUse[], options: CombineOpti
     const data = holder.extensions[name];
     const threat = findThreat(use, options);
     if (threat) throw cannotKeep(model, name, threat);
-    if (owner !== 'root') held[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
+    if (owner !== 'root')
+      protectedItems[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
     for (const index of possibleIndices(data)) {
       if (fixed.has(index)) continue;
       fixed.add(index);
       const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
       for (const collection of ['nodes', 'animations', 'meshes', 'skins', 'materials', 'textures', 'images'] as const)
-        held[collection].set(index, reason);
+        protectedItems[collection].set(index, reason);
     }
   }
   return [...fixed];
@@ -119,18 +125,26 @@ function carried({ extensions }: { extensions?: JsonObject }, names: string[]): 
   return extensions && names.find((name) => extensions[name]);
 }
 
-function holdMaterials(json: Gltf, held: Held, options: CombineOptions, materials: Holds['materials']): void {
+function keepMaterials(
+  json: Gltf,
+  protectedItems: Protected,
+  options: CombineOptions,
+  materials: Constraints['materials'],
+): void {
   json.images.forEach((image, index) => {
     const metadata = carried(image, METADATA);
-    if (metadata) held.images.set(index, extensionReason(metadata, 'describes its texture'));
+    if (metadata) protectedItems.images.set(index, extensionReason(metadata, 'describes its texture'));
   });
   const isKept = nameMatcher(options.keepMaterial);
-  const holdsTextures = held.textures.size + held.images.size + held.samplers.size > 0;
+  const holdsTextures = protectedItems.textures.size + protectedItems.images.size + protectedItems.samplers.size > 0;
   json.materials.forEach((material, index) => {
-    const reasons = [held.materials.get(index)];
+    const reasons = [protectedItems.materials.get(index)];
     for (const { info } of holdsTextures ? texturesOf(material) : []) {
-      reasons.push(held.textures.get(info.index), held.samplers.get(json.textures[info.index].sampler ?? -1));
-      reasons.push(...imagesOfTexture(json, info.index).map((image) => held.images.get(image)));
+      reasons.push(
+        protectedItems.textures.get(info.index),
+        protectedItems.samplers.get(json.textures[info.index].sampler ?? -1),
+      );
+      reasons.push(...imagesOfTexture(json, info.index).map((image) => protectedItems.images.get(image)));
     }
     if (isKept(material.name))
       reasons.push({ code: 'kept-material', message: `The material "${material.name}" is kept by name.` });
@@ -144,20 +158,25 @@ function holdMaterials(json: Gltf, held: Held, options: CombineOptions, material
 }
 
 /** Why a node's mesh must stay as it is, from what the mesh and its parts carry. */
-function meshHold(json: Gltf, node: Node, held: Held, unknownMaterials: Map<number, Reason>): Reason | undefined {
+function meshConstraint(
+  json: Gltf,
+  node: Node,
+  protectedItems: Protected,
+  unknownMaterials: Map<number, Reason>,
+): Reason | undefined {
   const mesh = json.meshes[node.mesh!];
   if (ENGINE_NAME.test(mesh.name ?? ''))
     return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
-  const own = held.meshes.get(node.mesh!) ?? held.skins.get(node.skin ?? -1);
+  const own = protectedItems.meshes.get(node.mesh!) ?? protectedItems.skins.get(node.skin ?? -1);
   if (own) return own;
   const [extension] = Object.keys(mesh.extensions ?? {});
   if (extension) return extensionReason(extension, 'describes this mesh');
-  if (!unknownMaterials.size && !held.accessors.size) return undefined;
+  if (!unknownMaterials.size && !protectedItems.accessors.size) return undefined;
   return mesh.primitives
     .flatMap(({ material = -1, indices = -1, attributes, targets = [] }) => [
       unknownMaterials.get(material),
       ...[indices, ...[attributes, ...targets].flatMap((set) => Object.values(set))].map((accessor) =>
-        held.accessors.get(accessor),
+        protectedItems.accessors.get(accessor),
       ),
     ])
     .find(Boolean);
@@ -169,7 +188,7 @@ function pinSubtrees(
   scene: Scene,
   options: CombineOptions,
   selection: Selection,
-  pinned: Holds['pinned'],
+  pinned: Constraints['pinned'],
 ): void {
   const [isKept, isChosen] = [nameMatcher(options.keep), nameMatcher(options.only)];
   const keptNodes = new Set(selection.keepNodes);
@@ -195,54 +214,64 @@ function pinSubtrees(
   for (const node of scene.order) if (!chosen.has(node) && !pinned.has(node)) pinned.set(node, outside);
 }
 
-export function findHolds(model: Model, scene: Scene, options: CombineOptions, selection: Selection): Holds {
+export function findConstraints(
+  model: Model,
+  scene: Scene,
+  options: CombineOptions,
+  selection: Selection,
+): Constraints {
   const { json } = model;
-  const held = Object.fromEntries(COLLECTIONS.map((name) => [name, new Map()])) as Held;
+  const protectedItems = Object.fromEntries(COLLECTIONS.map((name) => [name, new Map()])) as Protected;
   const unknown = unknownExtensions(json);
-  const holds: Holds = {
+  const constraints: Constraints = {
     pinned: new Map(),
     solo: new Map(),
     frames: new Map(),
     materials: new Map(),
-    fixed: holdForUnknown(model, unknown, options, held),
+    fixed: protectUnknown(model, unknown, options, protectedItems),
   };
   const unknownMaterials = new Map(
-    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, held.materials.get(item)!]] : [])),
+    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, protectedItems.materials.get(item)!]] : [])),
   );
   const soloMeshes = new Map<number, Reason>();
   const subtrees = new Map<number, Reason>();
   visitReferences(
     json,
-    (index, { target, hold, extension }) => {
-      const fixed = target === 'nodes' ? subtrees : held[target as Collection];
-      (hold === 'fixed' ? fixed : hold === 'frame' ? holds.frames : target === 'nodes' ? holds.solo : soloMeshes)?.set(
-        index,
-        extensionReason(extension!, 'refers to it'),
-      );
+    (index, { target, constraint, extension }) => {
+      const fixed = target === 'nodes' ? subtrees : protectedItems[target as Collection];
+      (constraint === 'fixed'
+        ? fixed
+        : constraint === 'frame'
+          ? constraints.frames
+          : target === 'nodes'
+            ? constraints.solo
+            : soloMeshes
+      )?.set(index, extensionReason(extension!, 'refers to it'));
     },
-    ({ hold }) => hold !== undefined,
+    ({ constraint }) => constraint !== undefined,
   );
   // Merging morphed meshes would renumber the clip's channels and samplers.
-  for (const { clip, node, path } of held.animations.size ? scene.tracks : []) {
-    if (path === 'weights' && held.animations.has(clip)) holds.solo.set(node, held.animations.get(clip)!);
+  for (const { clip, node, path } of protectedItems.animations.size ? scene.tracks : []) {
+    if (path === 'weights' && protectedItems.animations.has(clip))
+      constraints.solo.set(node, protectedItems.animations.get(clip)!);
   }
-  holdMaterials(json, held, options, holds.materials);
-  pinSubtrees(json, scene, options, selection, holds.pinned);
+  keepMaterials(json, protectedItems, options, constraints.materials);
+  pinSubtrees(json, scene, options, selection, constraints.pinned);
   for (const index of scene.order) {
     const node = json.nodes[index];
     // A spring or a level of detail takes in everything below the node that it names.
     if (subtrees.has(scene.parents[index])) subtrees.set(index, subtrees.get(scene.parents[index])!);
-    const own = subtrees.get(index) ?? held.nodes.get(index);
+    const own = subtrees.get(index) ?? protectedItems.nodes.get(index);
     const control = carried(node, SUBTREE_EXTENSIONS);
-    if (own || control) holds.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
+    if (own || control) constraints.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
     if (node.mesh === undefined) continue;
-    const pin = holds.pinned.get(index) ?? own ?? meshHold(json, node, held, unknownMaterials);
-    if (pin) holds.pinned.set(index, pin);
+    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, protectedItems, unknownMaterials);
+    if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
-    if (control && node.skin !== undefined) holds.solo.set(index, holds.frames.get(index)!);
-    if (soloMeshes.has(node.mesh)) holds.solo.set(index, soloMeshes.get(node.mesh)!);
+    if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);
+    if (soloMeshes.has(node.mesh)) constraints.solo.set(index, soloMeshes.get(node.mesh)!);
     if (node.extensions?.[INSTANCING])
-      holds.solo.set(index, { code: 'instanced', message: 'It is already instanced on the GPU.' });
+      constraints.solo.set(index, { code: 'instanced', message: 'It is already instanced on the GPU.' });
   }
-  return holds;
+  return constraints;
 }

@@ -3,7 +3,7 @@ import { sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
 import { BASE_COLOR, EMISSIVE, TRANSMISSION } from '../../gltf/slots';
 import { groupBy, max } from '../../util/collections';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
 
 /**
@@ -14,19 +14,19 @@ const UNSEEN = 0.05;
 /** How much lighting alone may set two surfaces of one colour apart. */
 const LIGHTING_SPREAD = 0.25;
 
-function colourOf(look: Look): number[] {
-  return [...look.slots].findLast(([slot]) => slot.coverage)![1].value;
+function colourOf(material: ResolvedMaterial): number[] {
+  return [...material.slots].findLast(([slot]) => slot.coverage)![1].value;
 }
 
 /** The most that a surface can hide of what is behind it. */
-function opacityOf(look: Look): number {
-  const base = look.slots.get(BASE_COLOR)!;
-  const transmission = look.slots.get(TRANSMISSION);
+function opacityOf(material: ResolvedMaterial): number {
+  const base = material.slots.get(BASE_COLOR)!;
+  const transmission = material.slots.get(TRANSMISSION);
   const passed =
     transmission && !transmission.texture && !base.texture
       ? transmission.value[0] * Math.min(...base.value.slice(0, 3))
       : 0;
-  return (look.alphaMode === 'BLEND' ? colourOf(look)[3] : 1) * Math.max(1 - passed, LIGHTING_SPREAD);
+  return (material.alphaMode === 'BLEND' ? colourOf(material)[3] : 1) * Math.max(1 - passed, LIGHTING_SPREAD);
 }
 
 interface Layer {
@@ -37,16 +37,17 @@ interface Layer {
   draws: Draw[];
 }
 
-function layerOf(look: Look, draws: Draw[]): Layer {
-  const isPlain = !look.textures.length && draws.every(({ primitive }) => primitive.attributes.COLOR_0 === undefined);
-  const glow = look.slots.get(EMISSIVE)!.value;
-  const colour = isPlain ? [0, 1, 2].map((channel) => colourOf(look)[channel] + glow[channel]) : undefined;
+function layerOf(material: ResolvedMaterial, draws: Draw[]): Layer {
+  const isPlain =
+    !material.textures.length && draws.every(({ primitive }) => primitive.attributes.COLOR_0 === undefined);
+  const glow = material.slots.get(EMISSIVE)!.value;
+  const colour = isPlain ? [0, 1, 2].map((channel) => colourOf(material)[channel] + glow[channel]) : undefined;
   // Something else may change a kept material, so nothing is known about it.
-  const isKnown = !look.fixed;
+  const isKnown = !material.fixed;
   return {
-    opacity: isKnown ? opacityOf(look) : 1,
+    opacity: isKnown ? opacityOf(material) : 1,
     colour,
-    spread: look.constants.KHR_materials_unlit ? 0 : LIGHTING_SPREAD,
+    spread: material.constants.KHR_materials_unlit ? 0 : LIGHTING_SPREAD,
     draws,
   };
 }
@@ -97,9 +98,11 @@ function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
  * The see-through draws whose place in the drawing order shows. Engines sort whole draws by distance,
  * so a draw may merge only if it could change places with every other see-through draw in the scene.
  */
-export function findOrdered(survey: Survey, looks: Look[]): Set<Draw> {
-  const seeThrough = survey.scene.draws.filter(({ index }) => looks[index].isSeeThrough);
-  const layers = [...groupBy(seeThrough, ({ index }) => looks[index])].map(([look, draws]) => layerOf(look, draws));
+export function findOrdered(survey: Survey, materials: ResolvedMaterial[]): Set<Draw> {
+  const seeThrough = survey.scene.draws.filter(({ index }) => materials[index].isSeeThrough);
+  const layers = [...groupBy(seeThrough, ({ index }) => materials[index])].map(([material, draws]) =>
+    layerOf(material, draws),
+  );
   if (layers.length > MOST_COMPARED) return new Set(seeThrough);
   const ordered = layers
     .filter((layer) => layers.some((other) => (other !== layer || layer.draws.length > 1) && !commute(layer, other)))

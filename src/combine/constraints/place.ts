@@ -7,11 +7,11 @@ import { LIMITS } from '../../gltf/limits';
 import { determinant, IDENTITY, keepsAngles, localMatrix, multiply, scalesOf, type Matrix } from '../../gltf/matrices';
 import { labelOf, type Model } from '../../gltf/model';
 import { cached } from '../../util/collections';
-import type { Holds } from './constraints';
-import type { Look } from '../../scene/materials';
+import type { Constraints } from './constraints';
+import type { ResolvedMaterial } from '../../scene/materials';
 import type { CombineOptions } from '../options';
 import type { Survey } from '../../scene/survey';
-import type { Member } from '../plan/types';
+import type { Part } from '../plan/types';
 
 /** Skinning turns normals with the plain matrix. Scale this uneven turns them by about a degree. */
 const UNEVEN_SCALE = 0.03;
@@ -62,15 +62,15 @@ function findFoldable(model: Model, { order, parents, world, tracks, moving, joi
 const SOLO_PLACES = LIMITS.elements;
 
 /** Confines a member to its own node. */
-export function makeSolo(member: Member, reason: Reason): Member {
-  member.frame = member.draw.node;
-  member.matrix = IDENTITY;
-  member.place = member.draw.node + SOLO_PLACES;
-  member.reason = reason;
-  return member;
+export function makeSolo(part: Part, reason: Reason): Part {
+  part.frame = part.draw.node;
+  part.matrix = IDENTITY;
+  part.place = part.draw.node + SOLO_PLACES;
+  part.reason = reason;
+  return part;
 }
 
-export function isSolo({ place }: Member): boolean {
+export function isSolo({ place }: Part): boolean {
   return typeof place === 'number' && place >= SOLO_PLACES;
 }
 
@@ -92,14 +92,14 @@ const SHADES_DIFFERENTLY: Reason = {
 };
 
 /** Decides, for each draw, what it moves with. */
-export function placeMembers(
+export function placeParts(
   survey: Survey,
   draws: Draw[],
-  looks: Look[],
-  holds: Holds,
+  materials: ResolvedMaterial[],
+  constraints: Constraints,
   root: number,
   options: CombineOptions,
-): Member[] {
+): Part[] {
   const { model, scene } = survey;
   const { nodes } = model.json;
   const frames = new Int32Array(nodes.length);
@@ -107,7 +107,7 @@ export function placeMembers(
   const matrices = new Array<Matrix>(nodes.length);
   for (const node of scene.order) {
     const parent = scene.parents[node];
-    const isHeld = holds.frames.has(node);
+    const isHeld = constraints.frames.has(node);
     const isFrame = node === root || isHeld || scene.moving.has(node) || scene.joints.has(node);
     frames[node] = isFrame ? node : parent === NO_NODE ? NO_NODE : frames[parent];
     scopes[node] =
@@ -125,8 +125,8 @@ export function placeMembers(
   const about = (code: Reason['code'], node: number, sentence: (name: string) => string): Reason =>
     cached(reasons, `${code} ${node}`, () => ({ code, message: sentence(labelOf(nodes[node], 'node', node)) }));
 
-  const soloReason = ({ draw, look, matrix }: Member): Reason | undefined => {
-    if (holds.solo.has(draw.node)) return holds.solo.get(draw.node);
+  const soloReason = ({ draw, material, matrix }: Part): Reason | undefined => {
+    if (constraints.solo.has(draw.node)) return constraints.solo.get(draw.node);
     if (
       draw.primitive.targets?.some((target) =>
         Object.keys(target).some((name) => !/^(POSITION|NORMAL|TANGENT)$/.test(name)),
@@ -136,26 +136,26 @@ export function placeMembers(
     if (draw.skin === undefined && determinant(matrix) === 0) return FLATTENED;
     const isRescaled = (): boolean =>
       draw.mover !== NO_NODE || draw.skin !== undefined || scalesOf(matrix).some((scale) => Math.abs(scale - 1) > 1e-3);
-    return look.isThick && isRescaled() ? THICK : undefined;
+    return material.isThick && isRescaled() ? THICK : undefined;
   };
 
   return draws.map((draw, i) => {
     const { node, skeleton } = draw;
     const [frame, scope] = [frames[node], scopes[node]];
-    const member: Member = {
+    const part: Part = {
       draw,
       geometry: survey.geometry(draw),
-      look: looks[i],
+      material: materials[i],
       frame,
       scope,
       matrix: matrices[node],
       place: frame,
       reason: undefined,
     };
-    const alone = soloReason(member);
-    if (alone) return makeSolo(member, alone);
-    const joinSkin = (mirrored: boolean): Member =>
-      Object.assign(member, {
+    const alone = soloReason(part);
+    if (alone) return makeSolo(part, alone);
+    const joinSkin = (mirrored: boolean): Part =>
+      Object.assign(part, {
         place: `skin ${skeleton} ${scope} ${mirrored}`,
         reason: about(
           'character',
@@ -165,22 +165,22 @@ export function placeMembers(
       });
     if (draw.skin !== undefined)
       return skeleton === NO_NODE
-        ? makeSolo(member, { code: 'character', message: 'Its joints are not in the scene.' })
+        ? makeSolo(part, { code: 'character', message: 'Its joints are not in the scene.' })
         : joinSkin(draw.mirrored);
     if (skeleton !== NO_NODE) {
       if (options.attachments === 'fold')
-        return foldable!.has(frame) ? joinSkin(false) : makeSolo(member, SHADES_DIFFERENTLY);
+        return foldable!.has(frame) ? joinSkin(false) : makeSolo(part, SHADES_DIFFERENTLY);
       return makeSolo(
-        member,
+        part,
         about('attachment', frame, (name) => `It hangs on the bone "${name}", and stays swappable.`),
       );
     }
-    member.reason = holds.frames.get(frame);
-    if (draw.mover === NO_NODE) return member;
+    part.reason = constraints.frames.get(frame);
+    if (draw.mover === NO_NODE) return part;
     if (options.moving === 'keep')
-      return Object.assign(member, { reason: about('moving', draw.mover, (name) => `It moves with "${name}".`) });
-    if (!foldable!.has(frame)) return Object.assign(member, { reason: SHADES_DIFFERENTLY });
-    return Object.assign(member, {
+      return Object.assign(part, { reason: about('moving', draw.mover, (name) => `It moves with "${name}".`) });
+    if (!foldable!.has(frame)) return Object.assign(part, { reason: SHADES_DIFFERENTLY });
+    return Object.assign(part, {
       place: `moving ${scope}`,
       reason: { code: 'moving', message: 'The moving parts are folded into a skin, apart from the still ones.' },
     });

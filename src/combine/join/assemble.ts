@@ -14,15 +14,15 @@ import { mergeClips } from './clips';
 import { concatenate, mergeData, type Source } from './concatenate';
 import { settleRestPose } from './rest-pose';
 
-export interface Part {
+export interface Input {
   model: Model;
   /** The bone that it hangs on, for a prop. */
   bone?: string;
 }
 
 /** An order that depends on the files alone, so that the result does too. */
-function compareParts(a: Part, b: Part): number {
-  const keys: ((part: Part) => string | number)[] = [
+function compareParts(a: Input, b: Input): number {
+  const keys: ((part: Input) => string | number)[] = [
     ({ bone }) => bone ?? '',
     ({ model }) => model.name,
     ({ model }) => model.fileBytes,
@@ -114,7 +114,7 @@ function shareCopies(model: Model): void {
 }
 
 /** Makes one model of several files: skeletons join by bone name, props hang on their bones, and the rest joins the scene. */
-export async function assemble(given: Part[]): Promise<Model> {
+export async function assemble(given: Input[]): Promise<Model> {
   const parts = given.toSorted(compareParts);
   for (const { model } of parts) {
     checkNoImageMissing(model);
@@ -124,7 +124,7 @@ export async function assemble(given: Part[]): Promise<Model> {
   if (parts.some((part) => part.model.expandView)) await (await import('../../gltf/meshopt')).enableMeshopt(model);
   const { json } = model;
   const keep = findUnused(json);
-  const sourceOf = (part: Part): Source => sources.get(part.model)!;
+  const sourceOf = (part: Input): Source => sources.get(part.model)!;
   const [bodies, props] = [
     parts.filter(({ bone }) => bone === undefined).map(sourceOf),
     parts.filter(({ bone }) => bone !== undefined),

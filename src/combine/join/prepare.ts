@@ -3,7 +3,7 @@ import { InputError } from '../../gltf/errors';
 import { findExtensions, namedFiles, removeExtension } from '../../gltf/extensions';
 import { FORMAT_EXTENSIONS } from '../../gltf/images';
 import { DRACO, extensionOf, MESHOPT_EXTENSIONS, QUANTIZATION, type Animation, type Model } from '../../gltf/model';
-import type { Part } from './assemble';
+import type { Input } from './assemble';
 import { unknownExtensions } from '../constraints/constraints';
 import type { CombineOptions } from '../options';
 
@@ -40,7 +40,7 @@ function filesLeftBehind({ json }: Model): string[] {
 }
 
 /** Makes one model of a job's files, without the extensions that the user asked to drop. */
-export async function prepareModel(parts: Part[], { dropExtension }: CombineOptions): Promise<Model> {
+export async function prepareModel(parts: Input[], { dropExtension }: CombineOptions): Promise<Model> {
   const encoding = dropExtension.find((name) => ENCODINGS.includes(name));
   if (encoding)
     throw new InputError(

@@ -1,52 +1,61 @@
 import type { Reason } from '../../report/summary';
 import { best, cached, unique } from '../../util/collections';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import type { Atlas } from '../../atlas/layout/types';
 
 /** Sets of looks that would each be one draw if they shared an atlas; and the reasons where they cannot. */
-export class Buckets {
-  readonly reasons = new Map<Look, Reason>();
-  private readonly byLook = new Map<Look, number[]>();
+export class MaterialSets {
+  readonly reasons = new Map<ResolvedMaterial, Reason>();
+  private readonly byMaterial = new Map<ResolvedMaterial, number[]>();
 
-  constructor(private readonly buckets: Look[][]) {
-    buckets.forEach((bucket, index) => bucket.forEach((look) => cached(this.byLook, look, () => []).push(index)));
+  constructor(private readonly materialSets: ResolvedMaterial[][]) {
+    materialSets.forEach((materialSet, index) =>
+      materialSet.forEach((material) => cached(this.byMaterial, material, () => []).push(index)),
+    );
   }
 
-  of(look: Look): number[] {
-    return this.byLook.get(look)!;
+  of(material: ResolvedMaterial): number[] {
+    return this.byMaterial.get(material)!;
   }
 
   /** Records why looks are apart. The first reason for a look stands. */
-  explain(looks: Look[], code: Reason['code'], fault: string): void {
-    for (const look of looks)
-      if (!this.reasons.has(look)) this.reasons.set(look, { code, message: `The material "${look.name}" ${fault}.` });
+  explain(materials: ResolvedMaterial[], code: Reason['code'], fault: string): void {
+    for (const material of materials)
+      if (!this.reasons.has(material))
+        this.reasons.set(material, { code, message: `The material "${material.name}" ${fault}.` });
   }
 
   /** Looks that are linked through buckets, directly or not. */
-  connected(): Look[][] {
-    const groupOf = new Map<Look, Look[]>();
-    for (const bucket of this.buckets) {
-      const groups = unique(bucket.map((look) => cached(groupOf, look, () => [look])));
+  connected(): ResolvedMaterial[][] {
+    const groupOf = new Map<ResolvedMaterial, ResolvedMaterial[]>();
+    for (const materialSet of this.materialSets) {
+      const groups = unique(materialSet.map((material) => cached(groupOf, material, () => [material])));
       const host = best(groups, ({ length }) => length);
-      for (const look of groups.flatMap((group) => (group === host ? [] : group))) {
-        host.push(look);
-        groupOf.set(look, host);
+      for (const material of groups.flatMap((group) => (group === host ? [] : group))) {
+        host.push(material);
+        groupOf.set(material, host);
       }
     }
     return unique(groupOf.values());
   }
 
   /** A look gains nothing from an atlas in which no other shares a bucket with it. */
-  withoutLoners(looks: Look[]): Look[] {
+  withoutLoners(materials: ResolvedMaterial[]): ResolvedMaterial[] {
     const counts = new Map<number, number>();
-    for (const look of looks) for (const bucket of this.of(look)) counts.set(bucket, (counts.get(bucket) ?? 0) + 1);
-    return looks.filter((look) => this.of(look).some((bucket) => counts.get(bucket)! > 1));
+    for (const material of materials)
+      for (const materialSet of this.of(material)) counts.set(materialSet, (counts.get(materialSet) ?? 0) + 1);
+    return materials.filter((material) => this.of(material).some((materialSet) => counts.get(materialSet)! > 1));
   }
 
   /** The draws that these looks make, given these atlases. */
-  draws(looks: Look[], atlases: Atlas[]): number {
-    const ownerOf = new Map(atlases.flatMap((atlas) => atlas.looks.map((look) => [look, atlas.looks[0].id])));
-    return new Set(looks.flatMap((look) => this.of(look).map((bucket) => `${bucket} ${ownerOf.get(look) ?? look.id}`)))
-      .size;
+  draws(materials: ResolvedMaterial[], atlases: Atlas[]): number {
+    const ownerOf = new Map(
+      atlases.flatMap((atlas) => atlas.materials.map((material) => [material, atlas.materials[0].id])),
+    );
+    return new Set(
+      materials.flatMap((material) =>
+        this.of(material).map((materialSet) => `${materialSet} ${ownerOf.get(material) ?? material.id}`),
+      ),
+    ).size;
   }
 }

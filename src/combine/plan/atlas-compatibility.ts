@@ -1,6 +1,6 @@
 import { groupBy } from '../../util/collections';
-import type { Look } from '../../scene/materials';
-import type { Buckets } from './atlas-buckets';
+import type { ResolvedMaterial } from '../../scene/materials';
+import type { MaterialSets } from './atlas-buckets';
 import { spareSets } from '../../atlas/layout/design';
 import type { TextureUsage } from './atlas-usage';
 
@@ -13,59 +13,72 @@ const DEMAND_FAULTS: Record<string, string> = {
   aspect: 'has a normal map of another shape than the others, and no tangents',
 };
 
-function demandsOf(look: Look, usage: TextureUsage): Look['demands'] {
+function demandsOf(material: ResolvedMaterial, usage: TextureUsage): ResolvedMaterial['traits'] {
   const normals =
-    look.derivesTangents && [...look.slots].find(([slot, { texture }]) => slot.directional && texture)?.[1].texture;
-  if (!normals) return look.demands;
-  const { width, height } = usage.gridOf(look.textures.filter(({ mapping }) => mapping.key === normals.mapping.key));
-  return { ...look.demands, aspect: width / height };
+    material.derivesTangents &&
+    [...material.slots].find(([slot, { texture }]) => slot.directional && texture)?.[1].texture;
+  if (!normals) return material.traits;
+  const { width, height } = usage.gridOf(
+    material.textures.filter(({ mapping }) => mapping.key === normals.mapping.key),
+  );
+  return { ...material.traits, aspect: width / height };
 }
 
 interface Party {
-  looks: Look[];
-  demands: Look['demands'];
-  buckets: Set<number>;
+  materials: ResolvedMaterial[];
+  traits: ResolvedMaterial['traits'];
+  materialSets: Set<number>;
 }
 
 /** Groups looks whose demands agree: first fit, the most demanding first, so that plain colours join whatever is there. */
-export function groupByDemands(looks: Look[], buckets: Buckets, usage: TextureUsage): Look[][] {
+export function groupByDemands(
+  materials: ResolvedMaterial[],
+  materialSets: MaterialSets,
+  usage: TextureUsage,
+): ResolvedMaterial[][] {
   const parties: Party[] = [];
-  for (const look of looks.toSorted((a, b) => Object.keys(b.demands).length - Object.keys(a.demands).length)) {
-    const demands = demandsOf(look, usage);
+  for (const material of materials.toSorted((a, b) => Object.keys(b.traits).length - Object.keys(a.traits).length)) {
+    const traits = demandsOf(material, usage);
     const conflictWith = (party: Party): string | undefined =>
-      Object.keys(demands).find((key) => (party.demands[key] ?? demands[key]) !== demands[key]);
+      Object.keys(traits).find((key) => (party.traits[key] ?? traits[key]) !== traits[key]);
     const willing = parties.filter((party) => !conflictWith(party));
     let party =
-      willing.find((candidate) => buckets.of(look).some((bucket) => candidate.buckets.has(bucket))) ?? willing[0];
-    if (!party) parties.push((party = { looks: [], demands: {}, buckets: new Set() }));
+      willing.find((candidate) =>
+        materialSets.of(material).some((materialSet) => candidate.materialSets.has(materialSet)),
+      ) ?? willing[0];
+    if (!party) parties.push((party = { materials: [], traits: {}, materialSets: new Set() }));
     const conflict = conflictWith(parties[0]);
     if (conflict)
-      buckets.explain(
-        [look],
+      materialSets.explain(
+        [material],
         'texture',
         DEMAND_FAULTS[conflict.split(' ')[0]] ?? `has other settings for ${conflict} than the others`,
       );
-    party.looks.push(look);
-    Object.assign(party.demands, demands);
-    for (const bucket of buckets.of(look)) party.buckets.add(bucket);
+    party.materials.push(material);
+    Object.assign(party.traits, traits);
+    for (const materialSet of materialSets.of(material)) party.materialSets.add(materialSet);
   }
-  return parties.map((party) => party.looks.sort((a, b) => a.id - b.id));
+  return parties.map((party) => party.materials.sort((a, b) => a.id - b.id));
 }
 
 /** For looks that together need too many UV sets: groups of those that use theirs alike. Empty where all do. */
-export function groupByUvSets(looks: Look[], buckets: Buckets, usage: TextureUsage): Look[][] {
-  const pattern = (look: Look): string => {
-    const keys = look.textures.map(({ mapping }) => mapping.key);
+export function groupByUvSets(
+  materials: ResolvedMaterial[],
+  materialSets: MaterialSets,
+  usage: TextureUsage,
+): ResolvedMaterial[][] {
+  const pattern = (material: ResolvedMaterial): string => {
+    const keys = material.textures.map(({ mapping }) => mapping.key);
     if (new Set(keys).size < 2) return '';
     return JSON.stringify([
       keys.map((key) => keys.indexOf(key)),
-      [...look.slots].map(([, { texture }]) => +!texture),
-      spareSets(look, usage),
+      [...material.slots].map(([, { texture }]) => +!texture),
+      spareSets(material, usage),
     ]);
   };
-  const parts = [...groupBy(looks, pattern).values()];
-  buckets.explain(
-    looks.filter(pattern),
+  const parts = [...groupBy(materials, pattern).values()];
+  materialSets.explain(
+    materials.filter(pattern),
     'texture',
     'maps its textures in ways that would need more UV sets than engines are sure to have',
   );

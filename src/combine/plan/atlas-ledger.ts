@@ -1,7 +1,7 @@
 import { imageBytes, imageMemory, imagesOfTexture } from '../../gltf/images';
 import type { Model } from '../../gltf/model';
 import { cached, sum } from '../../util/collections';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { atlasFileBytes, atlasMemory } from '../../atlas/layout/placement';
 import type { Atlas } from '../../atlas/layout/types';
 
@@ -11,24 +11,24 @@ export interface Growth {
 }
 
 /** The account of what atlases add to a model, less the images that they make unneeded. */
-export class Ledger {
+export class TextureBudget {
   readonly atlases = new Set<Atlas>();
   readonly growth: Growth = { memory: 0, file: 0 };
   private readonly costs = new Map<Atlas | number, Growth>();
-  private readonly imagesOf = new Map<Look, number[]>();
+  private readonly imagesOf = new Map<ResolvedMaterial, number[]>();
   /** For each image that could go: how many looks and atlases still need it. */
   private readonly needs = new Map<number, number>();
 
   /** `holders` has the looks whose materials hold each image that nothing else needs. `spare` is how much the model may grow. */
   constructor(
     private readonly model: Model,
-    holders: Map<number, Look[]>,
+    holders: Map<number, ResolvedMaterial[]>,
     readonly spare: Growth,
   ) {
-    for (const [image, looks] of holders) {
-      this.needs.set(image, looks.length);
+    for (const [image, materials] of holders) {
+      this.needs.set(image, materials.length);
       this.costs.set(image, { memory: imageMemory(model, image), file: imageBytes(model, image).length });
-      for (const look of looks) cached(this.imagesOf, look, () => []).push(image);
+      for (const material of materials) cached(this.imagesOf, material, () => []).push(image);
     }
   }
 
@@ -47,7 +47,8 @@ export class Ledger {
   private enter(atlas: Atlas, sign: 1 | -1): void {
     if (sign > 0) this.costs.set(atlas, { memory: atlasMemory(atlas), file: atlasFileBytes(atlas) });
     this.book(this.costs.get(atlas)!, sign);
-    for (const look of atlas.looks) for (const image of this.imagesOf.get(look) ?? []) this.changeNeed(image, -sign);
+    for (const material of atlas.materials)
+      for (const image of this.imagesOf.get(material) ?? []) this.changeNeed(image, -sign);
     for (const { texture } of atlas.shared.values())
       for (const image of texture ? imagesOfTexture(this.model.json, texture.info.index) : [])
         this.changeNeed(image, sign);
@@ -85,7 +86,7 @@ export class Ledger {
     return (
       atlasMemory(atlas) -
       sum(
-        new Set(atlas.looks.flatMap((look) => this.imagesOf.get(look) ?? [])),
+        new Set(atlas.materials.flatMap((material) => this.imagesOf.get(material) ?? [])),
         (image) => this.costs.get(image)!.memory,
       )
     );

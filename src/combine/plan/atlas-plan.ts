@@ -1,17 +1,17 @@
 import type { Reason } from '../../report/summary';
-import type { Look } from '../../scene/materials';
-import { Buckets } from './atlas-buckets';
+import type { ResolvedMaterial } from '../../scene/materials';
+import { MaterialSets } from './atlas-buckets';
 import { groupByDemands } from './atlas-compatibility';
 import type { Atlas } from '../../atlas/layout/types';
-import type { Ledger } from './atlas-ledger';
+import type { TextureBudget } from './atlas-ledger';
 import { Pager } from './atlas-paging';
-import { Spender } from './atlas-spending';
+import { BudgetFitter } from './atlas-spending';
 import { NARROW_GUTTER, type TextureUsage } from './atlas-usage';
 
 export interface AtlasPlan {
-  atlasOf: Map<Look, Atlas>;
+  atlasOf: Map<ResolvedMaterial, Atlas>;
   /** Why a look is not in one atlas with the rest of its bucket. */
-  reasons: Map<Look, Reason>;
+  reasons: Map<ResolvedMaterial, Reason>;
   /** About how much larger the atlases make the file. */
   fileGrowth: number;
 }
@@ -25,35 +25,47 @@ interface Candidate {
   settle: () => AtlasPlan & { draws: number };
 }
 
-function designCandidate(wanted: Look[][], usage: TextureUsage, ledger: Ledger, widestGutter?: number): Candidate {
+function designCandidate(
+  wanted: ResolvedMaterial[][],
+  usage: TextureUsage,
+  textureBudget: TextureBudget,
+  widestGutter?: number,
+): Candidate {
   usage.widestGutter = widestGutter;
-  const buckets = new Buckets(wanted);
-  const [pager, spender] = [new Pager(buckets, usage), new Spender(buckets, usage, ledger)];
-  const connected = buckets.connected();
-  ledger.replace(
+  const materialSets = new MaterialSets(wanted);
+  const [pager, fitter] = [new Pager(materialSets, usage), new BudgetFitter(materialSets, usage, textureBudget)];
+  const connected = materialSets.connected();
+  textureBudget.replace(
     [],
-    connected.flatMap((looks) => groupByDemands(looks, buckets, usage)).flatMap((looks) => pager.design(looks)),
+    connected
+      .flatMap((materials) => groupByDemands(materials, materialSets, usage))
+      .flatMap((materials) => pager.design(materials)),
   );
   return {
-    isOverBudget: spender.isOverBudget(),
+    isOverBudget: fitter.isOverBudget(),
     settle() {
       usage.widestGutter = widestGutter;
-      spender.fitBudget();
-      const atlases = [...ledger.atlases];
-      const atlasOf = new Map(atlases.flatMap((atlas) => atlas.looks.map((look) => [look, atlas])));
+      fitter.fitBudget();
+      const atlases = [...textureBudget.atlases];
+      const atlasOf = new Map(atlases.flatMap((atlas) => atlas.materials.map((material) => [material, atlas])));
       return {
         atlasOf,
-        reasons: buckets.reasons,
-        fileGrowth: ledger.growth.file,
-        draws: buckets.draws(connected.flat(), atlases),
+        reasons: materialSets.reasons,
+        fileGrowth: textureBudget.growth.file,
+        draws: materialSets.draws(connected.flat(), atlases),
       };
     },
   };
 }
 
 /** Decides which looks share an atlas. Each of `wanted` is a set of looks that would then be one draw. */
-export function planAtlases(wanted: Look[][], usage: TextureUsage, openLedger: () => Ledger): AtlasPlan {
-  const design = (widestGutter?: number): Candidate => designCandidate(wanted, usage, openLedger(), widestGutter);
+export function planAtlases(
+  wanted: ResolvedMaterial[][],
+  usage: TextureUsage,
+  openTextureBudget: () => TextureBudget,
+): AtlasPlan {
+  const design = (widestGutter?: number): Candidate =>
+    designCandidate(wanted, usage, openTextureBudget(), widestGutter);
   const wide = design();
   if (!wide.isOverBudget || usage.options.padding !== null) return wide.settle();
   const narrow = design(NARROW_GUTTER);

@@ -1,130 +1,149 @@
 import { formatBytes } from '../../util/format';
 import { best, cached, groupBy, sum, unique } from '../../util/collections';
-import type { Look, Sampled } from '../../scene/materials';
-import type { Buckets } from './atlas-buckets';
+import type { ResolvedMaterial, SlotTexture } from '../../scene/materials';
+import type { MaterialSets } from './atlas-buckets';
 import { designAtlas } from '../../atlas/layout/design';
 import { atlasMemory, fitsOnePage, packAtlas, texelsOf } from '../../atlas/layout/placement';
 import type { Atlas } from '../../atlas/layout/types';
-import type { Ledger } from './atlas-ledger';
+import type { TextureBudget } from './atlas-ledger';
 import { areaOf } from '../../atlas/uv/regions';
-import { type Economy, type TextureUsage } from './atlas-usage';
+import { type TileFit, type TextureUsage } from './atlas-usage';
 
 /** The search among looks that were given up is quadratic, so only the cheapest take part. */
 const MOST_REFILLED = 24;
 
 /** Ways to divide an atlas that may make it cheaper: by the slots that looks need, or by leaving costly ones out. */
-function divisionsOf(atlas: Atlas): Look[][][] {
-  const { looks, layers } = atlas;
-  const by = (keyOf: (look: Look) => unknown): Look[][] => [...groupBy(looks, keyOf).values()];
+function divisionsOf(atlas: Atlas): ResolvedMaterial[][][] {
+  const { materials, layers } = atlas;
+  const by = (keyOf: (material: ResolvedMaterial) => unknown): ResolvedMaterial[][] => [
+    ...groupBy(materials, keyOf).values(),
+  ];
   const bySlot = layers.flatMap((layer) =>
     layer.slots.flatMap((slot) => {
-      const textureOf = (look: Look): Sampled | undefined => look.slots.get(slot)?.texture;
-      const isFine = (look: Look): boolean =>
-        !!textureOf(look) && textureOf(look)!.width >= layer.contentOf.get(look)!.source!.grid.width;
-      return [by((look) => !textureOf(look)), by(isFine), by((look) => textureOf(look)?.lossless ?? true)];
+      const textureOf = (material: ResolvedMaterial): SlotTexture | undefined => material.slots.get(slot)?.texture;
+      const isFine = (material: ResolvedMaterial): boolean =>
+        !!textureOf(material) && textureOf(material)!.width >= layer.contentOf.get(material)!.source!.grid.width;
+      return [
+        by((material) => !textureOf(material)),
+        by(isFine),
+        by((material) => textureOf(material)?.lossless ?? true),
+      ];
     }),
   );
-  const texels = new Map(looks.map((look) => [look, texelsOf(atlas, look)]));
-  const waste = new Map(looks.map((look) => [look, texels.get(look)! / sum(look.textures, areaOf)]));
-  const largest = looks.toSorted((a, b) => texels.get(b)! - texels.get(a)!);
-  const wasteful = looks.filter((look) => look.textures.length).sort((a, b) => waste.get(b)! - waste.get(a)!);
+  const texels = new Map(materials.map((material) => [material, texelsOf(atlas, material)]));
+  const waste = new Map(
+    materials.map((material) => [material, texels.get(material)! / sum(material.textures, areaOf)]),
+  );
+  const largest = materials.toSorted((a, b) => texels.get(b)! - texels.get(a)!);
+  const wasteful = materials
+    .filter((material) => material.textures.length)
+    .sort((a, b) => waste.get(b)! - waste.get(a)!);
   // A large atlas sheds its looks in shares, so that it takes few steps.
   const singles =
-    looks.length > 64 ? [] : unique([...largest.slice(0, 6), ...wasteful.slice(0, 4)]).map((look) => [look]);
-  const evictions = [...singles, ...[4, 16].map((share) => wasteful.slice(0, Math.ceil(looks.length / share)))];
+    materials.length > 64
+      ? []
+      : unique([...largest.slice(0, 6), ...wasteful.slice(0, 4)]).map((material) => [material]);
+  const evictions = [...singles, ...[4, 16].map((share) => wasteful.slice(0, Math.ceil(materials.length / share)))];
   const all = [
     ...bySlot,
-    by((look) => look.alphaMode === 'OPAQUE'),
-    ...(singles.length ? [by((look) => look.textures[0]?.image)] : []),
-    ...evictions.map((evicted) => new Set(evicted)).map((evicted) => [looks.filter((look) => !evicted.has(look))]),
+    by((material) => material.alphaMode === 'OPAQUE'),
+    ...(singles.length ? [by((material) => material.textures[0]?.image)] : []),
+    ...evictions
+      .map((evicted) => new Set(evicted))
+      .map((evicted) => [materials.filter((material) => !evicted.has(material))]),
     [],
   ];
-  const keyOf = (parts: Look[][]): string =>
+  const keyOf = (parts: ResolvedMaterial[][]): string =>
     parts
       .map((part) => part.map(({ id }) => id).join())
       .sort()
       .join(' ');
-  return [...groupBy(all, keyOf).values()].map(([parts]) => parts).filter((parts) => parts[0]?.length !== looks.length);
+  return [...groupBy(all, keyOf).values()]
+    .map(([parts]) => parts)
+    .filter((parts) => parts[0]?.length !== materials.length);
 }
 
 /** Brings a ledger's atlases within the budgets, giving up the draws that cost most. */
-export class Spender {
+export class BudgetFitter {
   private readonly waste = new Map<Atlas, number>();
 
   constructor(
-    private readonly buckets: Buckets,
+    private readonly materialSets: MaterialSets,
     private readonly usage: TextureUsage,
-    private readonly ledger: Ledger,
+    private readonly textureBudget: TextureBudget,
   ) {}
 
   isOverBudget(): boolean {
-    const { ledger } = this;
+    const { textureBudget } = this;
     // Estimates serve while there is much to give up; the last word is with real sizes.
-    if (ledger.excess() <= (ledger.atlases.size < 8 ? 0.1 * sum(ledger.atlases, atlasMemory) : 0)) this.packAll();
-    return ledger.excess() > 0 && ledger.atlases.size > 0;
+    if (textureBudget.excess() <= (textureBudget.atlases.size < 8 ? 0.1 * sum(textureBudget.atlases, atlasMemory) : 0))
+      this.packAll();
+    return textureBudget.excess() > 0 && textureBudget.atlases.size > 0;
   }
 
   fitBudget(): void {
-    const { ledger } = this;
-    const originals = [...ledger.atlases];
+    const { textureBudget } = this;
+    const originals = [...textureBudget.atlases];
     while (this.isOverBudget()) {
-      const worst = best(ledger.atlases, (atlas) => cached(this.waste, atlas, () => this.costPerDraw(atlas)));
-      ledger.replace([worst], this.divide(worst));
+      const worst = best(textureBudget.atlases, (atlas) => cached(this.waste, atlas, () => this.costPerDraw(atlas)));
+      textureBudget.replace([worst], this.divide(worst));
     }
-    const placed = new Set([...ledger.atlases].flatMap(({ looks }) => looks));
+    const placed = new Set([...textureBudget.atlases].flatMap(({ materials }) => materials));
     for (const atlas of originals.slice(0, MOST_REFILLED))
       this.refill(
         atlas,
-        atlas.looks.filter((look) => !placed.has(look)),
+        atlas.materials.filter((material) => !placed.has(material)),
       );
   }
 
   private savedDraws(atlas: Atlas): number {
-    return this.buckets.draws(atlas.looks, []) - this.buckets.draws(atlas.looks, [atlas]);
+    return this.materialSets.draws(atlas.materials, []) - this.materialSets.draws(atlas.materials, [atlas]);
   }
 
   private costPerDraw(atlas: Atlas): number {
-    const { ledger } = this;
+    const { textureBudget } = this;
     const relief =
-      ledger.growth.memory > ledger.spare.memory
-        ? ledger.wasteOf(atlas)
-        : ledger.excess() - ledger.excessIf([atlas], []);
+      textureBudget.growth.memory > textureBudget.spare.memory
+        ? textureBudget.wasteOf(atlas)
+        : textureBudget.excess() - textureBudget.excessIf([atlas], []);
     return relief / this.savedDraws(atlas);
   }
 
   private packAll(): void {
-    for (const atlas of [...this.ledger.atlases].filter(({ isPacked }) => !isPacked))
-      this.ledger.replace([atlas], packAtlas(atlas, this.usage) ? [atlas] : []);
+    for (const atlas of [...this.textureBudget.atlases].filter(({ isPacked }) => !isPacked))
+      this.textureBudget.replace([atlas], packAtlas(atlas, this.usage) ? [atlas] : []);
   }
 
   private divide(atlas: Atlas): Atlas[] {
-    const { buckets, usage, ledger } = this;
-    const redesign = (parts: Look[][], economy: Economy): Atlas[] =>
+    const { materialSets, usage, textureBudget } = this;
+    const redesign = (parts: ResolvedMaterial[][], tileFit: TileFit): Atlas[] =>
       parts
-        .map((part) => buckets.withoutLoners(part))
-        .flatMap((part) => (part.length > 1 && designAtlas(part, usage, economy)) || []);
+        .map((part) => materialSets.withoutLoners(part))
+        .flatMap((part) => (part.length > 1 && designAtlas(part, usage, tileFit)) || []);
     const divisions = divisionsOf(atlas);
     let moves = divisions.map((parts) => redesign(parts, {}));
     // Of moves that are worth the same the first wins, so full gutters come first.
-    if (Object.keys(atlas.economy).length) {
+    if (Object.keys(atlas.tileFit).length) {
       moves = [
         ...moves.filter((move) => move.every((part) => fitsOnePage(part, usage))),
-        ...divisions.map((parts) => redesign(parts, atlas.economy)),
+        ...divisions.map((parts) => redesign(parts, atlas.tileFit)),
       ];
     }
-    const draws = buckets.draws(atlas.looks, [atlas]);
+    const draws = materialSets.draws(atlas.materials, [atlas]);
     const parts = best(
       moves,
-      (move) => (ledger.excess() - ledger.excessIf([atlas], move)) / (buckets.draws(atlas.looks, move) - draws + 0.1),
+      (move) =>
+        (textureBudget.excess() - textureBudget.excessIf([atlas], move)) /
+        (materialSets.draws(atlas.materials, move) - draws + 0.1),
     );
-    const main = new Set(best(parts, ({ looks }) => looks.length)?.looks);
-    const { growth, spare } = ledger;
+    const main = new Set(best(parts, ({ materials }) => materials.length)?.materials);
+    const { growth, spare } = textureBudget;
     const cost =
       growth.memory > spare.memory
         ? `${formatBytes(growth.memory)} more texture memory, and the budget allows ${formatBytes(spare.memory)}`
         : `about ${formatBytes(growth.file)} more on disk, and the budget allows ${formatBytes(Math.max(0, spare.file))}`;
-    buckets.explain(
-      atlas.looks.filter((look) => !main.has(look)),
+    materialSets.explain(
+      atlas.materials.filter((material) => !main.has(material)),
       'texture-budget',
       `stays out of the atlas: with it, atlases would cost ${cost}`,
     );
@@ -132,21 +151,25 @@ export class Spender {
   }
 
   /** Giving up the costliest looks can overshoot. This spends what is left on an atlas of the cheapest that were given up. */
-  private refill(original: Atlas, givenUp: Look[]): void {
-    const { buckets, usage, ledger } = this;
-    const price = (look: Look): number => texelsOf(original, look) / buckets.of(look).length;
+  private refill(original: Atlas, givenUp: ResolvedMaterial[]): void {
+    const { materialSets, usage, textureBudget } = this;
+    const price = (material: ResolvedMaterial): number =>
+      texelsOf(original, material) / materialSets.of(material).length;
     const left = givenUp.sort((a, b) => price(a) - price(b)).slice(0, MOST_REFILLED);
     const isAffordable = (atlas: Atlas | undefined): boolean =>
-      !!atlas && !ledger.excessIf([], [atlas]) && packAtlas(atlas, usage) && !ledger.excessIf([], [atlas]);
+      !!atlas &&
+      !textureBudget.excessIf([], [atlas]) &&
+      packAtlas(atlas, usage) &&
+      !textureBudget.excessIf([], [atlas]);
     const grown = left.slice(0, 4).flatMap((first, start) => {
       let found: Atlas | undefined;
-      for (const look of left.slice(start + 1)) {
-        const looks = [...(found?.looks ?? [first]), look];
-        if (buckets.withoutLoners(looks).length === looks.length)
-          found = [designAtlas(looks, usage)].find(isAffordable) ?? found;
+      for (const material of left.slice(start + 1)) {
+        const materials = [...(found?.materials ?? [first]), material];
+        if (materialSets.withoutLoners(materials).length === materials.length)
+          found = [designAtlas(materials, usage)].find(isAffordable) ?? found;
       }
       return found ?? [];
     });
-    if (grown.length) ledger.replace([], [best(grown, (atlas) => this.savedDraws(atlas))]);
+    if (grown.length) textureBudget.replace([], [best(grown, (atlas) => this.savedDraws(atlas))]);
   }
 }

@@ -1,9 +1,9 @@
 import type { Draw } from '../../scene/draws';
 import type { Geometry } from '../../gltf/geometry';
-import type { Wallet } from './budget';
+import type { GeometryBudget } from './budget';
 import { cached, clamp, max, sum, unique } from '../../util/collections';
 import { CLAMP } from '../../gltf/materials';
-import type { Look, Mapping, Sampled } from '../../scene/materials';
+import type { ResolvedMaterial, Mapping, SlotTexture } from '../../scene/materials';
 import type { CombineOptions } from '../options';
 import type { Survey } from '../../scene/survey';
 import { cutAtBorders, cutVertices } from '../../atlas/uv/cut';
@@ -21,14 +21,14 @@ export const floorPowerOfTwo = (value: number): number => 2 ** Math.floor(Math.l
 
 /** The uses of one look that a tile must cover. */
 export interface Use {
-  look: Look;
+  material: ResolvedMaterial;
   mapping: Mapping;
   /** Whether its triangles are cut at the texture's borders. */
   cut: boolean;
 }
 
 /** Ways to make an atlas smaller, used only where they save a draw. */
-export interface Economy {
+export interface TileFit {
   /** No gutter at a texture's own edge, where no island touches that edge. */
   tight?: boolean;
   /** The widest that a gutter may be. */
@@ -50,7 +50,7 @@ export function islandsOf(geometry: Geometry, mapping: Mapping): Islands {
 export class TextureUsage {
   /** The widest gutter of every atlas that is designed from now on. */
   widestGutter: number | undefined;
-  private readonly cuts = new Map<Look, Mapping>();
+  private readonly cuts = new Map<ResolvedMaterial, Mapping>();
   private readonly uncut = new Set<string>();
   private readonly cutGeometry = new Map<string, Map<Geometry, Geometry>>();
   private readonly regions = new Map<string, Regions>();
@@ -58,12 +58,12 @@ export class TextureUsage {
   constructor(
     private readonly survey: Survey,
     readonly options: CombineOptions,
-    readonly drawsOf: Map<Look, Draw[]>,
-    private readonly wallet: Wallet,
+    readonly drawsOf: Map<ResolvedMaterial, Draw[]>,
+    private readonly geometryBudget: GeometryBudget,
   ) {}
 
   /** The grid of textures that one mapping samples, at the finest of their resolutions. */
-  gridOf(textures: Sampled[], { scale = 1, tight = false, widestGutter: own }: Economy = {}): Grid {
+  gridOf(textures: SlotTexture[], { scale = 1, tight = false, widestGutter: own }: TileFit = {}): Grid {
     const widestGutter = this.widestGutter ?? own;
     const side = (of: 'width' | 'height'): number =>
       Math.max(1, Math.round(max(textures, (texture) => texture[of]) * scale));
@@ -92,10 +92,10 @@ export class TextureUsage {
     return { width, height, gutter, align: clamp(floorPowerOfTwo(gutter), 1, 32 * enlargement), edgeClearance };
   }
 
-  geometry(draw: Draw, look: Look, cut: boolean): Geometry {
+  geometry(draw: Draw, material: ResolvedMaterial, cut: boolean): Geometry {
     const geometry = this.survey.geometry(draw);
     if (!cut) return geometry;
-    const mapping = this.cutMapping(look)!;
+    const mapping = this.cutMapping(material)!;
     return cached(
       cached(this.cutGeometry, mapping.key, () => new Map()),
       geometry,
@@ -106,7 +106,7 @@ export class TextureUsage {
   regionsOf(uses: Use[], grid: Grid): Regions {
     const key = [
       ...Object.values(grid),
-      ...uses.flatMap(({ look, mapping, cut }) => [look.id, mapping.key, cut]),
+      ...uses.flatMap(({ material, mapping, cut }) => [material.id, mapping.key, cut]),
     ].join();
     return cached(this.regions, key, () =>
       findRegions(
@@ -118,8 +118,8 @@ export class TextureUsage {
 
   surfacesOf(uses: Use[]): Surface[] {
     const surfaces = new Map<Islands, Surface>();
-    for (const { look, mapping, cut } of uses) {
-      for (const geometry of unique(this.drawsOf.get(look)!.map((draw) => this.geometry(draw, look, cut)))) {
+    for (const { material, mapping, cut } of uses) {
+      for (const geometry of unique(this.drawsOf.get(material)!.map((draw) => this.geometry(draw, material, cut)))) {
         const islands = islandsOf(geometry, mapping);
         surfaces.set(islands, { islands, indices: geometry.indices });
       }
@@ -128,34 +128,35 @@ export class TextureUsage {
   }
 
   /** The mapping at whose borders a look's triangles are cut, where that is cheaper than baking its repeats. */
-  cutMapping(look: Look): Mapping | undefined {
+  cutMapping(material: ResolvedMaterial): Mapping | undefined {
     // What was not worth cutting may be once room is short; a cut that was bought stays bought.
-    if (this.cuts.has(look) || this.uncut.has(`${look.id} ${!this.widestGutter}`)) return this.cuts.get(look);
-    const { textures } = look;
+    if (this.cuts.has(material) || this.uncut.has(`${material.id} ${!this.widestGutter}`))
+      return this.cuts.get(material);
+    const { textures } = material;
     const mapping = textures.find((first) =>
       this.buysCut(
-        look,
+        material,
         first.mapping,
         textures.filter((texture) => texture.mapping.key === first.mapping.key),
       ),
     )?.mapping;
-    if (mapping) this.cuts.set(look, mapping);
-    else this.uncut.add(`${look.id} ${!this.widestGutter}`);
+    if (mapping) this.cuts.set(material, mapping);
+    else this.uncut.add(`${material.id} ${!this.widestGutter}`);
     return mapping;
   }
 
-  private buysCut(look: Look, mapping: Mapping, textures: Sampled[]): boolean {
+  private buysCut(material: ResolvedMaterial, mapping: Mapping, textures: SlotTexture[]): boolean {
     const grid = this.gridOf(textures);
     const oneRepeat =
       (periodOf(mapping.wrap[0]) * grid.width + 2 * grid.gutter) *
       (periodOf(mapping.wrap[1]) * grid.height + 2 * grid.gutter);
-    const savedTexels = sum(this.regionsOf([{ look, mapping, cut: false }], grid).rects, areaOf) - oneRepeat;
+    const savedTexels = sum(this.regionsOf([{ material, mapping, cut: false }], grid).rects, areaOf) - oneRepeat;
     if (
       savedTexels <= Math.max(oneRepeat / 8, this.widestGutter ? 0 : NOT_WORTH_CUTTING) ||
-      (look.derivesTangents && mapping.wrap.includes(CLAMP))
+      (material.derivesTangents && mapping.wrap.includes(CLAMP))
     )
       return false;
-    const geometries = this.drawsOf.get(look)!.map((draw) => this.survey.geometry(draw));
+    const geometries = this.drawsOf.get(material)!.map((draw) => this.survey.geometry(draw));
     // Joints and ids cannot be interpolated.
     const isSmooth = ({ attributes, targets }: Geometry): boolean =>
       !targets.length &&
@@ -167,7 +168,7 @@ export class TextureUsage {
     return (
       vertices <= MOST_CUT_VERTICES &&
       bytes < (savedTexels * unique(textures.map(({ image }) => image)).length * 16) / 3 &&
-      this.wallet.trySpend(bytes)
+      this.geometryBudget.trySpend(bytes)
     );
   }
 }

@@ -6,9 +6,9 @@ import type { Survey } from '../../scene/survey';
 import { layOut } from './layout';
 import { splitByPlace } from './neighbourhoods';
 import { buildRigs, MOST_JOINTS, needsRig } from './skins';
-import { mergeShapes } from './morphs';
+import { mergeMorphTargets } from './morphs';
 import { because, isOnOneNode, regroup } from './split';
-import type { Batch, Codec, Group, Member, Plan, Rig } from './types';
+import type { Batch, Codec, Group, Part, Plan, Rig } from './types';
 
 export interface BatchRequest {
   survey: Survey;
@@ -18,26 +18,27 @@ export interface BatchRequest {
   maxVertices: number;
 }
 
-const mixesSides = (members: Member[]): boolean =>
-  members.some(({ look }) => look.doubleSided !== members[0].look.doubleSided);
+const mixesSides = (parts: Part[]): boolean =>
+  parts.some(({ material }) => material.doubleSided !== parts[0].material.doubleSided);
 
 /** How many times a member's triangles appear in a batch. */
-const copiesOf = ({ look }: Member, addsBackFaces: boolean): number => (addsBackFaces && look.doubleSided ? 2 : 1);
+const copiesOf = ({ material }: Part, addsBackFaces: boolean): number =>
+  addsBackFaces && material.doubleSided ? 2 : 1;
 
-const verticesOf = (member: Member, addsBackFaces: boolean): number =>
-  (member.unwelds ? member.geometry.indices.length : member.geometry.count) * copiesOf(member, addsBackFaces);
+const verticesOf = (part: Part, addsBackFaces: boolean): number =>
+  (part.unwelds ? part.geometry.indices.length : part.geometry.count) * copiesOf(part, addsBackFaces);
 
 function splitByJoints(group: Group, survey: Survey): (Group & { rig?: Rig })[] {
-  if (isOnOneNode(group.members) || !needsRig(group.members)) return [group];
-  const rigs = buildRigs(survey, group.members);
+  if (isOnOneNode(group.parts) || !needsRig(group.parts)) return [group];
+  const rigs = buildRigs(survey, group.parts);
   const explain = because('joint-limit', `Together the parts would need more than ${MOST_JOINTS} joints.`);
   return regroup(
     group,
     rigs.map(({ bindings }) => [...bindings.keys()]),
     explain,
-  ).map((part, i) => ({
-    ...part,
-    rig: !isOnOneNode(part.members) && needsRig(part.members) ? rigs[i] : undefined,
+  ).map((subset, i) => ({
+    ...subset,
+    rig: !isOnOneNode(subset.parts) && needsRig(subset.parts) ? rigs[i] : undefined,
   }));
 }
 
@@ -48,37 +49,43 @@ export function finishBatches(
 ): Pick<Plan, 'batches' | 'untouched'> {
   const tooMany = because('vertex-limit', `The batch was split by place, at ${formatCount(maxVertices)} vertices.`);
   const sized = groups.flatMap((group) => {
-    const addsBackFaces = mixesSides(group.members);
-    for (const member of group.members) {
-      if (atlasOf.get(member.look)?.cut.has(member.look))
-        member.geometry = usage.geometry(member.draw, member.look, true);
+    const addsBackFaces = mixesSides(group.parts);
+    for (const part of group.parts) {
+      if (atlasOf.get(part.material)?.cut.has(part.material))
+        part.geometry = usage.geometry(part.draw, part.material, true);
     }
     return regroup(
       group,
-      splitByPlace(survey.model.json, group.members, maxVertices, (member) => verticesOf(member, addsBackFaces)),
+      splitByPlace(survey.model.json, group.parts, maxVertices, (part) => verticesOf(part, addsBackFaces)),
       tooMany,
     );
   });
   const plan: Pick<Plan, 'batches' | 'untouched'> = { batches: [], untouched: [] };
-  for (const { members, reason, rig } of sized.flatMap((group) => splitByJoints(group, survey))) {
-    const atlas = atlasOf.get(members[0].look);
-    if (members.length === 1 && !atlas) {
-      plan.untouched.push({ draw: members[0].draw, reason });
+  for (const { parts, reason, rig } of sized.flatMap((group) => splitByJoints(group, survey))) {
+    const atlas = atlasOf.get(parts[0].material);
+    if (parts.length === 1 && !atlas) {
+      plan.untouched.push({ draw: parts[0].draw, reason });
       continue;
     }
-    const addsBackFaces = mixesSides(members);
+    const addsBackFaces = mixesSides(parts);
     // Parts of one tint can keep their own material.
-    if (!atlas && members.every(({ tint }) => tint?.join() === members[0].tint?.join()))
-      for (const member of members) member.tint = undefined;
-    if (members.every(({ unwelds }) => unwelds)) for (const member of members) member.unwelds = false;
-    const draft = { members, atlas, rig, inPlace: isOnOneNode(members), shapes: mergeShapes(survey.model, members) };
+    if (!atlas && parts.every(({ tint }) => tint?.join() === parts[0].tint?.join()))
+      for (const part of parts) part.tint = undefined;
+    if (parts.every(({ unwelds }) => unwelds)) for (const part of parts) part.unwelds = false;
+    const draft = {
+      parts,
+      atlas,
+      rig,
+      inPlace: isOnOneNode(parts),
+      morphTargets: mergeMorphTargets(survey.model, parts),
+    };
     const batch: Batch = {
       ...draft,
       reason,
       addsBackFaces,
       layout: layOut(draft, codec, usage.options.compression === 'none'),
-      vertices: sum(members, (member) => verticesOf(member, addsBackFaces)),
-      corners: sum(members, (member) => member.geometry.indices.length * copiesOf(member, addsBackFaces)),
+      vertices: sum(parts, (part) => verticesOf(part, addsBackFaces)),
+      corners: sum(parts, (part) => part.geometry.indices.length * copiesOf(part, addsBackFaces)),
     };
     plan.batches.push(batch);
   }

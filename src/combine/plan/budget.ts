@@ -16,7 +16,7 @@ export function budgetFor({ textureBytes, geometryBytes, fileBytes }: Budget): B
 }
 
 /** What is left to spend on geometry that buys draws: copies, morph padding, back faces and cuts. */
-export class Wallet {
+export class GeometryBudget {
   /** Whether anything has depended on what it holds. */
   wasAsked = false;
 
@@ -27,8 +27,8 @@ export class Wallet {
     readonly fileRatio: number,
   ) {}
 
-  copy(): Wallet {
-    return new Wallet(this.memory, this.file, this.fileRatio);
+  copy(): GeometryBudget {
+    return new GeometryBudget(this.memory, this.file, this.fileRatio);
   }
 
   canAfford(bytes: number, storedBytes = bytes): boolean {

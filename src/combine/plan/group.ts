@@ -3,14 +3,14 @@ import { formatBytes } from '../../util/format';
 import type { Reason } from '../../report/summary';
 import { hasExtras, isObject, type Gltf } from '../../gltf/model';
 import type { AtlasPlan } from './atlas-plan';
-import type { Wallet } from './budget';
+import type { GeometryBudget } from './budget';
 import { cached, groupBy, sum } from '../../util/collections';
 import type { CombineOptions } from '../options';
 import type { Survey } from '../../scene/survey';
 import { mergedBytes } from './repeats';
 import { splitByShapes } from './morphs';
 import { because, regroup, split, type Explain } from './split';
-import type { Group, Member } from './types';
+import type { Group, Part } from './types';
 
 /** A mesh's own data, without the blend shape names that Combine rewrites. */
 export function meshExtras({ meshes }: Gltf, mesh: number): unknown {
@@ -32,7 +32,7 @@ function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
 const HAS_NEUTRAL_VALUE = /^(POSITION|NORMAL|TANGENT|COLOR_0|(TEXCOORD|JOINTS|WEIGHTS)_\d+)$/;
 
 /** The attributes that parts must agree on. With `strict`, that is all of them, so that no vertex grows. */
-function attributeKeys(strict: boolean): (member: Member) => string {
+function attributeKeys(strict: boolean): (part: Part) => string {
   const isFree = new Map<string, boolean>();
   return ({ geometry: { attributes } }) => {
     const keys: string[] = [];
@@ -46,17 +46,19 @@ function attributeKeys(strict: boolean): (member: Member) => string {
 }
 
 /** Gives flat normals to the parts that lack them, where they are rigid and the wallet pays; the others stay apart. */
-function splitByNormals(groups: Group[], wallet: Wallet): Group[] {
-  for (const { members } of groups) {
-    const flat = members.filter(({ geometry }) => !geometry.attributes.NORMAL);
+function splitByNormals(groups: Group[], geometryBudget: GeometryBudget): Group[] {
+  for (const { parts } of groups) {
+    const flat = parts.filter(({ geometry }) => !geometry.attributes.NORMAL);
     // Only a shader can keep normals flat while a mesh deforms; and points and lines without normals are unlit.
-    const isRigid = ({ draw, geometry }: Member): boolean =>
+    const isRigid = ({ draw, geometry }: Part): boolean =>
       draw.topology === 'triangles' && draw.skin === undefined && !geometry.targets.length;
-    const canUnweld = flat.length > 0 && flat.length < members.length && flat.every(isRigid);
+    const canUnweld = flat.length > 0 && flat.length < parts.length && flat.every(isRigid);
     const unwelds =
       canUnweld &&
-      wallet.trySpend(sum(flat, ({ geometry }) => (mergedBytes(geometry) * geometry.indices.length) / geometry.count));
-    for (const member of flat) member.unwelds = unwelds;
+      geometryBudget.trySpend(
+        sum(flat, ({ geometry }) => (mergedBytes(geometry) * geometry.indices.length) / geometry.count),
+      );
+    for (const part of flat) part.unwelds = unwelds;
   }
   return split(
     groups,
@@ -69,14 +71,15 @@ function splitByNormals(groups: Group[], wallet: Wallet): Group[] {
 }
 
 /** One material is either single- or double-sided. Double-sided parts can join single-sided ones with back faces of their own. */
-function splitBySides(groups: Group[], wallet: Wallet): Group[] {
-  const costOf = ({ members }: Group): number => {
-    const doubled = members.filter(({ look }) => look.doubleSided);
-    if (doubled.length === members.length) return 0;
+function splitBySides(groups: Group[], geometryBudget: GeometryBudget): Group[] {
+  const costOf = ({ parts }: Group): number => {
+    const doubled = parts.filter(({ material }) => material.doubleSided);
+    if (doubled.length === parts.length) return 0;
     // Renderers draw a blended double-sided mesh in two passes, and disagree on derived tangents for its back.
     if (
       doubled.some(
-        ({ look }) => look.derivesTangents || look.alphaMode === 'BLEND' || look.constants.KHR_materials_transmission,
+        ({ material }) =>
+          material.derivesTangents || material.alphaMode === 'BLEND' || material.constants.KHR_materials_transmission,
       )
     )
       return Infinity;
@@ -87,7 +90,7 @@ function splitBySides(groups: Group[], wallet: Wallet): Group[] {
     [...costs]
       .filter(([, cost]) => cost)
       .sort((a, b) => a[1] - b[1])
-      .flatMap(([group, cost]) => (wallet.trySpend(cost) ? [] : [group])),
+      .flatMap(([group, cost]) => (geometryBudget.trySpend(cost) ? [] : [group])),
   );
   return groups.flatMap((group) => {
     if (!refused.has(group)) return group;
@@ -95,30 +98,34 @@ function splitBySides(groups: Group[], wallet: Wallet): Group[] {
       costs.get(group)! < Infinity
         ? ` Back faces to even that out would cost ${formatBytes(costs.get(group)!)}, more than the budget has left.`
         : '';
-    return regroup(group, [...groupBy(group.members, ({ look }) => look.doubleSided).values()], ([{ look }]) => ({
-      code: 'sides',
-      message: `It is ${look.doubleSided ? 'double' : 'single'}-sided, and the other parts are not.${cost}`,
-    }));
+    return regroup(
+      group,
+      [...groupBy(group.parts, ({ material }) => material.doubleSided).values()],
+      ([{ material }]) => ({
+        code: 'sides',
+        message: `It is ${material.doubleSided ? 'double' : 'single'}-sided, and the other parts are not.${cost}`,
+      }),
+    );
   });
 }
 
-function shadingReason([{ look }]: Member[]): Reason | undefined {
-  if (look.fixed) return look.fixed;
-  const features = [...(look.alphaMode === 'BLEND' ? ['blending'] : []), ...Object.keys(look.constants)];
+function shadingReason([{ material }]: Part[]): Reason | undefined {
+  if (material.fixed) return material.fixed;
+  const features = [...(material.alphaMode === 'BLEND' ? ['blending'] : []), ...Object.keys(material.constants)];
   if (features.length)
     return {
       code: 'shading',
-      message: `The material "${look.name}" shades differently from the others (${features.join(', ')}).`,
+      message: `The material "${material.name}" shades differently from the others (${features.join(', ')}).`,
     };
-  return look.family.endsWith(',null]')
+  return material.shading.endsWith(',null]')
     ? undefined
-    : { code: 'extras', message: `The material "${look.name}" has extras that the others have not.` };
+    : { code: 'extras', message: `The material "${material.name}" has extras that the others have not.` };
 }
 
 export interface GroupRequest {
   survey: Survey;
   options: CombineOptions;
-  wallet: Wallet;
+  geometryBudget: GeometryBudget;
   /** See-through draws whose order shows. */
   ordered: Set<Draw>;
   strict: boolean;
@@ -129,20 +136,20 @@ export interface GroupRequest {
 const NO_SHARED_ATLAS: Reason = { code: 'texture', message: 'Its material cannot share an atlas with the others.' };
 
 export function splitByAtlas(groups: Group[], { atlasOf, reasons }: AtlasPlan): Group[] {
-  const explain: Explain = (members) =>
-    members.map(({ look }) => reasons.get(look)).find(Boolean) ?? members[0].triedApart;
-  return split(groups, ({ look }) => atlasOf.get(look) ?? look, explain, NO_SHARED_ATLAS);
+  const explain: Explain = (parts) =>
+    parts.map(({ material }) => reasons.get(material)).find(Boolean) ?? parts[0].triedApart;
+  return split(groups, ({ material }) => atlasOf.get(material) ?? material, explain, NO_SHARED_ATLAS);
 }
 
 /** Divides members into the groups that would each be one draw, if all their looks shared an atlas. */
-export function groupMembers(
-  members: Member[],
-  { survey, options, wallet, ordered, strict, atlases }: GroupRequest,
+export function groupParts(
+  parts: Part[],
+  { survey, options, geometryBudget, ordered, strict, atlases }: GroupRequest,
 ): Group[] {
   const { json } = survey.model;
-  if (!members.length) return [];
+  if (!parts.length) return [];
   let groups = split(
-    [{ members }],
+    [{ parts }],
     ({ place }) => place,
     ([{ reason }]) => reason,
   );
@@ -157,13 +164,14 @@ export function groupMembers(
   );
   groups = split(
     groups,
-    ({ look }) => (look.fixed ? look : look.alphaMode === 'BLEND' ? `${look.family} blended` : look.family),
+    ({ material }) =>
+      material.fixed ? material : material.alphaMode === 'BLEND' ? `${material.shading} blended` : material.shading,
     shadingReason,
   );
   if (!options.atlas)
     groups = split(
       groups,
-      ({ look }) => look,
+      ({ material }) => material,
       because('option', 'It has a material of its own, and the atlas is turned off.'),
     );
   if (ordered.size) {
@@ -196,8 +204,8 @@ export function groupMembers(
   );
   if (atlases) groups = splitByAtlas(groups, atlases);
   const unaffected = new Set(groups.map(({ reason }) => reason));
-  groups = splitBySides(splitByNormals(splitByShapes(groups, survey, wallet), wallet), wallet);
-  for (const { members: own, reason } of groups)
-    if (!unaffected.has(reason)) for (const member of own) member.triedApart = reason;
+  groups = splitBySides(splitByNormals(splitByShapes(groups, survey, geometryBudget), geometryBudget), geometryBudget);
+  for (const { parts: own, reason } of groups)
+    if (!unaffected.has(reason)) for (const part of own) part.triedApart = reason;
   return groups;
 }

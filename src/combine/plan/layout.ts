@@ -15,17 +15,17 @@ import { texturesIn } from '../../atlas/layout/types';
 import { spareSetsOf } from '../../scene/materials';
 import { max, min, sum } from '../../util/collections';
 import { MOST_JOINTS } from './skins';
-import type { Batch, Codec, Layout, Member } from './types';
+import type { Batch, Codec, Layout, Part } from './types';
 
-export type Draft = Pick<Batch, 'members' | 'inPlace' | 'atlas' | 'rig' | 'shapes'>;
+export type Draft = Pick<Batch, 'parts' | 'inPlace' | 'atlas' | 'rig' | 'morphTargets'>;
 
 const floats = (size: number): Format => ({ componentType: FLOAT, normalized: false, size });
 const units = (componentType: number, size: number): Format => ({ componentType, normalized: true, size });
 const isInteger = ({ componentType }: Format): boolean => componentType !== FLOAT;
 
 /** The transform that is baked into a member's vertices. */
-export function bakedMatrix({ inPlace, rig }: Draft, member: Member): Matrix {
-  return inPlace ? IDENTITY : (rig?.bindings.get(member)!.matrix ?? member.matrix);
+export function bakedMatrix({ inPlace, rig }: Draft, part: Part): Matrix {
+  return inPlace ? IDENTITY : (rig?.bindings.get(part)!.matrix ?? part.matrix);
 }
 
 /** The streams' own format where they all have the same one, and floats otherwise. */
@@ -38,9 +38,9 @@ function commonFormat(streams: Stream[]): Format {
 
 /** Whether 16 bits over the whole batch lose nothing that the quantized sources showed. */
 function fitsShorts(draft: Draft): boolean {
-  const parts = draft.members.map((member) => {
-    const matrix = bakedMatrix(draft, member);
-    const { POSITION: position } = member.geometry.attributes;
+  const placed = draft.parts.map((part) => {
+    const matrix = bakedMatrix(draft, part);
+    const { POSITION: position } = part.geometry.attributes;
     const { min: low, max: high } = sharedBounds(position);
     const scale = Math.max(...scalesOf(matrix));
     const centre = transformPoint(
@@ -54,14 +54,14 @@ function fitsShorts(draft: Draft): boolean {
   const range = max(
     [0, 1, 2],
     (axis) =>
-      max(parts, ({ centre, extent }) => centre[axis] + extent / 2) -
-      min(parts, ({ centre, extent }) => centre[axis] - extent / 2),
+      max(placed, ({ centre, extent }) => centre[axis] + extent / 2) -
+      min(placed, ({ centre, extent }) => centre[axis] - extent / 2),
   );
   return (
     range / 65534 <=
     Math.min(
-      max(parts, ({ step }) => step),
-      min(parts, ({ extent, step }) => Math.max(step, extent / 256)),
+      max(placed, ({ step }) => step),
+      min(placed, ({ extent, step }) => Math.max(step, extent / 256)),
     )
   );
 }
@@ -79,20 +79,22 @@ function gatherStreams(sets: Iterable<Record<string, Stream>>): Map<string, Stre
 }
 
 /** Tangents have no neutral value, but any will do on a part without a normal map. */
-function keepsTangents({ members }: Draft, streams: Map<string, Stream[]>): boolean {
-  if (!streams.has('NORMAL') || members.some(({ look }) => look.derivesTangents)) return false;
-  return streams.get('TANGENT')?.length === members.length || members.some(({ look }) => look.demands.tangents === 0);
+function keepsTangents({ parts }: Draft, streams: Map<string, Stream[]>): boolean {
+  if (!streams.has('NORMAL') || parts.some(({ material }) => material.derivesTangents)) return false;
+  return (
+    streams.get('TANGENT')?.length === parts.length || parts.some(({ material }) => material.traits.tangents === 0)
+  );
 }
 
 function layOutUvs(
-  { members, atlas }: Draft,
+  { parts, atlas }: Draft,
   attributes: Layout['attributes'],
   streams: Map<string, Stream[]>,
   codec: Codec,
 ): void {
   if (!atlas) return;
   const needed = new Set([...atlas.shared.values()].flatMap(({ texture }) => texture?.mapping.texCoord ?? []));
-  for (const { look, draw } of members) for (const set of spareSetsOf(look, draw)) needed.add(set);
+  for (const { material, draw } of parts) for (const set of spareSetsOf(material, draw)) needed.add(set);
   const isQuantized =
     [...streams].every(([name, own]) => !name.startsWith('TEXCOORD') || own.every(isInteger)) &&
     isInteger(attributes.POSITION);
@@ -112,12 +114,12 @@ function layOutUvs(
 
 function layOutTargets(draft: Draft, { attributes, rescalesPositions }: Omit<Layout, 'targets'>): Layout['targets'] {
   const targets: Layout['targets'] = {};
-  const matrices = draft.shapes.length
-    ? draft.members.filter(({ geometry }) => geometry.targets.length).map((member) => bakedMatrix(draft, member))
+  const matrices = draft.morphTargets.length
+    ? draft.parts.filter(({ geometry }) => geometry.targets.length).map((part) => bakedMatrix(draft, part))
     : [];
   const isTurned = matrices.some((m) => [1, 2, 4, 6, 8, 9].some((i) => Math.abs(m[i]) > 1e-4 * Math.abs(m[0])));
   for (const [name, own] of gatherStreams(
-    draft.shapes.length ? draft.members.flatMap(({ geometry }) => geometry.targets) : [],
+    draft.morphTargets.length ? draft.parts.flatMap(({ geometry }) => geometry.targets) : [],
   )) {
     if (!attributes[name]) continue;
     if (matrices.every((matrix) => matrix === IDENTITY) && !(name === 'POSITION' && rescalesPositions))
@@ -131,19 +133,22 @@ function layOutTargets(draft: Draft, { attributes, rescalesPositions }: Omit<Lay
 
 /** The attributes of a batch, each in the narrowest format that its sources had. */
 export function layOut(draft: Draft, codec: Codec, plainOnly: boolean): Layout {
-  const { members, rig } = draft;
-  const streams = gatherStreams(members.map(({ geometry }) => geometry.attributes));
+  const { parts, rig } = draft;
+  const streams = gatherStreams(parts.map(({ geometry }) => geometry.attributes));
   const attributes: Layout['attributes'] = {};
   for (const [name, own] of streams) attributes[name] = commonFormat(own);
-  const isMoved = members.some((member) => bakedMatrix(draft, member) !== IDENTITY);
+  const isMoved = parts.some((part) => bakedMatrix(draft, part) !== IDENTITY);
   // A thickness would grow with the node that scales the positions back.
   const rescalesPositions =
-    isMoved && !plainOnly && !members.some(({ look }) => look.isThick) && streams.get('POSITION')!.every(isInteger);
+    isMoved &&
+    !plainOnly &&
+    !parts.some(({ material }) => material.isThick) &&
+    streams.get('POSITION')!.every(isInteger);
   if (isMoved) attributes.POSITION = rescalesPositions && fitsShorts(draft) ? units(SHORT, 3) : floats(3);
   if (!keepsTangents(draft, streams)) delete attributes.TANGENT;
   else if (attributes.TANGENT.componentType === BYTE && attributes.NORMAL.componentType === FLOAT)
     attributes.TANGENT = floats(4);
-  if (members.some(({ tint }) => tint))
+  if (parts.some(({ tint }) => tint))
     attributes.COLOR_0 = attributes.COLOR_0?.componentType === FLOAT ? attributes.COLOR_0 : units(UNSIGNED_SHORT, 4);
   // Lightmap charts may be repacked, into fine fractions of the unit square.
   const { componentType, normalized } = attributes.TEXCOORD_1 ?? floats(2);
@@ -194,10 +199,10 @@ export function batchBytes({
   layout,
   vertices,
   corners,
-  shapes,
-}: Pick<Batch, 'layout' | 'vertices' | 'corners'> & { shapes: unknown[] }): number {
+  morphTargets,
+}: Pick<Batch, 'layout' | 'vertices' | 'corners'> & { morphTargets: unknown[] }): number {
   const perVertex =
     sum(Object.values(layout.attributes), bytesOfFormat) +
-    shapes.length * sum(Object.values(layout.targets), bytesOfFormat);
+    morphTargets.length * sum(Object.values(layout.targets), bytesOfFormat);
   return vertices * perVertex + corners * (vertices > MOST_SHORT_INDEXED ? 4 : 2);
 }

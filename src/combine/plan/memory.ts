@@ -9,13 +9,13 @@ import { findUnused } from '../../gltf/prune';
 import { visitReferences } from '../../gltf/references';
 import { atlasMemory } from '../../atlas/layout/placement';
 import { cached, groupBy, sum, unique } from '../../util/collections';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { batchBytes, plainLayout } from './layout';
-import type { Batch, Member, Plan } from './types';
+import type { Batch, Part, Plan } from './types';
 
 /** Equal for batches that rewrite the same primitives of one mesh: its nodes go on sharing the result. */
 export function sharingKey(batch: Batch): string | Batch {
-  return batch.inPlace ? `${batch.members[0].draw.mesh}: ${batch.members.map(({ draw }) => draw.slot)}` : batch;
+  return batch.inPlace ? `${batch.parts[0].draw.mesh}: ${batch.parts.map(({ draw }) => draw.slot)}` : batch;
 }
 
 /** The bytes of an instance: translation, rotation and scale. */
@@ -33,7 +33,7 @@ function plainBytes({ accessors }: Gltf, { primitive: { attributes, targets = []
     }),
     vertices,
     corners,
-    shapes: targets,
+    morphTargets: targets,
   });
 }
 
@@ -48,7 +48,7 @@ export function geometryAfter(
     sum(groupBy(batches, sharingKey).values(), ([batch]) => batchBytes(batch)) +
     sum(groupBy(rewritten, ({ primitive }) => primitive).values(), ([draw]) => plainBytes(json, draw));
   // A node keeps its instances, whatever becomes of its primitives.
-  const instanced = [...batches.map(({ members }) => members[0].draw), ...rewritten].flatMap((draw) =>
+  const instanced = [...batches.map(({ parts }) => parts[0].draw), ...rewritten].flatMap((draw) =>
     draw.instances ? [{ ...draw, primitive: { attributes: {} } }] : [],
   );
   return (
@@ -72,10 +72,10 @@ export function storedGrowth(
       ),
     );
   // A codec stores filled-in attributes and wider indices for next to nothing.
-  const ownBytes = ({ geometry: { count, attributes, indices } }: Member): number =>
+  const ownBytes = ({ geometry: { count, attributes, indices } }: Part): number =>
     count * sum(Object.values(attributes), bytesOfFormat) + 2 * indices.length;
   const built = sum(groupBy(batches, sharingKey).values(), ([batch]) =>
-    codec === 'none' ? batchBytes({ ...batch, shapes: [] }) : sum(batch.members, ownBytes),
+    codec === 'none' ? batchBytes({ ...batch, morphTargets: [] }) : sum(batch.parts, ownBytes),
   );
   return built + bytesOf(untouched.map(({ draw }) => draw)) - bytesOf(draws);
 }
@@ -100,18 +100,22 @@ export function geometryFileRatio(json: Gltf, draws: Draw[]): number {
 }
 
 /** For each image that only the given draws show, the looks that hold it. Other images stay whatever the plan does. */
-export function findHolders(model: Model, drawsOf: Map<Look, Draw[]>, allDraws: Draw[]): Map<number, Look[]> {
+export function findHolders(
+  model: Model,
+  drawsOf: Map<ResolvedMaterial, Draw[]>,
+  allDraws: Draw[],
+): Map<number, ResolvedMaterial[]> {
   const { json } = model;
-  const holders = new Map<number, Look[]>();
+  const holders = new Map<number, ResolvedMaterial[]>();
   if (!json.images.length) return holders;
   const free = new Set([...drawsOf.values()].flat());
   const freeMeshes = new Set([...free].map(({ mesh }) => mesh));
   const usedMaterials = new Set<number | undefined>();
-  for (const [look, draws] of drawsOf) {
+  for (const [resolved, draws] of drawsOf) {
     const materials = unique(draws.map(({ primitive }) => primitive.material));
     materials.forEach((material) => usedMaterials.add(material));
     for (const image of unique(materials.flatMap((material) => imagesOf(json, json.materials[material ?? -1]))))
-      cached(holders, image, () => []).push(look);
+      cached(holders, image, () => []).push(resolved);
   }
   const staying = [
     ...allDraws.filter((draw) => !free.has(draw)).map(({ primitive }) => primitive.material),
@@ -137,15 +141,15 @@ export function findHolders(model: Model, drawsOf: Map<Look, Draw[]>, allDraws: 
 
 export function textureAfter(
   model: Model,
-  holders: Map<number, Look[]>,
+  holders: Map<number, ResolvedMaterial[]>,
   { batches, untouched, atlases }: Pick<Plan, 'batches' | 'untouched' | 'atlases'>,
   plainOnly: boolean,
 ): number {
   const { json } = model;
   const materials = unique([
     ...untouched.map(({ draw }) => draw.primitive.material),
-    ...batches.flatMap(({ atlas, members }) =>
-      atlas ? [] : [members[0].tint ? members[0].look.material : members[0].draw.primitive.material],
+    ...batches.flatMap(({ atlas, parts }) =>
+      atlas ? [] : [parts[0].tint ? parts[0].material.index : parts[0].draw.primitive.material],
     ),
   ]);
   const live = new Set([

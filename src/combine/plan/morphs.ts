@@ -3,11 +3,11 @@ import { formatBytes } from '../../util/format';
 import type { Reason } from '../../report/summary';
 import { bytesOfFormat, readFloats } from '../../gltf/accessors';
 import { isObject, labelOf, type Model } from '../../gltf/model';
-import type { Wallet } from './budget';
+import type { GeometryBudget } from './budget';
 import { best, cached, groupBy, max, sum } from '../../util/collections';
 import type { Survey } from '../../scene/survey';
 import { isOnOneNode, regroup } from './split';
-import type { Group, Member, Shape } from './types';
+import type { Group, Part, MorphTarget } from './types';
 
 interface NodeShape {
   /** Shapes with one key become one. Only names match across nodes. */
@@ -16,7 +16,7 @@ interface NodeShape {
   weight: number;
 }
 
-function nodeShapes({ json }: Model, { draw, geometry }: Member): NodeShape[] {
+function nodeShapes({ json }: Model, { draw, geometry }: Part): NodeShape[] {
   const mesh = json.meshes[draw.mesh];
   // Unity's exporters put the names on the primitive.
   const names: unknown[] =
@@ -34,72 +34,72 @@ function nodeShapes({ json }: Model, { draw, geometry }: Member): NodeShape[] {
 }
 
 /** The blend shapes of a batch, in order of first appearance. */
-export function mergeShapes(model: Model, members: Member[]): Shape[] {
+export function mergeMorphTargets(model: Model, parts: Part[]): MorphTarget[] {
   const morphing = [
     ...groupBy(
-      members.filter(({ geometry }) => geometry.targets.length),
+      parts.filter(({ geometry }) => geometry.targets.length),
       ({ draw }) => draw.node,
     ).values(),
   ].map(([first]) => first);
-  const shapes = new Map<string, Shape>();
-  for (const member of morphing) {
-    const { node } = member.draw;
-    nodeShapes(model, member).forEach(({ key, name, weight }, target) => {
+  const morphTargets = new Map<string, MorphTarget>();
+  for (const part of morphing) {
+    const { node } = part.draw;
+    nodeShapes(model, part).forEach(({ key, name, weight }, target) => {
       // Its index no longer identifies a nameless shape once other parts' shapes are mixed in.
       const label =
         name ?? (morphing.length > 1 ? `${labelOf(model.json.nodes[node], 'node', node)}.${target}` : undefined);
-      cached(shapes, key, () => ({ name: label, weight, sources: new Map() })).sources.set(node, target);
+      cached(morphTargets, key, () => ({ name: label, weight, sources: new Map() })).sources.set(node, target);
     });
   }
-  return [...shapes.values()];
+  return [...morphTargets.values()];
 }
 
 /** Parts that would share one set of morph targets. */
 interface Cluster {
-  members: Member[];
+  parts: Part[];
   vertices: number;
   /** The bytes of one target for one vertex. */
   width: number;
   /** How each shape is driven, and how each clip interpolates. Clusters merge only where these agree. */
   drivers: Map<string, string>;
-  shapes: Set<string>;
+  morphTargets: Set<string>;
   /** Each row of its weights tracks, as clip and time. A row holds a value for every shape. */
   rows: Set<string>;
 }
 
-function clusterOf(survey: Survey, members: Member[], tracksOf: Map<number, Survey['scene']['tracks']>): Cluster {
+function clusterOf(survey: Survey, parts: Part[], tracksOf: Map<number, Survey['scene']['tracks']>): Cluster {
   const { model } = survey;
-  const shapes = nodeShapes(model, members[0]);
-  const drivers = new Map(shapes.map(({ key, weight }) => [key, String(weight)]));
+  const morphTargets = nodeShapes(model, parts[0]);
+  const drivers = new Map(morphTargets.map(({ key, weight }) => [key, String(weight)]));
   const rows = new Set<string>();
-  for (const { clip, sampler } of (shapes.length && tracksOf.get(members[0].draw.node)) || []) {
+  for (const { clip, sampler } of (morphTargets.length && tracksOf.get(parts[0].draw.node)) || []) {
     const { interpolation = 'LINEAR' } = sampler;
     const [times, values] = [readFloats(model, sampler.input), readFloats(model, sampler.output)];
     // Linear and stepped tracks can be resampled at each other's key times without loss; splines need the same times.
     drivers.set(`clip ${clip}`, interpolation === 'CUBICSPLINE' ? times.join() : interpolation);
     for (const time of times)
       for (let row = interpolation === 'CUBICSPLINE' ? 3 : 1; row > 0; row--) rows.add(`${clip} ${time} ${row}`);
-    shapes.forEach(({ key, weight }, target) => {
-      const curve = values.filter((_, i) => i % shapes.length === target);
+    morphTargets.forEach(({ key, weight }, target) => {
+      const curve = values.filter((_, i) => i % morphTargets.length === target);
       if (curve.some((value) => value !== Math.fround(weight)))
         drivers.set(key, `${drivers.get(key)} ${clip}: ${times} = ${curve}`);
     });
   }
   const width = Math.max(
     0,
-    max(members, ({ geometry }) => max(geometry.targets, (target) => sum(Object.values(target), bytesOfFormat))),
+    max(parts, ({ geometry }) => max(geometry.targets, (target) => sum(Object.values(target), bytesOfFormat))),
   );
   return {
-    members,
-    vertices: sum(members, ({ geometry }) => geometry.count),
+    parts,
+    vertices: sum(parts, ({ geometry }) => geometry.count),
     width,
     drivers,
     rows,
-    shapes: new Set(shapes.map(({ key }) => key)),
+    morphTargets: new Set(morphTargets.map(({ key }) => key)),
   };
 }
 
-const denseBytes = ({ vertices, width, shapes }: Cluster): number => vertices * width * shapes.size;
+const denseBytes = ({ vertices, width, morphTargets }: Cluster): number => vertices * width * morphTargets.size;
 
 const unionSize = (a: Set<string>, b: Set<string>): number => a.size + sum(b, (key) => +!a.has(key));
 
@@ -107,7 +107,7 @@ const unionSize = (a: Set<string>, b: Set<string>): number => a.size + sum(b, (k
 function weldingCost(a: Cluster, b: Cluster): number {
   for (const [key, driver] of b.drivers) if ((a.drivers.get(key) ?? driver) !== driver) return Infinity;
   return (
-    (a.vertices + b.vertices) * Math.max(a.width, b.width) * unionSize(a.shapes, b.shapes) -
+    (a.vertices + b.vertices) * Math.max(a.width, b.width) * unionSize(a.morphTargets, b.morphTargets) -
     denseBytes(a) -
     denseBytes(b)
   );
@@ -119,17 +119,17 @@ function trackCost(a: Cluster, b: Cluster): number {
     4 *
     Math.max(
       0,
-      unionSize(a.rows, b.rows) * unionSize(a.shapes, b.shapes) -
-        a.rows.size * a.shapes.size -
-        b.rows.size * b.shapes.size,
+      unionSize(a.rows, b.rows) * unionSize(a.morphTargets, b.morphTargets) -
+        a.rows.size * a.morphTargets.size -
+        b.rows.size * b.morphTargets.size,
     )
   );
 }
 
 function weld(a: Cluster, b: Cluster): void {
-  for (const member of b.members) a.members.push(member);
+  for (const part of b.parts) a.parts.push(part);
   b.drivers.forEach((driver, key) => a.drivers.set(key, driver));
-  b.shapes.forEach((key) => a.shapes.add(key));
+  b.morphTargets.forEach((key) => a.morphTargets.add(key));
   b.rows.forEach((row) => a.rows.add(row));
   Object.assign(a, { vertices: a.vertices + b.vertices, width: Math.max(a.width, b.width) });
 }
@@ -137,14 +137,15 @@ function weld(a: Cluster, b: Cluster): void {
 /** Each cluster is compared with this many of those before it, which keeps the work linear. */
 const NEIGHBOURS = 8;
 
-function weldClusters(clusters: Cluster[], wallet: Wallet): Cluster[] {
+function weldClusters(clusters: Cluster[], geometryBudget: GeometryBudget): Cluster[] {
   const welded: Cluster[] = [];
   // Those with few shapes come first: they weld cheaply, and must not find the wallet spent on a costly pair.
-  for (const cluster of clusters.toSorted((a, b) => a.shapes.size - b.shapes.size)) {
+  for (const cluster of clusters.toSorted((a, b) => a.morphTargets.size - b.morphTargets.size)) {
     const host = best(welded.slice(-NEIGHBOURS), (other) => -weldingCost(other, cluster));
     const cost = host ? weldingCost(host, cluster) : Infinity;
     // The padding is stored sparsely, so it costs memory but no file space. Tracks are stored whole, and uncompressed.
-    if (cost < Infinity && wallet.trySpend(cost, trackCost(host, cluster) / wallet.fileRatio)) weld(host, cluster);
+    if (cost < Infinity && geometryBudget.trySpend(cost, trackCost(host, cluster) / geometryBudget.fileRatio))
+      weld(host, cluster);
     else welded.push(cluster);
   }
   return welded;
@@ -156,33 +157,33 @@ const STAYS_STATIC: Reason = {
 };
 
 /** Keeps parts apart whose blend shapes clash, or would cost more as one mesh than the wallet holds. */
-export function splitByShapes(groups: Group[], survey: Survey, wallet: Wallet): Group[] {
+export function splitByShapes(groups: Group[], survey: Survey, geometryBudget: GeometryBudget): Group[] {
   const tracksOf = weightTracksByNode(survey.scene);
   return groups.flatMap((group) => {
-    const { members } = group;
-    if (members.every(({ geometry }) => !geometry.targets.length) || isOnOneNode(members)) return group;
+    const { parts } = group;
+    if (parts.every(({ geometry }) => !geometry.targets.length) || isOnOneNode(parts)) return group;
     const clusters = [
-      ...groupBy(members, ({ draw, geometry }) => (geometry.targets.length ? draw.node : -1)).values(),
+      ...groupBy(parts, ({ draw, geometry }) => (geometry.targets.length ? draw.node : -1)).values(),
     ].map((own) => clusterOf(survey, own, tracksOf));
-    const isSkinned = members.some(({ draw }) => draw.skin !== undefined);
-    const plain = isSkinned ? [] : clusters.filter(({ shapes }) => !shapes.size);
+    const isSkinned = parts.some(({ draw }) => draw.skin !== undefined);
+    const plain = isSkinned ? [] : clusters.filter(({ morphTargets }) => !morphTargets.size);
     const welded = weldClusters(
       clusters.filter((cluster) => !plain.includes(cluster)),
-      wallet,
+      geometryBudget,
     );
-    const parts = new Map(
-      [...plain, ...welded].map((cluster) => [cluster.members.sort((a, b) => a.draw.index - b.draw.index), cluster]),
+    const placed = new Map(
+      [...plain, ...welded].map((cluster) => [cluster.parts.sort((a, b) => a.draw.index - b.draw.index), cluster]),
     );
-    return regroup(group, [...parts.keys()], (own) => {
-      const cluster = parts.get(own)!;
-      if (!cluster.shapes.size) return undefined;
+    return regroup(group, [...placed.keys()], (own) => {
+      const cluster = placed.get(own)!;
+      if (!cluster.morphTargets.size) return undefined;
       if (welded.length === 1) return STAYS_STATIC;
       const other = welded[welded[0] === cluster ? 1 : 0];
       const cost = weldingCost(other, cluster) + trackCost(other, cluster);
       const message =
         cost === Infinity
           ? "Its blend shapes are driven differently from another part's, under the same name or in the same clip."
-          : `Its ${cluster.shapes.size} blend shapes would cost ${formatBytes(cost)} more in one mesh with the other parts, more than the budget has left.`;
+          : `Its ${cluster.morphTargets.size} blend shapes would cost ${formatBytes(cost)} more in one mesh with the other parts, more than the budget has left.`;
       return { code: 'morph', message };
     });
   });

@@ -2,22 +2,22 @@ import { sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
 import { best, max, min, sum } from '../../util/collections';
-import type { Member } from './types';
+import type { Part } from './types';
 
 interface Placed {
-  member: Member;
+  part: Part;
   centre: number[];
   vertices: number;
 }
 
-function divide(parts: Placed[], limit: number): Placed[][] {
-  const total = sum(parts, ({ vertices }) => vertices);
-  if (total <= limit || parts.length === 1) return [parts];
+function divide(subsets: Placed[], limit: number): Placed[][] {
+  const total = sum(subsets, ({ vertices }) => vertices);
+  if (total <= limit || subsets.length === 1) return [subsets];
   const axis = best(
     [0, 1, 2],
-    (candidate) => max(parts, ({ centre }) => centre[candidate]) - min(parts, ({ centre }) => centre[candidate]),
+    (candidate) => max(subsets, ({ centre }) => centre[candidate]) - min(subsets, ({ centre }) => centre[candidate]),
   );
-  const sorted = parts.toSorted((a, b) => a.centre[axis] - b.centre[axis]);
+  const sorted = subsets.toSorted((a, b) => a.centre[axis] - b.centre[axis]);
   // The cut falls between whole batches' worth of vertices, so that three batches' worth do not become four.
   const batches = Math.ceil(total / limit);
   const share = (total * Math.floor(batches / 2)) / batches;
@@ -34,27 +34,27 @@ function divide(parts: Placed[], limit: number): Placed[][] {
 /** Divides members into neighbourhoods of at most `limit` vertices. A member is never cut, even if it is larger. */
 export function splitByPlace(
   { accessors }: Gltf,
-  members: Member[],
+  parts: Part[],
   limit: number,
-  verticesOf: (member: Member) => number,
-): Member[][] {
-  if (sum(members, verticesOf) <= limit) return [members];
-  const placed = members.map((member): Placed => {
-    const { min: statedLow, max: statedHigh, normalized } = accessors[member.draw.primitive.attributes.POSITION];
+  verticesOf: (part: Part) => number,
+): Part[][] {
+  if (sum(parts, verticesOf) <= limit) return [parts];
+  const placed = parts.map((part): Placed => {
+    const { min: statedLow, max: statedHigh, normalized } = accessors[part.draw.primitive.attributes.POSITION];
     const isStated = statedLow && statedHigh && !normalized;
     const { min: low, max: high } = isStated
       ? { min: statedLow, max: statedHigh }
-      : sharedBounds(member.geometry.attributes.POSITION);
+      : sharedBounds(part.geometry.attributes.POSITION);
     return {
-      member,
-      vertices: verticesOf(member),
+      part,
+      vertices: verticesOf(part),
       centre: transformPoint(
-        member.draw.world,
+        part.draw.world,
         [0, 1, 2].map((axis) => (low[axis] + high[axis]) / 2),
       ),
     };
   });
-  return divide(placed, limit).map((part) =>
-    part.map(({ member }) => member).sort((a, b) => a.draw.index - b.draw.index),
+  return divide(placed, limit).map((subset) =>
+    subset.map(({ part }) => part).sort((a, b) => a.draw.index - b.draw.index),
   );
 }

@@ -3,25 +3,25 @@ import type { Reason } from '../../report/summary';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { LIMITS } from '../../gltf/limits';
 import { DRACO, MESHOPT_EXTENSIONS, modelError, type Gltf } from '../../gltf/model';
-import { Ledger, type Growth } from './atlas-ledger';
+import { TextureBudget, type Growth } from './atlas-ledger';
 import { planAtlases } from './atlas-plan';
 import { TextureUsage } from './atlas-usage';
-import { budgetFor, Wallet, type Budget } from './budget';
+import { budgetFor, GeometryBudget, type Budget } from './budget';
 import { groupBy, unique } from '../../util/collections';
-import { findHolds, type Holds } from '../constraints/constraints';
-import { readLooks, type Look } from '../../scene/materials';
+import { findConstraints, type Constraints } from '../constraints/constraints';
+import { resolveMaterials, type ResolvedMaterial } from '../../scene/materials';
 import type { CombineOptions, Selection } from '../options';
 import type { Survey } from '../../scene/survey';
 import { findTints } from './tints';
 import { finishBatches } from './batches';
-import { groupMembers, splitByAtlas } from './group';
+import { groupParts, splitByAtlas } from './group';
 import { MOST_SHORT_INDEXED } from './layout';
 import { findHolders, geometryAfter, geometryFileRatio, storedGrowth, textureAfter } from './memory';
 import { findOrdered } from '../constraints/order';
-import { findRoot, placeMembers } from '../constraints/place';
+import { findRoot, placeParts } from '../constraints/place';
 import { settleRepeats } from './repeats';
 import { findCostlySharers } from './sharing';
-import type { Codec, Group, Member, Plan } from './types';
+import type { Codec, Group, Part, Plan } from './types';
 
 function codecOf({ extensionsUsed = [], meshes, accessors }: Gltf, { compression }: CombineOptions): Codec {
   if (compression !== 'source') return compression;
@@ -37,29 +37,29 @@ function codecOf({ extensionsUsed = [], meshes, accessors }: Gltf, { compression
 }
 
 /** The sets of looks that are worth one atlas: each group's, each character's with its props, and a whole kit's. */
-function atlasBuckets(groups: Group[], members: Member[], options: CombineOptions): Look[][] {
+function atlasMaterialSets(groups: Group[], parts: Part[], options: CombineOptions): ResolvedMaterial[][] {
   if (!options.atlas) return [];
   const together = options.merge
     ? groupBy(
-        members.filter(({ draw, look }) => draw.skeleton !== NO_NODE && !look.isSeeThrough),
-        ({ draw, look }) => `${draw.skeleton} ${look.family}`,
+        parts.filter(({ draw, material }) => draw.skeleton !== NO_NODE && !material.isSeeThrough),
+        ({ draw, material }) => `${draw.skeleton} ${material.shading}`,
       )
-    : groupBy(members, ({ look }) => look.family);
+    : groupBy(parts, ({ material }) => material.shading);
   const withProps = [...together.values()].filter(
     (own) => !options.merge || own.some(({ reason }) => reason?.code === 'attachment'),
   );
-  const buckets = [...groups.map((group) => group.members), ...withProps].filter((own) => own.length > 1);
-  return buckets
-    .map((own) => unique(own.map(({ look }) => look)).filter(({ fixed }) => !fixed))
-    .filter((looks) => looks.length > 1);
+  const materialSets = [...groups.map((group) => group.parts), ...withProps].filter((own) => own.length > 1);
+  return materialSets
+    .map((own) => unique(own.map(({ material }) => material)).filter(({ fixed }) => !fixed))
+    .filter((materials) => materials.length > 1);
 }
 
 /** What every attempt at a plan starts from. */
-interface Ground {
+interface PlanInput {
   survey: Survey;
   options: CombineOptions;
-  holds: Holds;
-  looks: Look[];
+  constraints: Constraints;
+  materials: ResolvedMaterial[];
   free: Draw[];
   ordered: Set<Draw>;
   base: Omit<Plan, 'batches' | 'instanceSets' | 'atlases' | 'after'>;
@@ -74,7 +74,7 @@ interface Ground {
 const RECOMPRESSION_GROWTH = 1.4;
 
 /** What a plan gives up to stay within the budgets. */
-interface Thrift {
+interface GeometrySaving {
   /** No vertex grows by the attributes of other parts. */
   sameAttributes?: boolean;
   /** Data that several meshes share is not copied for each, where that costs much. */
@@ -82,7 +82,7 @@ interface Thrift {
   shortIndices?: boolean;
 }
 
-const THRIFTS: Thrift[] = [
+const GEOMETRY_SAVINGS: GeometrySaving[] = [
   {},
   { keepsSharing: true },
   { keepsSharing: true, sameAttributes: true },
@@ -98,52 +98,54 @@ interface Attempt {
 
 /** A plan in which `allowance` may go on extra geometry and on atlases. */
 function attempt(
-  { survey, options, holds, looks, free, ordered, base, budget, room, fileRatio }: Ground,
+  { survey, options, constraints, materials, free, ordered, base, budget, room, fileRatio }: PlanInput,
   allowance: Growth,
-  thrift: Thrift,
+  saving: GeometrySaving,
 ): Attempt {
   const { model } = survey;
-  const strict = !!thrift.sameAttributes;
-  const wallet = new Wallet(allowance.memory, allowance.file, fileRatio);
+  const strict = !!saving.sameAttributes;
+  const geometryBudget = new GeometryBudget(allowance.memory, allowance.file, fileRatio);
 
-  const placed = placeMembers(
+  const placed = placeParts(
     survey,
     free,
-    free.map(({ index }) => looks[index]),
-    holds,
+    free.map(({ index }) => materials[index]),
+    constraints,
     base.root,
     options,
   );
-  const tints = options.atlas ? findTints(model, unique(placed.map(({ look }) => look)), looks.length) : new Map();
-  if (tints.size) for (const member of placed) Object.assign(member, tints.get(member.look));
-  const { members, instanceSets } = options.merge
-    ? settleRepeats(placed, options.repeats, wallet)
-    : { members: placed, instanceSets: [] };
+  const tints = options.atlas
+    ? findTints(model, unique(placed.map(({ material }) => material)), materials.length)
+    : new Map();
+  if (tints.size) for (const part of placed) Object.assign(part, tints.get(part.material));
+  const { parts, instanceSets } = options.merge
+    ? settleRepeats(placed, options.repeats, geometryBudget)
+    : { parts: placed, instanceSets: [] };
   // A first grouping shows which looks are worth an atlas. What it would spend is settled once the atlases are known.
-  const trial = wallet.copy();
-  const groups = groupMembers(members, { survey, options, wallet: trial, ordered, strict });
+  const trial = geometryBudget.copy();
+  const groups = groupParts(parts, { survey, options, geometryBudget: trial, ordered, strict });
 
   const drawsOf = new Map(
-    [...groupBy(placed, ({ look }) => look)].map(([look, own]) => [look, own.map(({ draw }) => draw)]),
+    [...groupBy(placed, ({ material }) => material)].map(([material, own]) => [material, own.map(({ draw }) => draw)]),
   );
   const holders = findHolders(model, drawsOf, survey.scene.draws);
-  const usage = new TextureUsage(survey, options, drawsOf, wallet);
+  const usage = new TextureUsage(survey, options, drawsOf, geometryBudget);
   const asksForShape = options.powerOfTwo || options.padding !== null;
-  const openLedger = (): Ledger =>
-    new Ledger(model, holders, {
+  const openTextureBudget = (): TextureBudget =>
+    new TextureBudget(model, holders, {
       // Whoever asks for a page's shape, or for plain images, has chosen to pay for it.
       memory:
         asksForShape || options.compression === 'none'
           ? budget.textureBytes * 4
           : budget.textureBytes - base.before.textureBytes,
-      file: asksForShape ? Infinity : wallet.file,
+      file: asksForShape ? Infinity : geometryBudget.file,
     });
-  const atlases = planAtlases(atlasBuckets(groups, members, options), usage, openLedger);
-  wallet.file -= Math.max(0, atlases.fileGrowth);
+  const atlases = planAtlases(atlasMaterialSets(groups, parts, options), usage, openTextureBudget);
+  geometryBudget.file -= Math.max(0, atlases.fileGrowth);
   const final = trial.wasAsked
-    ? groupMembers(members, { survey, options, wallet, ordered, strict, atlases })
+    ? groupParts(parts, { survey, options, geometryBudget, ordered, strict, atlases })
     : splitByAtlas(groups, atlases);
-  const maxVertices = thrift.shortIndices ? Math.min(options.maxVertices, MOST_SHORT_INDEXED) : options.maxVertices;
+  const maxVertices = saving.shortIndices ? Math.min(options.maxVertices, MOST_SHORT_INDEXED) : options.maxVertices;
   const { batches, untouched } = finishBatches(final, { survey, usage, atlases, codec: base.codec, maxVertices });
   const plan = {
     ...base,
@@ -166,32 +168,32 @@ function attempt(
   return {
     plan: { ...plan, after },
     excess,
-    canSpendLess: wallet.memory < allowance.memory || (excess.file > 0 && atlasGrowth >= excess.file),
+    canSpendLess: geometryBudget.memory < allowance.memory || (excess.file > 0 && atlasGrowth >= excess.file),
   };
 }
 
-function withSharingKept(ground: Ground): Ground {
-  const { survey, free, base, room, fileRatio } = ground;
+function withSharingKept(input: PlanInput): PlanInput {
+  const { survey, free, base, room, fileRatio } = input;
   const sharers = findCostlySharers(survey, free, Math.min(room.memory, room.file / fileRatio) / 2);
   const untouched = [...base.untouched, ...[...sharers].map((draw) => ({ draw, reason: SHARES_DATA }))];
-  return { ...ground, free: free.filter((draw) => !sharers.has(draw)), base: { ...base, untouched } };
+  return { ...input, free: free.filter((draw) => !sharers.has(draw)), base: { ...base, untouched } };
 }
 
 /** What merging itself costs (wider indices, filled-in attributes) shows only in a finished plan, so a plan that is over tries again with less to spend. */
-function planWithinBudgets(whole: Ground): Plan {
+function planWithinBudgets(whole: PlanInput): Plan {
   const { options, room } = whole;
   const fits = ({ excess }: Attempt): boolean =>
     options.repeats === 'copy' || options.compression === 'none' || (!excess.memory && !excess.file);
   let tried: Attempt | undefined;
-  for (const thrift of THRIFTS) {
-    const ground = thrift.keepsSharing ? withSharingKept(whole) : whole;
+  for (const saving of GEOMETRY_SAVINGS) {
+    const input = saving.keepsSharing ? withSharingKept(whole) : whole;
     const allowance = { ...room };
-    tried = attempt(ground, allowance, thrift);
+    tried = attempt(input, allowance, saving);
     for (const share of [0.9, 0.5, 0]) {
       if (fits(tried) || !tried.canSpendLess) break;
       for (const kind of ['memory', 'file'] as const)
         if (tried.excess[kind]) allowance[kind] = Math.max(0, allowance[kind] - tried.excess[kind]) * share;
-      tried = attempt(ground, allowance, thrift);
+      tried = attempt(input, allowance, saving);
     }
     if (fits(tried)) break;
   }
@@ -207,13 +209,14 @@ const NO_POSITIONS: Reason = { code: 'attributes', message: 'It has no positions
 /** Decides everything that Combine will do. It changes nothing and decodes no image. */
 export function planCombine(survey: Survey, options: CombineOptions, selection: Selection = {}): Plan {
   const { model, scene } = survey;
-  const holds = findHolds(model, scene, options, selection);
-  const looks = readLooks(model, scene.draws, survey.solids, holds.materials);
+  const constraints = findConstraints(model, scene, options, selection);
+  const materials = resolveMaterials(model, scene.draws, survey.solids, constraints.materials);
   const untouched: Plan['untouched'] = [];
   const [free, empty]: Draw[][] = [[], []];
   for (const draw of scene.draws) {
     const reason =
-      holds.pinned.get(draw.node) ?? (draw.primitive.attributes.POSITION === undefined ? NO_POSITIONS : undefined);
+      constraints.pinned.get(draw.node) ??
+      (draw.primitive.attributes.POSITION === undefined ? NO_POSITIONS : undefined);
     if (reason) untouched.push({ draw, reason });
     else (draw.corners ? free : empty).push(draw);
   }
@@ -228,7 +231,7 @@ export function planCombine(survey: Survey, options: CombineOptions, selection: 
     empty,
     root,
     codec: codecOf(model.json, options),
-    fixed: holds.fixed,
+    fixed: constraints.fixed,
     before: memoryOf(model, scene.draws),
   };
   const budget = budgetFor({ ...base.before, fileBytes: model.fileBytes });
@@ -247,10 +250,10 @@ export function planCombine(survey: Survey, options: CombineOptions, selection: 
   const plan = planWithinBudgets({
     survey,
     options,
-    holds,
-    looks,
+    constraints,
+    materials,
     free,
-    ordered: findOrdered(survey, looks),
+    ordered: findOrdered(survey, materials),
     base,
     budget,
     room,

@@ -4,11 +4,11 @@ import { bytesOfFormat } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { determinant, hasShear } from '../../gltf/matrices';
-import type { Wallet } from './budget';
+import type { GeometryBudget } from './budget';
 import { groupBy, max, sum } from '../../util/collections';
 import type { CombineOptions } from '../options';
 import { isSolo, makeSolo } from '../constraints/place';
-import type { InstanceSet, Member } from './types';
+import type { InstanceSet, Part } from './types';
 
 /** Fewer uses than this are cheaper to copy than to instance, since a copy joins a batch. */
 const FEWEST_INSTANCES = 4;
@@ -22,11 +22,11 @@ export function mergedBytes({ count, attributes, targets, indices }: Geometry): 
   return count * (vertex + (attributes.TEXCOORD_0 ? 0 : 4)) + 4 * indices.length;
 }
 
-function findInstanceSets(uses: Member[][]): InstanceSet[] {
-  const canInstance = (use: Member[]): boolean =>
+function findInstanceSets(uses: Part[][]): InstanceSet[] {
+  const canInstance = (use: Part[]): boolean =>
     use.every(
-      ({ draw, look, geometry }) =>
-        draw.skin === undefined && draw.skeleton === NO_NODE && !geometry.targets.length && !look.isSeeThrough,
+      ({ draw, material, geometry }) =>
+        draw.skin === undefined && draw.skeleton === NO_NODE && !geometry.targets.length && !material.isSeeThrough,
     ) && !hasShear(use[0].matrix);
   const firsts = uses.filter(canInstance).map((use) => use[0]);
   // Engines take the winding from the node, so mirrored uses need a mirrored node of their own.
@@ -51,11 +51,11 @@ const INSTANCED: Reason = { code: 'instanced', message: 'Its uses are drawn as G
  * meshes keep sharing them. Returns the members that are left to batch, and the uses that become instances.
  */
 export function settleRepeats(
-  members: Member[],
+  parts: Part[],
   repeats: CombineOptions['repeats'],
-  wallet: Wallet,
-): { members: Member[]; instanceSets: InstanceSet[] } {
-  const free = members.filter((member) => !isSolo(member));
+  geometryBudget: GeometryBudget,
+): { parts: Part[]; instanceSets: InstanceSet[] } {
+  const free = parts.filter((part) => !isSolo(part));
   // Meshes that differ only in material share their data too. Most meshes share none, which a count of positions shows.
   const readers = new Uint32Array(
     Math.max(
@@ -81,17 +81,18 @@ export function settleRepeats(
   const instanceSets: InstanceSet[] = [];
   for (const { uses, bytes } of repeated.sort((a, b) => a.bytes / a.uses[0].length - b.bytes / b.uses[0].length)) {
     const cost = bytes * (uses.length - 1);
-    const prefersInstances = repeats === 'instance' && (uses.length >= FEWEST_INSTANCES || !wallet.canAfford(cost));
+    const prefersInstances =
+      repeats === 'instance' && (uses.length >= FEWEST_INSTANCES || !geometryBudget.canAfford(cost));
     const sets = prefersInstances ? findInstanceSets(uses) : [];
     const instanced = new Set(sets.flatMap(({ nodes }) => nodes));
     const rest = uses.filter((use) => !instanced.has(use[0].draw.node));
     instanceSets.push(...sets);
-    for (const use of uses) if (instanced.has(use[0].draw.node)) use.forEach((member) => makeSolo(member, INSTANCED));
-    if (repeats === 'copy' || wallet.trySpend(bytes * (rest.length - (sets.length ? 0 : 1)))) continue;
+    for (const use of uses) if (instanced.has(use[0].draw.node)) use.forEach((part) => makeSolo(part, INSTANCED));
+    if (repeats === 'copy' || geometryBudget.trySpend(bytes * (rest.length - (sets.length ? 0 : 1)))) continue;
     const message = `Its mesh is used ${formatCount(uses.length)} times. Copies would cost ${formatBytes(cost)}, more than the budget has left, so the uses share it.`;
     const reason: Reason = { code: 'repeated', message };
-    for (const use of rest) use.forEach((member) => makeSolo(member, reason));
+    for (const use of rest) use.forEach((part) => makeSolo(part, reason));
   }
   const followers = new Set(instanceSets.flatMap(({ nodes }) => nodes.slice(1)));
-  return { members: followers.size ? members.filter(({ draw }) => !followers.has(draw.node)) : members, instanceSets };
+  return { parts: followers.size ? parts.filter(({ draw }) => !followers.has(draw.node)) : parts, instanceSets };
 }

@@ -3,7 +3,7 @@ import { determinant, IDENTITY, invert, keepsAngles, multiply, nearlyEqual, type
 import type { Model } from '../../gltf/model';
 import { cached } from '../../util/collections';
 import type { Survey } from '../../scene/survey';
-import type { Binding, Joint, Member, Rig } from './types';
+import type { Binding, Joint, Part, Rig } from './types';
 
 /** Byte-sized joint indices, and what the most limited engines allow. */
 export const MOST_JOINTS = 256;
@@ -29,7 +29,7 @@ const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
  */
 export class RigBuilder implements Rig {
   readonly joints: Joint[] = [];
-  readonly bindings = new Map<Member, Binding>();
+  readonly bindings = new Map<Part, Binding>();
   private readonly places = new Map<number, number[]>();
   /** An inverse bind matrix for each joint seen, used or not, in the merged mesh's space. */
   private readonly known = new Map<number, Matrix>();
@@ -78,8 +78,8 @@ export class RigBuilder implements Rig {
   }
 
   /** Adds a member, unless its joints would take the skin past its limit. */
-  tryAdd(member: Member): boolean {
-    const { draw, frame, matrix } = member;
+  tryAdd(part: Part): boolean {
+    const { draw, frame, matrix } = part;
     const skin = draw.skin === undefined ? undefined : cached(this.skins, draw.skin, () => this.enterSkin(draw.skin!));
     const used = skin ? this.survey.weightedJoints(draw) : [];
     const needed = skin ? used.map((joint) => skin.joints[joint]) : [this.carrier(frame)];
@@ -91,29 +91,27 @@ export class RigBuilder implements Rig {
       const joints = new Array<number>(skin.joints.length).fill(0);
       used.forEach((joint, i) => (joints[joint] = places[i]));
       if (!this.joints.length) this.enter(skin.joints[0]);
-      this.bindings.set(member, { matrix: skin.matrix, joints });
+      this.bindings.set(part, { matrix: skin.matrix, joints });
     } else {
-      this.bindings.set(member, { matrix: multiply(invert(needed[0].inverseBind)!, matrix), joints: places[0] });
+      this.bindings.set(part, { matrix: multiply(invert(needed[0].inverseBind)!, matrix), joints: places[0] });
     }
     return true;
   }
 }
 
 /** Whether members can be one draw only as a skinned mesh. */
-export function needsRig(members: Member[]): boolean {
-  return members.some(({ draw, frame }) => draw.skin !== undefined || frame !== members[0].frame);
+export function needsRig(parts: Part[]): boolean {
+  return parts.some(({ draw, frame }) => draw.skin !== undefined || frame !== parts[0].frame);
 }
 
 /** One rig for as many of the members as the joint limit allows, then another. */
-export function buildRigs(survey: Survey, members: Member[]): Rig[] {
+export function buildRigs(survey: Survey, parts: Part[]): Rig[] {
   const rigs: RigBuilder[] = [];
   // Skinned members set the bind pose, and rigid ones follow it.
-  for (const member of members.toSorted(
-    (a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined),
-  )) {
-    if (rigs.slice(-4).some((rig) => rig.tryAdd(member))) continue;
+  for (const part of parts.toSorted((a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined))) {
+    if (rigs.slice(-4).some((rig) => rig.tryAdd(part))) continue;
     rigs.push(new RigBuilder(survey));
-    rigs.at(-1)!.tryAdd(member);
+    rigs.at(-1)!.tryAdd(part);
   }
   return rigs;
 }

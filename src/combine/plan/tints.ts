@@ -2,7 +2,7 @@ import { groupBy } from '../../util/collections';
 import { textureAt } from '../../gltf/materials';
 import type { Model } from '../../gltf/model';
 import { BASE_COLOR, SPEC_GLOSS } from '../../gltf/slots';
-import { valueKey, withValue, type Look } from '../../scene/materials';
+import { valueKey, withValue, type ResolvedMaterial } from '../../scene/materials';
 
 /**
  * Textured looks that differ only in their colour factor would each need a copy of the texture.
@@ -10,34 +10,34 @@ import { valueKey, withValue, type Look } from '../../scene/materials';
  */
 export function findTints(
   { json }: Model,
-  looks: Look[],
+  materials: ResolvedMaterial[],
   firstFreeId: number,
-): Map<Look, { look: Look; tint: number[] }> {
-  const tintable = looks.filter(({ fixed, constants, textures, slots, material }) => {
+): Map<ResolvedMaterial, { material: ResolvedMaterial; tint: number[] }> {
+  const tintable = materials.filter(({ fixed, constants, textures, slots, index }) => {
     if (fixed || constants[SPEC_GLOSS] || !textures.length) return false;
     const { value, texture } = slots.get(BASE_COLOR)!;
     // A texture of one colour is part of the value already, and the untinted material would apply it again.
-    return value.every((part) => part <= 1) && (!!texture || !textureAt(json.materials[material!], BASE_COLOR.texture));
+    return value.every((part) => part <= 1) && (!!texture || !textureAt(json.materials[index!], BASE_COLOR.texture));
   });
-  const untinted = (look: Look): Look => {
-    const base = look.slots.get(BASE_COLOR)!;
-    return { ...look, slots: new Map(look.slots).set(BASE_COLOR, withValue(base, [1, 1, 1, base.value[3]])) };
+  const untinted = (material: ResolvedMaterial): ResolvedMaterial => {
+    const base = material.slots.get(BASE_COLOR)!;
+    return { ...material, slots: new Map(material.slots).set(BASE_COLOR, withValue(base, [1, 1, 1, base.value[3]])) };
   };
-  const keyOf = (look: Look): string =>
+  const keyOf = (material: ResolvedMaterial): string =>
     JSON.stringify([
-      look.family,
-      look.demands,
-      look.alphaMode,
-      look.cutoff,
-      look.doubleSided,
-      [...untinted(look).slots].map(([slot, value]) => [slot.name, valueKey(value), value.texture?.mapping.key]),
+      material.shading,
+      material.traits,
+      material.alphaMode,
+      material.cutoff,
+      material.doubleSided,
+      [...untinted(material).slots].map(([slot, value]) => [slot.name, valueKey(value), value.texture?.mapping.key]),
     ]);
-  const tints = new Map<Look, { look: Look; tint: number[] }>();
+  const tints = new Map<ResolvedMaterial, { material: ResolvedMaterial; tint: number[] }>();
   for (const group of groupBy(tintable, keyOf).values()) {
-    const tintOf = (look: Look): number[] => look.slots.get(BASE_COLOR)!.value.slice(0, 3);
-    if (new Set(group.map((look) => tintOf(look).join())).size < 2) continue;
+    const tintOf = (material: ResolvedMaterial): number[] => material.slots.get(BASE_COLOR)!.value.slice(0, 3);
+    if (new Set(group.map((material) => tintOf(material).join())).size < 2) continue;
     const shared = { ...untinted(group[0]), id: firstFreeId + tints.size };
-    for (const look of group) tints.set(look, { look: shared, tint: tintOf(look) });
+    for (const material of group) tints.set(material, { material: shared, tint: tintOf(material) });
   }
   return tints;
 }

@@ -4,16 +4,16 @@ import type { Format } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import type { Matrix } from '../../gltf/matrices';
 import type { Atlas } from '../../atlas/layout/types';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 
 /** A draw that Combine is free to change. */
-export interface Member {
+export interface Part {
   draw: Draw;
   /** Its data, cut at texture borders where the plan says so. */
   geometry: Geometry;
   /** It has no normals, and gets a vertex with a flat normal for each corner. */
   unwelds?: boolean;
-  look: Look;
+  material: ResolvedMaterial;
   /** A colour factor that was taken out of `look`, to go into vertex colours. */
   tint?: number[];
   /** The node that it is baked relative to, and its transform from there. */
@@ -31,7 +31,7 @@ export interface Member {
 
 /** Members that can be one draw so far. Each step of the plan divides groups further. */
 export interface Group {
-  members: Member[];
+  parts: Part[];
   reason?: Reason;
 }
 
@@ -49,11 +49,11 @@ export interface Binding {
 
 export interface Rig {
   joints: Joint[];
-  bindings: Map<Member, Binding>;
+  bindings: Map<Part, Binding>;
 }
 
 /** One blend shape of a batch. */
-export interface Shape {
+export interface MorphTarget {
   name: string | undefined;
   weight: number;
   /** The target that supplies it on each node. */
@@ -74,7 +74,7 @@ export interface Batch extends Group {
   inPlace: boolean;
   atlas?: Atlas;
   rig?: Rig;
-  shapes: Shape[];
+  morphTargets: MorphTarget[];
   /** Some members are single-sided, so the double-sided ones get back faces of their own. */
   addsBackFaces: boolean;
   layout: Layout;

@@ -1,6 +1,6 @@
 import { CLAMP, setValueAt } from '../../gltf/materials';
 import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn, type Atlas, type Layer, type Page } from '../../atlas/layout/types';
 import { factorsOf } from '../../atlas/layout/factors';
 import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, SLOTS, type Slot } from '../../gltf/slots';
@@ -32,11 +32,11 @@ function writeFactors(json: Gltf, material: Material, slot: Slot, value: number[
 
 /** What a batch needs of its material, beyond the atlas. A batch pays only for the features that its own parts use. */
 export interface MaterialState {
-  alphaMode: Look['alphaMode'];
+  alphaMode: ResolvedMaterial['alphaMode'];
   doubleSided: boolean;
   /** That map is valid only on a mesh with a tangent space, which a batch without it may lack. */
   hasClearcoatNormals: boolean;
-  constants: Look['constants'];
+  constants: ResolvedMaterial['constants'];
 }
 
 export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, textures: PageTextures): Material {
@@ -63,7 +63,7 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
   if (state.alphaMode !== 'OPAQUE') material.alphaMode = state.alphaMode;
   if (state.alphaMode === 'MASK') material.alphaCutoff = atlas.cutoff;
   if (state.doubleSided) material.doubleSided = true;
-  const source = json.materials[atlas.looks[0].material ?? -1] ?? {};
+  const source = json.materials[atlas.materials[0].index ?? -1] ?? {};
   if (hasExtras(source)) material.extras = source.extras;
   return material;
 }

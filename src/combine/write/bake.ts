@@ -42,7 +42,7 @@ function bakeTangents(piece: Piece, baked: Baked): void {
 }
 
 function bakeColours(
-  { member: { look, tint }, geometry, firstVertex }: Piece,
+  { part: { material, tint }, geometry, firstVertex }: Piece,
   colours: Float32Array,
   size: number,
   isMasked: boolean,
@@ -51,15 +51,15 @@ function bakeColours(
   if (geometry.attributes.COLOR_0) copyElements(asFloats(geometry.attributes.COLOR_0), out, 0, size);
   if (tint) for (let at = 0; at < out.length; at += size) for (let c = 0; c < 3; c++) out[at + c] *= tint[c];
   // An opaque part ignored its alpha, which a masked material would not.
-  if (size === 4 && isMasked && look.alphaMode === 'OPAQUE') for (let at = 3; at < out.length; at += 4) out[at] = 1;
+  if (size === 4 && isMasked && material.alphaMode === 'OPAQUE') for (let at = 3; at < out.length; at += 4) out[at] = 1;
 }
 
 /** Remapping is worked out for the welded vertices, so an unwelded piece takes its UVs from those. */
-function bakeAtlasUv({ member, geometry, firstVertex }: Piece, layer: Layer, out: Float32Array): void {
-  if (geometry === member.geometry) return remapUv(geometry, member.look, layer, out, firstVertex);
-  const welded = new Float32Array(2 * member.geometry.count);
-  remapUv(member.geometry, member.look, layer, welded, 0);
-  member.geometry.indices.forEach((vertex, corner) =>
+function bakeAtlasUv({ part, geometry, firstVertex }: Piece, layer: Layer, out: Float32Array): void {
+  if (geometry === part.geometry) return remapUv(geometry, part.material, layer, out, firstVertex);
+  const welded = new Float32Array(2 * part.geometry.count);
+  remapUv(part.geometry, part.material, layer, welded, 0);
+  part.geometry.indices.forEach((vertex, corner) =>
     out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * (firstVertex + corner)),
   );
 }
@@ -68,8 +68,8 @@ function bakeAtlasUv({ member, geometry, firstVertex }: Piece, layer: Layer, out
 function bakePaletteUv(layer: Layer, format: Format, { vertices }: Batch, pieces: Piece[]): Stream {
   const stream = newStream(format, vertices);
   const pairs = new Uint32Array(stream.array.buffer);
-  for (const { member, geometry, firstVertex } of pieces) {
-    const uv = swatchUv(member.look, layer);
+  for (const { part, geometry, firstVertex } of pieces) {
+    const uv = swatchUv(part.material, layer);
     pairs.fill(
       Math.round(uv[0] * 65535) + 65536 * Math.round(uv[1] * 65535),
       firstVertex,
@@ -95,7 +95,7 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
   if (name !== 'COLOR_0')
     return ({ geometry: { attributes }, firstVertex }) =>
       attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
-  const isMasked = batch.members.some(({ look }) => look.alphaMode === 'MASK');
+  const isMasked = batch.parts.some(({ material }) => material.alphaMode === 'MASK');
   return (piece) => bakeColours(piece, out, size, isMasked);
 }
 
@@ -107,8 +107,8 @@ function bakeTarget(
   pieces: Piece[],
 ): Float32Array {
   const out = new Float32Array(vertices * format.size);
-  for (const { member, geometry, matrix, facing, firstVertex } of pieces) {
-    const delta = geometry.targets[sources.get(member.draw.node) ?? -1]?.[name];
+  for (const { part, geometry, matrix, facing, firstVertex } of pieces) {
+    const delta = geometry.targets[sources.get(part.draw.node) ?? -1]?.[name];
     const base = geometry.attributes[name];
     const at = format.size * firstVertex;
     if (!delta || !base) continue;
@@ -154,7 +154,7 @@ export interface BakedBatch {
 
 /** Carries out one batch: every array is sized by the plan, and allocated once. */
 export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
-  const { layout, vertices, corners, shapes } = batch;
+  const { layout, vertices, corners, morphTargets } = batch;
   const origin = farOrigin(batch);
   const pieces = listPieces(batch, origin);
   const stored = bakeInfluences(batch, pieces);
@@ -172,9 +172,9 @@ export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
     baked[name] = new Float32Array(vertices * layout.attributes[name].size);
     pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
   }
-  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.members[0].draw.topology === 'triangles')
+  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.parts[0].draw.topology === 'triangles')
     separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
-  const targets = shapes.map(({ sources }) =>
+  const targets = morphTargets.map(({ sources }) =>
     mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
   );
   const rescale = layout.rescalesPositions
@@ -185,7 +185,7 @@ export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
     : undefined;
   const dequantize = origin ? multiply(compose(origin), rescale ?? IDENTITY) : rescale;
   const indices = vertices > MOST_SHORT_INDEXED ? new Uint32Array(corners) : new Uint16Array(corners);
-  const isSurface = batch.members[0].draw.topology === 'triangles';
+  const isSurface = batch.parts[0].draw.topology === 'triangles';
   for (const { geometry, mirrored, facing, firstVertex, firstCorner } of pieces) {
     copyIndices(geometry.indices, firstVertex, isSurface && mirrored !== facing < 0, indices, firstCorner);
   }

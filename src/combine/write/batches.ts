@@ -27,18 +27,18 @@ function buildPrimitive(
 ): Omit<BakedBatch, 'geometry'> & { primitive: Primitive } {
   const material = materials.materialOf(batch);
   const { geometry, dequantize } = bakeBatch(batch, materials.samplesSecondSet(batch, material));
-  const [{ draw, look }] = batch.members;
+  const [{ draw, material: resolved }] = batch.parts;
   const primitive = store.add(geometry, {
     topology: draw.topology,
     material,
-    keepsOrder: look.isSeeThrough,
+    keepsOrder: resolved.isSeeThrough,
     positionStep: () => {
-      const parts = batch.members.map((member) => ({
-        positions: member.geometry.attributes.POSITION,
-        matrix: bakedMatrix(batch, member),
+      const placed = batch.parts.map((part) => ({
+        positions: part.geometry.attributes.POSITION,
+        matrix: bakedMatrix(batch, part),
       }));
       // The grid applies to the positions as they are stored.
-      return positionStep(parts) / (dequantize?.[0] ?? 1);
+      return positionStep(placed) / (dequantize?.[0] ?? 1);
     },
   });
   const variants = draw.primitive.extensions?.[VARIANTS];
@@ -49,14 +49,14 @@ function buildPrimitive(
   };
 }
 
-function mergedMesh(json: Gltf, { members, shapes }: Batch, name: string, primitive: Primitive): Mesh {
-  const own = meshExtras(json, members[0].draw.mesh) as Mesh['extras'];
-  const isNamed = shapes.some((shape) => shape.name !== undefined);
+function mergedMesh(json: Gltf, { parts, morphTargets }: Batch, name: string, primitive: Primitive): Mesh {
+  const own = meshExtras(json, parts[0].draw.mesh) as Mesh['extras'];
+  const isNamed = morphTargets.some((shape) => shape.name !== undefined);
   return {
     name,
     primitives: [primitive],
-    weights: shapes.some(({ weight }) => weight) ? shapes.map(({ weight }) => weight) : undefined,
-    extras: isNamed ? { ...own, targetNames: shapes.map((shape, i) => shape.name ?? String(i)) } : own,
+    weights: morphTargets.some(({ weight }) => weight) ? morphTargets.map(({ weight }) => weight) : undefined,
+    extras: isNamed ? { ...own, targetNames: morphTargets.map((shape, i) => shape.name ?? String(i)) } : own,
   };
 }
 
@@ -91,7 +91,7 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
   visitReferences(
     json,
     (mesh) => successors.get(mesh),
-    ({ target, hold }) => target === 'meshes' && hold === 'solo',
+    ({ target, constraint }) => target === 'meshes' && constraint === 'solo',
   );
   return emptied;
 }
@@ -106,13 +106,13 @@ export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Store
   const built = new Map<string | Batch, ReturnType<typeof buildPrimitive>>();
   for (const batch of plan.batches) {
     const { primitive, dequantize } = cached(built, sharingKey(batch), () => buildPrimitive(batch, stores));
-    batch.members.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
+    batch.parts.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
     if (batch.inPlace) continue;
     const name = names.get(batch)!;
     const [parent, transform] = hostOf(scene, batch, dequantize);
     const mesh = json.meshes.push(mergedMesh(json, batch, name, primitive)) - 1;
     const node = addNode(json, { name, mesh, skin: batch.rig && skins.add(batch, dequantize), ...transform }, parent);
-    addWeightTracks(model, node, batch.shapes, weightTracks);
+    addWeightTracks(model, node, batch.morphTargets, weightTracks);
   }
   const emptied = replaceMeshes(json, scene.draws, replacements);
   for (const set of plan.instanceSets) {

@@ -72,11 +72,11 @@ export function bakeInfluences({ layout, rig, vertices }: Batch, pieces: Piece[]
   const width = 4 * sets;
   const rows = { joints: new Uint16Array(vertices * width), weights: new Float32Array(vertices * width), width };
   for (const {
-    member,
+    part,
     geometry: { attributes, count },
     firstVertex,
   } of pieces) {
-    const map = rig?.bindings.get(member)!.joints;
+    const map = rig?.bindings.get(part)!.joints;
     if (typeof map === 'number')
       for (let vertex = firstVertex; vertex < firstVertex + count; vertex++) rows.joints[vertex * width] = map;
     for (

@@ -36,8 +36,8 @@ function chartsOverlap(pieces: Piece[], uv: Float32Array): boolean {
         ) {
           if (Math.abs(side(0, 1, px, py) + side(1, 2, px, py) + side(2, 0, px, py)) < 3) continue;
           const owner = owners[py * SAMPLES + px];
-          if (owner >= 0 && owner !== piece.member.draw.node) return true;
-          owners[py * SAMPLES + px] = piece.member.draw.node;
+          if (owner >= 0 && owner !== piece.part.draw.node) return true;
+          owners[py * SAMPLES + px] = piece.part.draw.node;
         }
       }
       return false;

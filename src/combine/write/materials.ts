@@ -5,7 +5,7 @@ import type { Atlas, Layer, Page } from '../../atlas/layout/types';
 import { atlasMaterial, samplerOf, type MaterialState, type PageTextures } from './atlas-material';
 import { BASE_COLOR, CLEARCOAT_NORMAL } from '../../gltf/slots';
 import { cached, unique } from '../../util/collections';
-import type { Look } from '../../scene/materials';
+import type { ResolvedMaterial } from '../../scene/materials';
 import type { Batch } from '../plan/types';
 
 /** A page and the texture that shows it. The image gets its bytes once the page is encoded. */
@@ -33,7 +33,7 @@ export class MaterialStore {
   readonly pages: PageEntry[] = [];
   private readonly textures: PageTextures = new Map();
   private readonly samplers = new Map<string, number>();
-  private readonly materials = new Map<Atlas | Look, Map<string, number>>();
+  private readonly materials = new Map<Atlas | ResolvedMaterial, Map<string, number>>();
   private atlasMaterials = 0;
 
   constructor(
@@ -54,7 +54,7 @@ export class MaterialStore {
     this.pages.push({ atlas, layer, page, image });
   }
 
-  private once(owner: Atlas | Look, key: string, make: () => Material): number {
+  private once(owner: Atlas | ResolvedMaterial, key: string, make: () => Material): number {
     return cached(
       cached(this.materials, owner, () => new Map()),
       key,
@@ -62,15 +62,15 @@ export class MaterialStore {
     );
   }
 
-  materialOf({ atlas, members }: Batch): number | undefined {
-    const looks = unique(members.map(({ look }) => look));
+  materialOf({ atlas, parts }: Batch): number | undefined {
+    const materials = unique(parts.map(({ material }) => material));
     if (atlas) {
       const state: MaterialState = {
-        alphaMode: looks.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
-        hasClearcoatNormals: looks.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
-        doubleSided: looks.every(({ doubleSided }) => doubleSided),
+        alphaMode: materials.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
+        hasClearcoatNormals: materials.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
+        doubleSided: materials.every(({ doubleSided }) => doubleSided),
         constants: Object.fromEntries(
-          looks.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
+          materials.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
         ),
       };
       return this.once(atlas, JSON.stringify(state), () => ({
@@ -78,25 +78,25 @@ export class MaterialStore {
         ...atlasMaterial(this.json, atlas, state, this.textures),
       }));
     }
-    const [look] = looks;
-    if (!members[0].tint) return members[0].draw.primitive.material;
-    return this.once(look, 'untinted', () => {
-      const material = structuredClone(this.json.materials[look.material!]);
-      setValueAt(material, BASE_COLOR.factors[0].path, [
+    const [material] = materials;
+    if (!parts[0].tint) return parts[0].draw.primitive.material;
+    return this.once(material, 'untinted', () => {
+      const untinted = structuredClone(this.json.materials[material.index!]);
+      setValueAt(untinted, BASE_COLOR.factors[0].path, [
         1,
         1,
         1,
-        material.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1,
+        untinted.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1,
       ]);
-      return material;
+      return untinted;
     });
   }
 
   /** Whether the batch's second UV set has a meaning other than a lightmap's. */
-  samplesSecondSet({ members }: Batch, material: number | undefined): boolean {
+  samplesSecondSet({ parts }: Batch, material: number | undefined): boolean {
     const sampled = texturesOf(this.json.materials[material ?? -1]).some(
       ({ info }) => texCoordOf(info) === 1 || info.texCoord === 1,
     );
-    return sampled || !!members[0].draw.primitive.extensions?.[VARIANTS] || members[0].look.fixed?.code === 'extension';
+    return sampled || !!parts[0].draw.primitive.extensions?.[VARIANTS] || parts[0].material.fixed?.code === 'extension';
   }
 }

@@ -38,7 +38,7 @@ export class SkinStore {
     private readonly scene: Scene,
   ) {}
 
-  add({ rig, members }: Batch, dequantize: Matrix = IDENTITY): number {
+  add({ rig, parts }: Batch, dequantize: Matrix = IDENTITY): number {
     const { json } = this.model;
     const seen = new Set<number>();
     // A skin may list a node once, so a second inverse bind matrix goes on a child that sits exactly on it.
@@ -63,7 +63,7 @@ export class SkinStore {
         ];
       }),
     );
-    const sources = unique(members.map(({ draw }) => json.skins[draw.skin ?? -1]));
+    const sources = unique(parts.map(({ draw }) => json.skins[draw.skin ?? -1]));
     const skeletons = unique(sources.map((skin) => skin?.skeleton));
     const { name, extras } = sources[0] ?? {};
     return (
@@ -81,10 +81,10 @@ export class SkinStore {
 /** Where a merged mesh's node goes, and its transform there. */
 export function hostOf(
   { parents, world }: Scene,
-  { rig, members }: Batch,
+  { rig, parts }: Batch,
   dequantize: Matrix | undefined,
 ): [parent: number, transform: Node] {
-  const [{ draw, frame, scope }] = members;
+  const [{ draw, frame, scope }] = parts;
   if (!rig) return [frame, dequantize ? { translation: dequantize.slice(12, 15), scale: scalesOf(dequantize) } : {}];
   const parent = draw.skin === undefined ? scope : parents[draw.node];
   // A skinned mesh ignores its node's transform, but renderers still take the winding from it.

@@ -46,8 +46,11 @@ export async function paintPages(entries: PageEntry[], survey: Survey): Promise<
 const MOST_LISTED_TILES = 1000;
 
 function listTiles({ layer, page }: PageEntry): object[] | undefined {
-  const tiles = layer.contents.flatMap(({ places, looks }) =>
-    places.map((place) => ({ ...reduceRect(place, page.reduction), source: looks.map(({ name }) => name).join(', ') })),
+  const tiles = layer.contents.flatMap(({ places, materials }) =>
+    places.map((place) => ({
+      ...reduceRect(place, page.reduction),
+      source: materials.map(({ name }) => name).join(', '),
+    })),
   );
   return tiles.length <= MOST_LISTED_TILES ? tiles : undefined;
 }

@@ -2,7 +2,7 @@ import { addAccessor, floatStream, readFloats } from '../../gltf/accessors';
 import type { Track } from '../../gltf/animation';
 import type { Gltf, Model } from '../../gltf/model';
 import { groupBy, unique } from '../../util/collections';
-import type { Shape } from '../plan/types';
+import type { MorphTarget } from '../plan/types';
 
 /** The values of one target of a track, at the given times. Outside its own times a track holds its ends. */
 function resample(model: Model, { sampler }: Track, target: number, times: Float32Array): Float32Array {
@@ -18,8 +18,13 @@ function resample(model: Model, { sampler }: Track, target: number, times: Float
 }
 
 /** Gives a merged node, in each clip, one weights track that does what its parts' tracks did. */
-export function addWeightTracks(model: Model, node: number, shapes: Shape[], tracksOf: Map<number, Track[]>): void {
-  const sources = unique(shapes.flatMap((shape) => [...shape.sources.keys()]));
+export function addWeightTracks(
+  model: Model,
+  node: number,
+  morphTargets: MorphTarget[],
+  tracksOf: Map<number, Track[]>,
+): void {
+  const sources = unique(morphTargets.flatMap((shape) => [...shape.sources.keys()]));
   for (const [clip, tracks] of groupBy(
     sources.flatMap((source) => tracksOf.get(source) ?? []),
     (track) => track.clip,
@@ -31,16 +36,16 @@ export function addWeightTracks(model: Model, node: number, shapes: Shape[], tra
       : Float32Array.from(new Set(tracks.flatMap(({ sampler }) => [...readFloats(model, sampler.input)]))).sort();
     // A spline has an in-tangent, a value and an out-tangent for each key.
     const rows = times.length * (isCubic ? 3 : 1);
-    const output = new Float32Array(rows * shapes.length);
-    shapes.forEach(({ weight, sources: targetOf }, shape) => {
+    const output = new Float32Array(rows * morphTargets.length);
+    morphTargets.forEach(({ weight, sources: targetOf }, shape) => {
       const track = tracks.find((candidate) => targetOf.has(candidate.node));
       const target = track ? targetOf.get(track.node)! : 0;
       const curve =
         track && (isCubic ? readFloats(model, track.sampler.output) : resample(model, track, target, times));
       for (let row = 0; row < rows; row++) {
-        const held = isCubic && row % 3 !== 1 ? 0 : weight;
-        output[row * shapes.length + shape] =
-          (curve && (isCubic ? curve[(row * curve.length) / rows + target] : curve[row])) ?? held;
+        const protectedItems = isCubic && row % 3 !== 1 ? 0 : weight;
+        output[row * morphTargets.length + shape] =
+          (curve && (isCubic ? curve[(row * curve.length) / rows + target] : curve[row])) ?? protectedItems;
       }
     });
     const { channels, samplers } = model.json.animations[clip];

@@ -5,7 +5,7 @@ import { batchKey } from '../estimate';
 import { formatBytes, plural } from '../../util/format';
 import { distinct, sum } from '../../util/collections';
 import { BLENDED, SEVERAL_PASSES, TOO_MANY_ATTRIBUTES, TOO_MANY_VERTICES, type Obstacle } from '../methods';
-import { vertexBytes, type Part } from '../parts';
+import { vertexBytes, type InspectedPart } from '../parts';
 import { meshCount } from '../phrases';
 import { staticCopies } from '../stats';
 import { NEAR_MISSES } from '../verdicts';
@@ -18,7 +18,7 @@ const NOTABLE_COPY_BYTES = 2 ** 20;
 function blockedBy(
   { automatic }: Analysis,
   obstacle: Obstacle,
-  setsOf: () => Part[][],
+  setsOf: () => InspectedPart[][],
   subject: Observation['subject'],
 ): Observation[] {
   if (!automatic?.obstacles.includes(obstacle)) return [];
@@ -35,20 +35,21 @@ function blockedBy(
 }
 
 /** The sets that would share a call if one obstacle were lifted. */
-function withoutObstacle({ parts, automatic }: Analysis, obstacle: Obstacle): Part[][] {
+function withoutObstacle({ parts, automatic }: Analysis, obstacle: Obstacle): InspectedPart[][] {
   const { method } = automatic!;
-  const isFree = (part: Part): boolean => method.obstacles.every((other) => other === obstacle || !other.applies(part));
+  const isFree = (part: InspectedPart): boolean =>
+    method.obstacles.every((other) => other === obstacle || !other.applies(part));
   return alike([parts], (part) => (isFree(part) ? batchKey(method, part) : undefined));
 }
 
-const sameMaterial = ({ mergeable }: Analysis): Part[][] => alike(mergeable, ({ material }) => material);
+const sameMaterial = ({ mergeable }: Analysis): InspectedPart[][] => alike(mergeable, ({ material }) => material);
 
 /** A large mesh cannot be brought under the limit, so it counts only where merging would save its draw. */
 export const dynamicVertexLimit: Rule = (analysis) =>
   blockedBy(analysis, TOO_MANY_VERTICES, () => sameMaterial(analysis), 'primitive');
 
 export const dynamicAttributeLimit: Rule = (analysis) => {
-  const setsOf = (): Part[][] => [
+  const setsOf = (): InspectedPart[][] => [
     [...new Set([...withoutObstacle(analysis, TOO_MANY_ATTRIBUTES), ...sameMaterial(analysis)].flat())],
   ];
   return blockedBy(analysis, TOO_MANY_ATTRIBUTES, setsOf, 'primitive');
@@ -102,8 +103,9 @@ export const blendOrder: Rule = (analysis) => {
 
 export const unbatchedMeshes: Rule = (analysis) => {
   const { automatic, engine } = analysis;
-  const hasNoOwnRule = ({ draw }: Part): boolean => draw.skin === undefined && !automatic?.obstacles[draw.index]?.rule;
-  const callOf = ({ draw, geometry }: Part): number => {
+  const hasNoOwnRule = ({ draw }: InspectedPart): boolean =>
+    draw.skin === undefined && !automatic?.obstacles[draw.index]?.rule;
+  const callOf = ({ draw, geometry }: InspectedPart): number => {
     if (!automatic || automatic.obstacles[draw.index]) return draw.index;
     return automatic.method.needsSameMesh ? geometry : -1;
   };

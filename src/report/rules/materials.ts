@@ -10,15 +10,15 @@ export const duplicateMaterial: Rule = ({ mergeable, splitBy, materials }) => {
   const sets = [
     ...splitBy.material,
     ...varying(
-      alike(mergeable, ({ material }) => material.look),
+      alike(mergeable, ({ material }) => material.original),
       ({ material }) => material,
     ),
   ];
   const concerned = [...new Set(sets.flat())];
-  const copies = concerned.filter(({ material }) => material.index !== material.look);
+  const copies = concerned.filter(({ material }) => material.index !== material.original);
   const count = distinct(copies, ({ material }) => material).length;
   return observe(copies, ({ material }) => {
-    const example = `"${material.name}" equals "${materials.get(material.look)!.name}"`;
+    const example = `"${material.name}" equals "${materials.get(material.original)!.name}"`;
     return {
       subject: 'material',
       problem: `${count > 1 ? `${plural(count, 'material')} are copies of others: ${example}` : `The material ${example}`} in all but name. Meshes share a draw call only with the very same material.`,
@@ -28,7 +28,7 @@ export const duplicateMaterial: Rule = ({ mergeable, splitBy, materials }) => {
 };
 
 export const atlasCandidate: Rule = ({ mergeable }) => {
-  const sets = varying(mergeable, ({ material }) => material.look);
+  const sets = varying(mergeable, ({ material }) => material.original);
   const parts = sets.flat();
   const names = distinct(parts, ({ material }) => material).map(({ name }) => name);
   return observe(parts, () => ({

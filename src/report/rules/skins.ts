@@ -3,7 +3,7 @@ import { varying } from '../analysis';
 import { USUAL_BONES_PER_VERTEX } from '../draw-lines';
 import { formatCount, plural } from '../../util/format';
 import { distinct, groupBy, sum } from '../../util/collections';
-import type { Part } from '../parts';
+import type { InspectedPart } from '../parts';
 import { quoteNames } from '../phrases';
 import { boneCount } from '../stats';
 import { nameParts, observe, type Rule } from './rule';
@@ -11,7 +11,7 @@ import { nameParts, observe, type Rule } from './rule';
 /** The top of the range that Unity's manual calls typical for a desktop game. */
 const USUAL_BONES = 60;
 
-const isSkinned = ({ draw }: Part): boolean => draw.skin !== undefined;
+const isSkinned = ({ draw }: InspectedPart): boolean => draw.skin !== undefined;
 
 export const splitCharacter: Rule = ({ mergeable }) => {
   const parts = varying(

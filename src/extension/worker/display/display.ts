@@ -17,7 +17,7 @@ import type { DisplayExtras } from '../../protocol';
 import { joinChunks } from '../host';
 import { bake, bakeable } from './bake';
 import { compressLarge } from './compress';
-import { copyLooks } from './materials';
+import { copyMaterials } from './materials';
 import { MeshWriter } from './meshes';
 
 const LIGHTS = 'KHR_lights_punctual';
@@ -72,7 +72,7 @@ function nodeCopier(json: Gltf, { parents }: Scene, display: Gltf): (node: numbe
 export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>> {
   const { json } = model;
   const display = emptyDisplay(model);
-  await Promise.all([decodeDraco(model), copyLooks(model, display)]);
+  await Promise.all([decodeDraco(model), copyMaterials(model, display)]);
   const scene = readScene(model);
   const draws = visibleDraws(json, scene);
   const writer = new MeshWriter(model, display);

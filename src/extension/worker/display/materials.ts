@@ -39,14 +39,14 @@ async function browserImage(model: Model, image: number): Promise<{ bytes: Uint8
 }
 
 /** Gives the display model the source's materials, textures and images, each at its own index. */
-export async function copyLooks(model: Model, display: Model): Promise<void> {
+export async function copyMaterials(model: Model, display: Model): Promise<void> {
   const { json } = model;
   const sources = json.textures.map((_, index) =>
     imagesOfTexture(json, index).findLast((image) => !model.missingImages.has(image)),
   );
   const images = await Promise.all(json.images.map((_, index) => browserImage(model, index)));
   if (sources.includes(undefined)) images.push(UNREADABLE);
-  const looks: Pick<Gltf, 'materials' | 'samplers' | 'textures' | 'images'> = {
+  const lists: Pick<Gltf, 'materials' | 'samplers' | 'textures' | 'images'> = {
     materials: json.materials.map(displayMaterial),
     samplers: json.samplers,
     textures: json.textures.map(({ sampler }, index) => ({ sampler, source: sources[index] ?? json.images.length })),
@@ -58,5 +58,5 @@ export async function copyLooks(model: Model, display: Model): Promise<void> {
       return { name: String(index), mimeType, bufferView: addView(display, bytes), extras: { atlasTiles } };
     }),
   };
-  Object.assign(display.json, looks);
+  Object.assign(display.json, lists);
 }
