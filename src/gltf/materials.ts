@@ -1,6 +1,6 @@
 import { imagesOfTexture } from './images';
 import { isObject, type Gltf, type JsonObject, type Material } from './model';
-import { TEXTURE_PATHS } from './references';
+import { TEXTURE_PATHS } from './slots';
 
 export const REPEAT = 10497;
 export const CLAMP = 33071;

@@ -1,3 +1,4 @@
+import { FORMAT_EXTENSIONS } from './images';
 import {
   COLLECTIONS,
   DRACO,
@@ -8,7 +9,7 @@ import {
   type Gltf,
   type JsonObject,
 } from './model';
-import { FORMAT_EXTENSIONS } from './images';
+import { TEXTURE_PATHS } from './slots';
 
 /** Lists that extensions keep at the top level, and that other parts of the file index into. */
 export const EXTENSION_LISTS = {
@@ -42,39 +43,6 @@ const row = (owner: Row['owner'], path: string, target: Target, constraint?: Con
   const at = steps.lastIndexOf('extensions');
   return { owner, path: steps, target, constraint, extension: at < 0 ? undefined : steps[at + 1] };
 };
-
-/** The textures of each material extension. */
-const MATERIAL_TEXTURES: Record<string, string[]> = {
-  KHR_materials_anisotropy: ['anisotropy'],
-  KHR_materials_clearcoat: ['clearcoat', 'clearcoatRoughness', 'clearcoatNormal'],
-  KHR_materials_diffuse_transmission: ['diffuseTransmission', 'diffuseTransmissionColor'],
-  KHR_materials_iridescence: ['iridescence', 'iridescenceThickness'],
-  KHR_materials_pbrSpecularGlossiness: ['diffuse', 'specularGlossiness'],
-  KHR_materials_sheen: ['sheenColor', 'sheenRoughness'],
-  KHR_materials_specular: ['specular', 'specularColor'],
-  KHR_materials_transmission: ['transmission'],
-  KHR_materials_volume: ['thickness'],
-  VRMC_materials_mtoon: [
-    'shadeMultiply',
-    'shadingShift',
-    'matcap',
-    'rimMultiply',
-    'outlineWidthMultiply',
-    'uvAnimationMask',
-  ],
-};
-
-/** Where a material may hold a texture reference (`index`, `texCoord`, a transform). */
-export const TEXTURE_PATHS: string[] = [
-  'pbrMetallicRoughness/baseColorTexture',
-  'pbrMetallicRoughness/metallicRoughnessTexture',
-  'normalTexture',
-  'occlusionTexture',
-  'emissiveTexture',
-  ...Object.entries(MATERIAL_TEXTURES).flatMap(([name, slots]) =>
-    slots.map((slot) => `extensions/${name}/${slot}Texture`),
-  ),
-];
 
 const XMP_OWNERS = ['scenes', 'nodes', 'meshes', 'materials', 'images', 'animations'] as const;
 

@@ -1,7 +1,8 @@
 import { InputError } from './errors';
 import { LIMITS } from './limits';
 import { COLLECTIONS, DRACO, INSTANCING, isObject, VARIANTS, type Collection, type JsonObject } from './model';
-import { EXTENSION_LISTS, KNOWN_EXTENSIONS, TEXTURE_PATHS } from './references';
+import { EXTENSION_LISTS, KNOWN_EXTENSIONS } from './references';
+import { TEXTURE_PATHS } from './slots';
 
 /** The JSON type that a value must have. Indices and byte ranges have checks of their own. */
 interface Shape {

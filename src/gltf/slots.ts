@@ -121,6 +121,22 @@ export const SLOTS: Slot[] = [
   ),
 ];
 
+/** MToon's textures, which no atlas holds. */
+const MTOON_TEXTURES = [
+  'shadeMultiply',
+  'shadingShift',
+  'matcap',
+  'rimMultiply',
+  'outlineWidthMultiply',
+  'uvAnimationMask',
+];
+
+/** Everywhere that a material may refer to a texture. */
+export const TEXTURE_PATHS: string[] = [
+  ...SLOTS.map(({ texture }) => texture),
+  ...MTOON_TEXTURES.map((name) => `extensions/VRMC_materials_mtoon/${name}Texture`),
+];
+
 /** Extensions that a texel can switch off, so that materials with and without them can become one. */
 export const OPTIONAL_EXTENSIONS = new Set(
   SLOTS.flatMap(({ off, extension }) => (off === undefined ? [] : [extension!])),

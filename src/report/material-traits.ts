@@ -1,6 +1,6 @@
 import { texCoordOf, texturesOf, valueAt } from '../gltf/materials';
 import { extensionOf, labelOf, type JsonObject, type Material, type Model } from '../gltf/model';
-import { materialKey } from '../scene/likeness';
+import { materialKey, shadingKey } from '../scene/likeness';
 
 /** What batching needs to know of a material. */
 export interface MaterialTraits {
@@ -9,7 +9,7 @@ export interface MaterialTraits {
   name: string;
   /** The first material that looks the same: often this one. */
   original: number;
-  /** Equal for materials that differ only in what an atlas can hold: core textures and factors. */
+  /** Equal for materials that differ only in what an atlas can hold. */
   shading: string;
   /** Equal for materials that turn on the same shader features. */
   variant: string;
@@ -34,7 +34,7 @@ function toonShadingOf({ json }: Model, index: number): { outlined: boolean } | 
 
 function readTraits(model: Model, index: number, original: number): MaterialTraits {
   const material: Material = model.json.materials[index] ?? {};
-  const { alphaMode = 'OPAQUE', alphaCutoff = 0.5, doubleSided = false, extensions = {} } = material;
+  const { alphaMode = 'OPAQUE', doubleSided = false, extensions = {} } = material;
   const textures = texturesOf(material);
   const toon = toonShadingOf(model, index);
   // Toon materials declare themselves unlit only as a fallback.
@@ -47,7 +47,7 @@ function readTraits(model: Model, index: number, original: number): MaterialTrai
     index,
     name: index === NO_MATERIAL ? 'default material' : labelOf(material, 'material', index),
     original,
-    shading: JSON.stringify([alphaMode, alphaMode === 'MASK' && alphaCutoff, doubleSided, extensions]),
+    shading: shadingKey(material),
     variant: [alphaMode, doubleSided, ...Object.keys(extensions).sort(), ...textures.map(({ path }) => path)].join(),
     blended: alphaMode === 'BLEND',
     doubleSided,

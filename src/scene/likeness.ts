@@ -1,7 +1,10 @@
+// The one definition of "these materials are alike", for the report and for Combine. It has two degrees:
+// equal materials are interchangeable, and materials that shade alike can become one through an atlas.
 import { ANIMATION_POINTER } from '../gltf/animation';
-import { imageBytes, imagesOfTexture, FORMAT_EXTENSIONS } from '../gltf/images';
+import { FORMAT_EXTENSIONS, imageBytes, imagesOfTexture } from '../gltf/images';
 import { REPEAT, setValueAt, texCoordOf, texturesOf, valueAt, type TextureInfo } from '../gltf/materials';
 import { extensionOf, hasExtras, isObject, type Gltf, type JsonObject, type Material, type Model } from '../gltf/model';
+import { EMISSIVE_STRENGTH, OPTIONAL_EXTENSIONS, SLOTS } from '../gltf/slots';
 
 const MATERIAL_DEFAULTS = Object.entries({
   'pbrMetallicRoughness/baseColorFactor': [1, 1, 1, 1],
@@ -88,8 +91,7 @@ function sortKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
-function computeKey({ json }: Model, { identity, animated }: Cache, index = -1): string {
-  const material: Material = json.materials[index] ?? {};
+function computeKey({ json }: Model, { identity, animated }: Cache, material: Material, index: number): string {
   const resolved = JSON.parse(JSON.stringify({ ...material, name: undefined })) as Material;
   if (!isObject(resolved.pbrMetallicRoughness)) resolved.pbrMetallicRoughness = {};
   if (!hasExtras(resolved)) delete resolved.extras;
@@ -112,6 +114,38 @@ function computeKey({ json }: Model, { identity, animated }: Cache, index = -1):
 export function materialKey(model: Model, index: number | undefined): string {
   const cache = cacheOf(model);
   const material = model.json.materials[index ?? -1];
-  if (!cache.keys.has(material)) cache.keys.set(material, computeKey(model, cache, index));
+  if (!cache.keys.has(material)) cache.keys.set(material, computeKey(model, cache, material ?? {}, index ?? -1));
   return cache.keys.get(material)!;
+}
+
+/** Equal for materials that would be equal but for the red, green and blue of their base colour factor. */
+export function untintedKey(model: Model, index: number): string {
+  return computeKey(model, cacheOf(model), withoutTint(model.json.materials[index]), index);
+}
+
+export function withoutTint(material: Material): Material {
+  const alpha = material.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1;
+  return { ...material, pbrMetallicRoughness: { ...material.pbrMetallicRoughness, baseColorFactor: [1, 1, 1, alpha] } };
+}
+
+const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
+
+/** For each extension of a material, the properties that no texel can vary. */
+export function constantsOf(material: Material): Record<string, JsonObject> {
+  const constants: Record<string, JsonObject> = {};
+  for (const [name, data] of Object.entries(material.extensions ?? {}).sort(byKey)) {
+    const isDefaultIor = name === 'KHR_materials_ior' && ((data as JsonObject)?.ior ?? 1.5) === 1.5;
+    if (isDefaultIor || name === EMISSIVE_STRENGTH) continue;
+    const slots = SLOTS.filter(({ extension }) => extension === name);
+    const paths = slots.flatMap(({ texture, factors }) => [texture, ...factors.map(({ path }) => path)]);
+    const properties = Object.entries(data ?? {}).filter(([key]) => !paths.includes(`extensions/${name}/${key}`));
+    constants[name] = Object.fromEntries(properties.sort(byKey));
+  }
+  return constants;
+}
+
+/** Equal for materials that differ only in what an atlas can hold. */
+export function shadingKey(material: Material): string {
+  const required = Object.entries(constantsOf(material)).filter(([name]) => !OPTIONAL_EXTENSIONS.has(name));
+  return JSON.stringify([material.alphaMode === 'BLEND', required, hasExtras(material) ? material.extras : null]);
 }

@@ -1,14 +1,13 @@
 import type { ImageHeader } from '../gltf/image-header';
 import { imageBytes, imageHeader, imagesOfTexture } from '../gltf/images';
 import { REPEAT, texCoordOf, textureAt, valueAt, type TextureInfo } from '../gltf/materials';
-import { extensionOf, hasExtras, labelOf, VARIANTS, type JsonObject, type Material, type Model } from '../gltf/model';
+import { extensionOf, labelOf, VARIANTS, type JsonObject, type Material, type Model } from '../gltf/model';
 import {
   ANISOTROPY,
   CLEARCOAT_NORMAL,
   EMISSIVE,
   EMISSIVE_STRENGTH,
   NORMAL,
-  OPTIONAL_EXTENSIONS,
   SLOTS,
   THICKNESS,
   toLinear,
@@ -18,7 +17,7 @@ import {
 import type { Reason } from '../report/summary';
 import { cached } from '../util/collections';
 import type { Draw } from './draws';
-import { imageIdentity, materialKey } from './likeness';
+import { constantsOf, imageIdentity, materialKey, shadingKey } from './likeness';
 
 export const NEAREST = 9728;
 
@@ -166,22 +165,6 @@ class MaterialReader {
   }
 }
 
-const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
-
-function readConstants(material: Material): ResolvedMaterial['constants'] {
-  const constants: ResolvedMaterial['constants'] = {};
-  for (const [name, data] of Object.entries(material.extensions ?? {}).sort(byKey)) {
-    const varying = SLOTS.flatMap((slot) =>
-      slot.extension === name ? [slot.texture, ...slot.factors.map(({ path }) => path)] : [],
-    );
-    const rest = Object.entries(data ?? {}).filter(([key]) => !varying.includes(`extensions/${name}/${key}`));
-    const isDefault =
-      name === EMISSIVE_STRENGTH || (name === 'KHR_materials_ior' && ((data as JsonObject)?.ior ?? 1.5) === 1.5);
-    if (!isDefault) constants[name] = Object.fromEntries(rest.sort(byKey));
-  }
-  return constants;
-}
-
 /** Reduces alpha to what shows: nothing where it is opaque, and a single threshold where it is masked. */
 function settleAlpha(resolved: ResolvedMaterial, material: Material, hasVertexAlpha: boolean): void {
   const surfaces = [...resolved.slots].filter(([slot]) => slot.coverage).map(([, value]) => value);
@@ -250,7 +233,7 @@ function resolveMaterial(
     if (value) slots.set(slot, value);
     if (value?.texture) textures.push(value.texture);
   }
-  const constants = readConstants(material);
+  const constants = constantsOf(material);
   const { traits } = reader;
   // A variant may swap a held material, and a clip or a program may raise its factors.
   const mappings = extensionOf<{ mappings?: { material: number }[] }>(draw.primitive, VARIANTS)?.mappings ?? [];
@@ -268,13 +251,12 @@ function resolveMaterial(
     mayHave(TRANSMISSION);
   const derivesTangents = directional && (attributes.TANGENT === undefined || attributes.NORMAL === undefined);
   if (directional) traits.tangents = Number(derivesTangents);
-  const required = Object.entries(constants).filter(([extension]) => !OPTIONAL_EXTENSIONS.has(extension));
   for (const extension in constants) traits[extension] = JSON.stringify(constants[extension]);
   // Eight bits cannot hold a dim glow beside a very bright one.
   const glow = Math.max(...slots.get(EMISSIVE)!.value.slice(0, 3));
   if (glow > 0) traits.glow = glow <= 32 ? 0 : Math.ceil(Math.log2(glow) / 3);
   const alphaMode = material.alphaMode === 'MASK' || material.alphaMode === 'BLEND' ? material.alphaMode : 'OPAQUE';
-  const shading = JSON.stringify([required, hasExtras(material) ? material.extras : null]);
+  const shading = shadingKey(material);
   const resolved: ResolvedMaterial = {
     id,
     name,
