@@ -2,18 +2,40 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-/** A layer may import only the layers before it. */
-const LAYERS = ['gltf', 'batching', 'combine', 'files', 'cli', 'extension'];
-const PURE_LAYERS = ['gltf', 'batching', 'combine'];
+/** A folder may import only the folders before it. The same holds for the inner folders of each. */
+const LAYERS = {
+  util: [],
+  gltf: [],
+  image: [],
+  scene: [],
+  report: [],
+  atlas: ['uv', 'layout', 'paint'],
+  combine: ['join', 'constraints', 'plan', 'write'],
+  files: [],
+  cli: [],
+  extension: [],
+};
+const NAMES = Object.keys(LAYERS);
+const after = (list, name) => list.slice(list.indexOf(name) + 1);
 
-const layerRules = LAYERS.map((layer, position) => {
-  const later = LAYERS.slice(position + 1).map((name) => `**/${name}/*`);
+const forbid = (folder, patterns) => ({
+  files: [`src/${folder}/**`],
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+const layerRules = NAMES.flatMap((layer) => {
+  const knowsPaths = NAMES.indexOf(layer) >= NAMES.indexOf('files');
   const forbidden = [
-    ...later,
+    ...after(NAMES, layer).map((name) => `**/${name}/*`),
     ...(layer === 'extension' ? ['**/cli/*'] : ['vscode']),
-    ...(PURE_LAYERS.includes(layer) ? ['node:fs', 'node:fs/*', 'node:path'] : []),
+    ...(knowsPaths ? [] : ['node:fs', 'node:fs/*', 'node:path']),
+    // An atlas is made of tiles and images, so that it can serve many models.
+    ...(layer === 'atlas' ? ['**/gltf/model', '**/scene/survey', '**/scene/draws'] : []),
   ];
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns: forbidden }] } };
+  const inner = LAYERS[layer].map((folder) =>
+    forbid(`${layer}/${folder}`, [...forbidden, ...after(LAYERS[layer], folder).map((name) => `../${name}/*`)]),
+  );
+  return [forbid(layer, forbidden), ...inner];
 });
 
 export default defineConfig(

@@ -1,6 +1,6 @@
 // Derives the settings in package.json and the recipe's JSON schema from the tables that define them.
 import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from '../src/report/catalog';
-import { OPTIONS, type OptionSpec } from '../src/combine/options';
+import { BUDGET_PATTERN, OPTIONS, type OptionSpec } from '../src/combine/options';
 import { RECIPE_VERSION } from '../src/files/recipe';
 
 function typeOf(spec: OptionSpec): object {
@@ -15,6 +15,8 @@ function typeOf(spec: OptionSpec): object {
         minimum: spec.minimum,
         maximum: spec.maximum,
       };
+    case 'budget':
+      return { type: 'string', pattern: BUDGET_PATTERN };
     case 'list':
       return { type: 'array', items: { type: 'string', minLength: 1 } };
   }

@@ -9,6 +9,8 @@ function flagOf(key: string, spec: OptionSpec): Option {
       return new Option(spec.default ? `--no-${flag}` : `--${flag}`, spec.description.replace(/^.* Off: /, ''));
     case 'choice':
       return new Option(`--${flag} <MODE>`, `${spec.description} Default: ${spec.default}.`).choices(spec.choices);
+    case 'budget':
+      return new Option(`--${flag} <B>`, spec.description);
     case 'list':
       return new Option(`--${flag} <${spec.item}>`, `${spec.description} May be repeated.`).argParser(
         (item, earlier: string[] = []) => [...earlier, item],

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { formatBytes, formatCount, plural } from '../util/format';
-import { batchesByReason } from '../report/summary';
+import { batchesByReason, type Offer, type PageSummary } from '../report/summary';
 import type { CombineReport } from '../files/results';
 
 /** One example for each kind of reason keeps the text short; --json has them all. */
@@ -12,22 +12,31 @@ function describeReasons({ batches }: CombineReport): string[] {
   );
 }
 
+function describePage({ slot, width, height, format, quality }: PageSummary): string {
+  return `  atlas page: ${slot}, ${width} x ${height}, ${format}${quality ? ` at quality ${quality}` : ''}`;
+}
+
+function describeSaving({ options, flags, drawsAfter, after }: Offer, report: CombineReport): string {
+  const saving = `would save ${formatCount(report.drawsAfter - drawsAfter)} more, leaving ${plural(drawsAfter, 'draw call')}`;
+  // Copies obey no budget, so their cost is not in the flag.
+  return `  ${flags} ${saving}${options.repeats === 'copy' ? ` and ${formatBytes(after.geometryBytes)} of geometry` : ''}`;
+}
+
 export function describeResult(name: string, report: CombineReport, isDryRun: boolean): string[] {
   const { drawsBefore, drawsAfter, before, after, pages, offers, lost, written, nothingToGain } = report;
   const memory = (key: 'geometryBytes' | 'textureBytes'): string =>
     `${formatBytes(before[key])} -> ${formatBytes(after[key])}`;
+  const added = report.trianglesAfter - report.trianglesBefore;
+  const triangles = added > 0 ? `, ${plural(added, 'triangle')} added` : '';
   const figures = [
     `${name}: ${formatCount(drawsBefore)} -> ${plural(drawsAfter, 'draw call')}`,
-    `  geometry ${memory('geometryBytes')}, textures ${memory('textureBytes')}`,
+    `  geometry ${memory('geometryBytes')}, textures ${memory('textureBytes')}${triangles}`,
     ...describeReasons(report),
-    ...(isDryRun ? pages.map(({ slot, width, height }) => `  atlas page: ${slot}, ${width} x ${height}`) : []),
+    ...(isDryRun ? pages.map(describePage) : []),
   ];
   return [
     ...(nothingToGain ? [`${name}: nothing to gain. ${nothingToGain}`] : figures),
-    ...offers.map(
-      ({ flags, drawsAfter: left }) =>
-        `  ${flags} would save ${formatCount(drawsAfter - left)} more, leaving ${plural(left, 'draw call')}`,
-    ),
+    ...offers.map((offer) => describeSaving(offer, report)),
     ...lost.map((loss) => `  not carried over: ${loss}`),
     ...written.map((path) => `  wrote ${relative('.', path).startsWith('..') ? path : relative('.', path)}`),
   ];

@@ -14,6 +14,9 @@ export interface CombineOptions {
   padding: number | null;
   powerOfTwo: boolean;
   shrink: boolean;
+  /** The most that the result may cost: "auto", "none", a multiple of the source such as "1.5x", or a size such as "64MiB". */
+  textureBudget: string;
+  geometryBudget: string;
   maxVertices: number;
   compression: 'source' | 'none' | 'draco' | 'meshopt';
   dropExtension: string[];
@@ -29,6 +32,7 @@ export type OptionSpec = { title: string; description: string } & (
   | { type: 'boolean'; default: boolean }
   | { type: 'integer'; default: number | null; minimum: number; maximum: number }
   | { type: 'choice'; default: string; choices: string[] }
+  | { type: 'budget'; default: string }
   | { type: 'list'; default: string[]; item: string }
 );
 
@@ -74,7 +78,7 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     choices: ['auto', 'instance', 'copy'],
     default: 'auto',
     title: 'Repeated meshes',
-    description: 'Copy repeated meshes within the budget, instance them on the GPU, or always copy.',
+    description: 'Copy repeated meshes while the geometry budget lasts, instance them on the GPU, or always copy.',
   },
   atlas: {
     type: 'boolean',
@@ -116,6 +120,19 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     title: 'Shrink to one page',
     description: 'Scale textures down to fit one page.',
   },
+  textureBudget: {
+    type: 'budget',
+    default: 'auto',
+    title: 'Texture budget',
+    description:
+      'The most texture memory that the result may take, such as 2x, 64MiB or none. Auto is 1.5x the source.',
+  },
+  geometryBudget: {
+    type: 'budget',
+    default: 'auto',
+    title: 'Geometry budget',
+    description: 'The most geometry memory that the result may take, such as 3x, 64MiB or none. Auto is 2x the source.',
+  },
   maxVertices: {
     type: 'integer',
     minimum: 3,
@@ -145,6 +162,16 @@ export function flagName(key: string): string {
   return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
+export const BUDGET_PATTERN = '^(auto|none|(\\d+(?:\\.\\d+)?) ?(x|B|KiB|MiB|GiB))$';
+
+/** A budget other than "auto", as a multiple of the source or as bytes. */
+export function parseBudget(text: string): { times?: number; bytes?: number } | undefined {
+  if (text === 'none') return { bytes: Infinity };
+  const [, , amount, unit] = new RegExp(BUDGET_PATTERN).exec(text) ?? [];
+  if (unit === 'x') return Number(amount) >= 1 ? { times: Number(amount) } : undefined;
+  return unit ? { bytes: Number(amount) * 1024 ** ['B', 'KiB', 'MiB', 'GiB'].indexOf(unit) } : undefined;
+}
+
 /** What a value must be, where it is something else. */
 function expectation(spec: OptionSpec, value: unknown): string | undefined {
   switch (spec.type) {
@@ -152,6 +179,10 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
       return typeof value === 'boolean' ? undefined : 'true or false';
     case 'choice':
       return spec.choices.includes(value as string) ? undefined : `one of ${spec.choices.join(', ')}`;
+    case 'budget':
+      return value === 'auto' || (typeof value === 'string' && parseBudget(value))
+        ? undefined
+        : 'a multiple from 1x, a size such as 64MiB, none or auto';
     case 'list':
       return Array.isArray(value) && value.every((item) => typeof item === 'string' && item)
         ? undefined

@@ -1,9 +1,10 @@
-import type { PlanSummary } from '../report/summary';
 import type { Model } from '../gltf/model';
+import type { Curve, PlanSummary } from '../report/summary';
+import { Survey } from '../scene/survey';
+import { traceCurve } from './offers';
 import type { CombineOptions, Selection } from './options';
 import { planCombine } from './plan/plan';
 import { summarize } from './summary';
-import { Survey } from '../scene/survey';
 
 /** What Combine would do with a model, without doing it. */
 export async function previewCombine(
@@ -11,6 +12,11 @@ export async function previewCombine(
   options: CombineOptions,
   selection?: Selection,
 ): Promise<PlanSummary> {
-  const survey = await Survey.of(model, options.atlas);
-  return summarize(survey, options, selection, planCombine(survey, options, selection));
+  return summarize(planCombine(await Survey.of(model, options.atlas), options, selection));
+}
+
+/** The draws that each budget would buy. */
+export async function previewCurves(model: Model, options: CombineOptions, selection?: Selection): Promise<Curve[]> {
+  const planning = planCombine(await Survey.of(model, options.atlas), options, selection);
+  return [traceCurve(planning, 'textureBudget'), traceCurve(planning, 'geometryBudget')];
 }

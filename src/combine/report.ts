@@ -1,9 +1,9 @@
-import { plural } from '../util/format';
-import type { PlanSummary } from '../report/summary';
 import { MESHOPT_EXTENSIONS } from '../gltf/model';
-import { nodeName } from './summary';
-import type { Plan } from './plan/types';
+import type { PlanSummary } from '../report/summary';
+import { nodeName } from '../scene/draws';
 import type { Survey } from '../scene/survey';
+import { plural } from '../util/format';
+import type { Plan } from './plan/types';
 
 /** For each node that was drawn, the batches that it went into. */
 export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary): { node: string; batches: string[] }[] {
@@ -37,6 +37,6 @@ export function listLosses({ model }: Survey, plan: Plan): string[] {
         ]
       : []),
     ...(plan.empty.length ? [`${plural(plan.empty.length, 'primitive')} that drew nothing.`] : []),
-    ...(plan.atlases.some(({ tileFit }) => tileFit.scale) ? ['Texture resolution, to fit one page, as asked.'] : []),
+    ...(plan.atlases.some(({ scale }) => scale < 1) ? ['Texture resolution, to fit one page, as asked.'] : []),
   ];
 }

@@ -1,6 +1,7 @@
 // Everything that the extension and its webviews say to each other. The webviews import only these types.
 import type { Report, Target } from '../report/report-types';
-import type { Memory, Offer, PlanSummary, Reason } from '../report/summary';
+import type { Memory } from '../util/memory';
+import type { Curve, Offer, PageSummary, PlanSummary, Reason } from '../report/summary';
 import type { CombineOptions, OptionSpec } from '../combine/options';
 
 /** Large data crosses as a run of chunks; the message that follows the run receives it as its payload. */
@@ -99,9 +100,9 @@ export type ToCompare = { side: number } & ({ type: 'side'; figures: Figures /* 
 /** A plan without its lists of draws, and with like reasons grouped. */
 export interface PlanOutline extends Pick<
   PlanSummary,
-  'drawsBefore' | 'drawsAfter' | 'before' | 'after' | 'nothingToGain'
+  'drawsBefore' | 'drawsAfter' | 'trianglesBefore' | 'trianglesAfter' | 'before' | 'after' | 'nothingToGain'
 > {
-  pages: { slot: string; width: number; height: number }[];
+  pages: Omit<PageSummary, 'materials'>[];
   offers: Offer[];
   apart: (Reason & { draws: number; names: string[] })[];
 }
@@ -127,6 +128,7 @@ export type ToOptions =
       keptNodes: number;
     }
   | { type: 'plan'; outline: PlanOutline }
+  | { type: 'curves'; curves: Curve[] }
   | Failed;
 
 export type FromOptions = Ready | { type: 'plan' | 'combine' | 'saveRecipe'; choices: Choices };

@@ -1,4 +1,4 @@
-import { addView, modelError, meshoptOf, viewBytes, type Accessor, type Model } from './model';
+import { addView, meshoptOf, modelError, viewBytes, type Accessor, type Model } from './model';
 
 export type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
@@ -53,6 +53,26 @@ export interface Stream<T extends NumberArray = NumberArray> extends Format {
 export function formatOf({ componentType, normalized = false, type }: Accessor): Format {
   return { componentType, normalized, size: TYPE_SIZES[type] };
 }
+
+export const floats = (size: number): Format => ({ componentType: FLOAT, normalized: false, size });
+
+export const formatKey = ({ componentType, normalized, size }: Format): string =>
+  ` ${componentType} ${normalized} ${size} `;
+
+/** Whether core glTF allows a format for an attribute, without KHR_mesh_quantization. */
+export function isCoreFormat(name: string, { componentType, normalized }: Format, isTarget: boolean): boolean {
+  if (componentType === FLOAT) return true;
+  if (/^(POSITION|NORMAL|TANGENT)$/.test(name)) return false;
+  const isUnsigned = componentType === UNSIGNED_BYTE || componentType === UNSIGNED_SHORT;
+  return !name.startsWith('TEXCOORD') || (normalized && (isTarget || isUnsigned));
+}
+
+/** Index 65535 means "restart the strip" in 16 bits, so it cannot name a vertex. */
+export const MOST_SHORT_INDEXED = 65535;
+
+export const indexType = (vertices: number): number => (vertices > MOST_SHORT_INDEXED ? UNSIGNED_INT : UNSIGNED_SHORT);
+
+export const indexBytes = (vertices: number): number => (vertices > MOST_SHORT_INDEXED ? 4 : 2);
 
 export function bytesOfFormat({ componentType, size }: Format): number {
   return size * ARRAY_TYPES[componentType].BYTES_PER_ELEMENT;

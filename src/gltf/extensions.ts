@@ -1,4 +1,6 @@
-import { COLLECTIONS, isCount, isObject, type Collection, type Gltf, type JsonObject } from './model';
+import { ExtensionError } from './errors';
+import { COLLECTIONS, isCount, isObject, type Collection, type Gltf, type JsonObject, type Model } from './model';
+import { KNOWN_EXTENSIONS } from './references';
 
 /** One `extensions` entry somewhere in the file. */
 export interface ExtensionUse {
@@ -72,4 +74,19 @@ export function namedFiles(data: unknown): string[] {
     return value;
   });
   return uris;
+}
+
+export function unknownExtensions(json: Gltf): ExtensionUse[] {
+  if ((json.extensionsUsed ?? []).every((name) => KNOWN_EXTENSIONS.has(name))) return [];
+  // What sits inside VRM's own data is part of that data.
+  const isInsideVrm = ({ name, owner }: ExtensionUse): boolean =>
+    owner === 'root' && name.startsWith('VRMC_') && !json.extensions?.[name];
+  return findExtensions(json).filter((use) => !KNOWN_EXTENSIONS.has(use.name) && !isInsideVrm(use));
+}
+
+export function cannotKeep(model: Model, name: string, cause: string): ExtensionError {
+  return new ExtensionError(
+    `${model.name}: the extension ${name} is unknown, and ${cause}. Use --drop-extension ${name} to go on without it.`,
+    name,
+  );
 }

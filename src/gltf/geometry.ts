@@ -1,4 +1,13 @@
-import { FLOAT, newStream, packed, readAccessor, type NumberArray, type Stream } from './accessors';
+import {
+  bytesOfFormat,
+  FLOAT,
+  indexBytes,
+  newStream,
+  packed,
+  readAccessor,
+  type NumberArray,
+  type Stream,
+} from './accessors';
 import { labelOf, modelError, type Accessor, type Model, type Primitive } from './model';
 
 export type Attributes = Record<string, Stream>;
@@ -127,4 +136,17 @@ export function compact(geometry: Geometry): Geometry {
     return places.get(vertex)!;
   });
   return places.size === geometry.count ? geometry : gather(geometry, [...places.keys()], indices);
+}
+
+/** The memory of a geometry that shares nothing, with the narrower of 16- and 32-bit indices. */
+export function storedBytes({ count, attributes, targets, indices }: Geometry): number {
+  let bytes = indices.length * indexBytes(count);
+  for (const set of [attributes, ...targets]) for (const name in set) bytes += count * bytesOfFormat(set[name]);
+  return bytes;
+}
+
+export function accessorsOf({ attributes, targets, indices }: Primitive): number[] {
+  const accessors = Object.values(attributes);
+  if (indices !== undefined) accessors.push(indices);
+  return targets ? accessors.concat(targets.flatMap((target) => Object.values(target))) : accessors;
 }

@@ -30,11 +30,16 @@ function jpegHeader(data: Buffer): ImageHeader {
   };
 }
 
-function webpHeader(data: Buffer): ImageHeader {
+/** Where a WebP file's picture begins: at its chunk "VP8 " if it is lossy, and "VP8L" if not. */
+export function webpImageChunk(data: Buffer): number {
   let at = 12;
-  const chunk = (): string => data.toString('latin1', at, at + 4);
-  while (chunk() !== 'VP8 ' && chunk() !== 'VP8L') at += 8 + Math.ceil(data.readUInt32LE(at + 4) / 2) * 2;
-  if (chunk() === 'VP8L') {
+  while (!/^VP8[ L]/.test(data.toString('latin1', at, at + 4))) at += 8 + Math.ceil(data.readUInt32LE(at + 4) / 2) * 2;
+  return at;
+}
+
+function webpHeader(data: Buffer): ImageHeader {
+  const at = webpImageChunk(data);
+  if (data.toString('latin1', at, at + 4) === 'VP8L') {
     const bits = data.readUInt32LE(at + 9);
     return {
       format: 'webp',

@@ -2,6 +2,8 @@ import { imagesOfTexture } from './images';
 import { isObject, type Gltf, type JsonObject, type Material } from './model';
 import { TEXTURE_PATHS } from './slots';
 
+export const NEAREST = 9728;
+export const LINEAR = 9729;
 export const REPEAT = 10497;
 export const CLAMP = 33071;
 export const MIRROR = 33648;

@@ -1,5 +1,5 @@
-import type { Node } from './model';
 import { mat4 } from 'gl-matrix';
+import type { Node } from './model';
 
 /** Column-major, in double precision: a long chain of 32-bit products drifts visibly. Never changed in place. */
 export type Matrix = number[];
@@ -61,4 +61,10 @@ export function nearlyEqual(a: Matrix, b: Matrix, tolerance = 1e-5): boolean {
   const scale = Math.max(...scalesOf(a));
   const reach = Math.max(scale, Math.hypot(a[12], a[13], a[14]));
   return a.every((value, i) => Math.abs(value - b[i]) <= tolerance * (i < 12 ? scale : reach));
+}
+
+export function triangleArea(a: ArrayLike<number>, b: ArrayLike<number>, c: ArrayLike<number>): number {
+  const [ux, uy, uz] = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+  const [vx, vy, vz] = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
+  return Math.sqrt((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2) / 2;
 }

@@ -70,6 +70,7 @@ export const SPEC_GLOSS = 'KHR_materials_pbrSpecularGlossiness';
 export const EMISSIVE_STRENGTH = 'KHR_materials_emissive_strength';
 
 export const BASE_COLOR = surface(PBR, 'baseColor');
+export const DIFFUSE = surface(SPEC_GLOSS, 'diffuse');
 export const NORMAL = slot('', 'normal', RGB, [], FLAT_NORMAL);
 export const CLEARCOAT_NORMAL = slot('KHR_materials_clearcoat', 'clearcoatNormal', RGB, [], FLAT_NORMAL);
 export const EMISSIVE = colour('', 'emissive', 0);
@@ -108,7 +109,7 @@ export const SLOTS: Slot[] = [
   TRANSMISSION,
   THICKNESS,
   ANISOTROPY,
-  surface(SPEC_GLOSS, 'diffuse'),
+  DIFFUSE,
   slot(
     SPEC_GLOSS,
     'specularGlossiness',
@@ -120,6 +121,12 @@ export const SLOTS: Slot[] = [
     { srgb: true },
   ),
 ];
+
+export const DIRECTIONAL_SLOTS = SLOTS.filter(({ directional }) => directional);
+
+export function hasFactor({ factors }: Slot, channel: number): boolean {
+  return factors.some(({ channels }) => channels.includes(channel));
+}
 
 /** MToon's textures, which no atlas holds. */
 const MTOON_TEXTURES = [

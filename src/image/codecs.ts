@@ -52,34 +52,28 @@ export async function decodeImage(model: Model, image: number): Promise<Pixels> 
   }
 }
 
-/** Step 0 is the fastest and best; later steps are smaller, for when the file would pass its budget. */
-export const ENCODER_STEPS = 5;
-/** The last is reached only by sources that were compressed harder still, since the plan forecasts from their size. */
-const QUALITIES = [95, 92, 88, 84, 72];
+export interface Encoding {
+  readonly format: ImageFormat;
+  /** From 0 to 100, for JPEG, WebP and AVIF. */
+  readonly quality?: number;
+}
 
-const ENCODERS: Record<Exclude<ImageFormat, 'ktx2'>, (image: Sharp, step: number) => Sharp> = {
-  png: (image, step) =>
-    image.png({ compressionLevel: step === 1 ? 6 : 9, adaptiveFiltering: step === 1 || step === 3 }),
-  jpeg: (image, step) => image.jpeg({ quality: QUALITIES[step], chromaSubsampling: '4:4:4' }),
-  webp: (image, step) =>
-    image.webp({
-      quality: QUALITIES[step],
-      alphaQuality: 100,
-      smartSubsample: true,
-      exact: true,
-      effort: step ? 4 : 2,
-    }),
-  avif: (image, step) => image.avif({ quality: [90, 85, 80, 75, 65][step], effort: 2 }),
+// Chroma is kept at full resolution where the format allows: a page may hold directions, and swatches.
+const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, quality?: number) => Sharp> = {
+  jpeg: (image, quality) => image.jpeg({ quality, chromaSubsampling: '4:4:4' }),
+  webp: (image, quality) => image.webp({ quality, alphaQuality: 100, smartSubsample: true, exact: true, effort: 2 }),
+  avif: (image, quality) => image.avif({ quality, effort: 2 }),
 };
 
 /** glTF wants a JPEG to begin with a JFIF segment, which sharp leaves out. */
 const JFIF_START = Buffer.from('ffd8ffe000104a46494600010100000100010000', 'hex');
 
-export async function encodeImage(pixels: Pixels, format: ImageFormat, srgb: boolean, step = 0): Promise<Uint8Array> {
-  if (format === 'png' && step === 0) return encodePng(pixels);
+export async function encodeImage(pixels: Pixels, { format, quality }: Encoding, srgb: boolean): Promise<Uint8Array> {
+  if (format === 'png') return encodePng(pixels);
   const { data, width, height, channels } = pixels;
   const image = loadSharp()(data, { raw: { width, height, channels }, limitInputPixels: false });
-  if (format === 'jpeg') return Buffer.concat([JFIF_START, (await ENCODERS.jpeg(image, step).toBuffer()).subarray(2)]);
-  if (format !== 'ktx2') return ENCODERS[format](image, step).toBuffer();
-  return encodeKtx2({ data: await image.ensureAlpha().raw().toBuffer(), width, height }, { srgb, uastc: step === 0 });
+  if (format === 'ktx2')
+    return encodeKtx2({ data: await image.ensureAlpha().raw().toBuffer(), width, height }, { srgb });
+  const bytes = await ENCODERS[format](image, quality).toBuffer();
+  return format === 'jpeg' ? Buffer.concat([JFIF_START, bytes.subarray(2)]) : bytes;
 }

@@ -59,11 +59,8 @@ export async function decodeKtx2(bytes: Uint8Array): Promise<RgbaImage> {
   }
 }
 
-/** UASTC is close to lossless; ETC1S is several times smaller. */
-export async function encodeKtx2(
-  { data, width, height }: RgbaImage,
-  { srgb, uastc }: { srgb: boolean; uastc: boolean },
-): Promise<Uint8Array> {
+/** As UASTC, which is close to lossless. */
+export async function encodeKtx2({ data, width, height }: RgbaImage, { srgb }: { srgb: boolean }): Promise<Uint8Array> {
   const encoder = new (await loadBasis()).BasisEncoder();
   const settings = {
     StatusOutput: false,
@@ -73,11 +70,9 @@ export async function encodeKtx2(
     Perceptual: srgb,
     MipSRGB: srgb,
     KTX2AndBasisSRGBTransferFunc: srgb,
-    UASTC: uastc,
-    KTX2UASTCSupercompression: uastc,
+    UASTC: true,
+    KTX2UASTCSupercompression: true,
     PackUASTCFlags: 1,
-    QualityLevel: 255,
-    ETC1SCompressionLevel: 1,
   };
   try {
     for (const [name, value] of Object.entries(settings)) encoder[`set${name}`](value);

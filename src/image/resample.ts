@@ -1,7 +1,7 @@
-import { clamp } from '../util/collections';
 import { CLAMP, MIRROR } from '../gltf/materials';
+import { clamp } from '../util/collections';
+import type { Rect } from '../util/rects';
 import type { Pixels } from './codecs';
-import type { Rect } from '../atlas/uv/regions';
 
 function wrapIndex(index: number, size: number, wrap: number): number {
   if (wrap === CLAMP) return clamp(index, 0, size - 1);

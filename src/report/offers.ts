@@ -1,15 +1,13 @@
 import { formatCount, plural } from '../util/format';
 import type { BatchSummary, Offer, PlanSummary, ReasonCode } from './summary';
 
-const LIFTED_BY: Record<keyof Offer['options'], ReasonCode> = {
-  moving: 'moving',
-  attachments: 'attachment',
-  repeats: 'repeated',
-};
+const LIFTED_BY: Record<string, ReasonCode> = { moving: 'moving', attachments: 'attachment', repeats: 'repeated' };
 
 /** Whether an offer's options remove the reason why a batch is apart. */
 export function lifts({ options }: Offer, { reason }: BatchSummary): boolean {
-  return Object.keys(options).some((option) => LIFTED_BY[option as keyof Offer['options']] === reason?.code);
+  return (
+    !!reason && Object.keys(options).some((option) => option === reason.budget || LIFTED_BY[option] === reason.code)
+  );
 }
 
 export function describeOffer({ title, flags, drawsAfter }: Offer, plan: PlanSummary): string {

@@ -1,4 +1,5 @@
-import type { Memory, Offer, Reason } from './summary';
+import type { Memory } from '../util/memory';
+import type { Offer, Reason } from './summary';
 
 export type Target = 'unity' | 'unity-srp' | 'godot' | 'web';
 

@@ -1,7 +1,7 @@
 import type { Gltf } from '../gltf/model';
-import type { Analysis } from './analysis';
-import { memoryOf } from '../scene/draws';
+import { memoryOf, trianglesOf } from '../scene/draws';
 import { distinct, sum } from '../util/collections';
+import type { Analysis } from './analysis';
 import { RESIDENT_DRAWER } from './methods';
 import { vertexBytes, type InspectedPart } from './parts';
 import type { Stats } from './report-types';
@@ -25,7 +25,7 @@ export function readStats(analysis: Analysis): Stats {
     savedByBatching: draws.length - (automatic?.calls ?? draws.length),
     materialSwitches: materials.length,
     ...(automatic?.method === RESIDENT_DRAWER && { srpBatches: distinct(materials, ({ variant }) => variant).length }),
-    triangles: sum(parts, ({ draw, triangles }) => triangles * (draw.instances ?? 1)),
+    triangles: trianglesOf(draws),
     vertices: sum(draws, ({ vertices, instances }) => vertices * (instances ?? 1)),
     skinnedVertices: sum(draws, ({ vertices, skin }) => (skin === undefined ? 0 : vertices)),
     bones: boneCount(model.json, parts),

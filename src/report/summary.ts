@@ -1,4 +1,5 @@
 import { groupSome } from '../util/collections';
+import type { Memory } from '../util/memory';
 
 /** Why a draw is not part of a larger one. docs/reasons.md explains each code. */
 export type ReasonCode =
@@ -30,17 +31,17 @@ export type ReasonCode =
   | 'texture-budget'
   | 'page-size'
   | 'geometry-budget'
+  | 'triangle-limit'
   | 'option';
+
+export type BudgetName = 'textureBudget' | 'geometryBudget';
 
 export interface Reason {
   code: ReasonCode;
   /** A full sentence of plain text. It may quote names from the model. */
   message: string;
-}
-
-export interface Memory {
-  geometryBytes: number;
-  textureBytes: number;
+  /** The option to raise, where a budget is all that keeps it apart. */
+  budget?: BudgetName;
 }
 
 /** One draw call of the result. */
@@ -55,23 +56,47 @@ export interface BatchSummary {
 
 /** Options that are off by default and would save further draws. */
 export interface Offer {
-  options: { moving?: 'fold'; attachments?: 'fold'; repeats?: 'instance' };
+  options: { moving?: 'fold'; attachments?: 'fold'; repeats?: 'instance' | 'copy' } & Partial<
+    Record<BudgetName, string>
+  >;
   /** The same as command-line flags, such as "--moving fold". */
   flags: string;
   /** Such as "Fold moving parts". */
   title: string;
   drawsAfter: number;
+  after: Memory;
+}
+
+/** Draws against memory, for one budget. */
+export interface Curve {
+  budget: BudgetName;
+  /** What it is now, in bytes; null for no limit. */
+  limit: number | null;
+  /** Each has more bytes and fewer draws than the last. `setting` is the option's value. */
+  points: { setting: string; bytes: number; draws: number }[];
+}
+
+export interface PageSummary {
+  slot: string;
+  width: number;
+  height: number;
+  format: string;
+  /** The encoder's, from 0 to 100, where the page is lossy. */
+  quality?: number;
+  materials: string[];
 }
 
 /** What Combine will do, as plain data. The panel, hovers and --dry-run all show this. */
 export interface PlanSummary {
   drawsBefore: number;
   drawsAfter: number;
+  trianglesBefore: number;
+  trianglesAfter: number;
   before: Memory;
   after: Memory;
   /** One for each draw call of the result. */
   batches: BatchSummary[];
-  pages: { slot: string; width: number; height: number; materials: string[] }[];
+  pages: PageSummary[];
   offers: Offer[];
   /** Set where combining would change nothing: the reason, as a sentence. */
   nothingToGain?: string;

@@ -1,12 +1,13 @@
 import { accessorBytes } from '../gltf/accessors';
 import { movingNodes, nodeTracks, type Track } from '../gltf/animation';
+import { accessorsOf } from '../gltf/geometry';
 import { NO_NODE, readHierarchy, type Hierarchy } from '../gltf/hierarchy';
 import { imageMemory } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
 import { determinant, type Matrix } from '../gltf/matrices';
-import { extensionOf, INSTANCING, modelError, type Gltf, type Model, type Primitive } from '../gltf/model';
-import { groupBy } from '../util/collections';
-import type { Memory } from '../report/summary';
+import { extensionOf, INSTANCING, labelOf, modelError, type Gltf, type Model, type Primitive } from '../gltf/model';
+import { distinct, groupBy, sum } from '../util/collections';
+import type { Memory } from '../util/memory';
 
 export type Topology = 'points' | 'lines' | 'triangles';
 
@@ -138,21 +139,31 @@ export function readScene(model: Model): Scene {
   return { ...hierarchy, draws, tracks, moving, joints };
 }
 
+export function nodeName({ nodes, meshes }: Gltf, { node, mesh }: Draw): string {
+  return nodes[node].name || labelOf(meshes[mesh], 'node', node);
+}
+
+/** The primitives of meshes that a node outside the scene uses, or that no node does. */
+export function offstagePrimitives({ nodes, meshes }: Gltf, { draws, world }: Scene): Primitive[] {
+  const onlyShown = new Set(draws.map(({ mesh }) => mesh));
+  nodes.forEach(({ mesh }, node) => world[node] || onlyShown.delete(mesh!));
+  return meshes.flatMap(({ primitives }, mesh) => (onlyShown.has(mesh) ? [] : primitives));
+}
+
+export function trianglesOf(draws: readonly Draw[]): number {
+  return sum(draws, ({ topology, corners, instances = 1 }) =>
+    topology === 'triangles' ? (corners / 3) * instances : 0,
+  );
+}
+
 /** The memory of the draws' indices, vertices, morph targets and instances. Shared accessors count once. */
-export function geometryMemory(json: Gltf, draws: Iterable<Draw>): number {
-  const counted = new Uint8Array(json.accessors.length);
-  let bytes = 0;
-  const count = (accessor: number): void => {
-    if (!counted[accessor]) bytes += accessorBytes(json.accessors[accessor]);
-    counted[accessor] = 1;
-  };
-  for (const { primitive, node, instances } of draws) {
-    if (primitive.indices !== undefined) count(primitive.indices);
-    for (const name in primitive.attributes) count(primitive.attributes[name]);
-    primitive.targets?.forEach((target) => Object.values(target).forEach(count));
-    if (instances !== undefined) instanceAttributes(json, node).forEach(count);
-  }
-  return bytes;
+function geometryMemory(json: Gltf, draws: Draw[]): number {
+  const accessors = new Set<number>();
+  for (const primitive of distinct(draws, (draw) => draw.primitive))
+    for (const index of accessorsOf(primitive)) accessors.add(index);
+  for (const { node, instances } of draws)
+    if (instances !== undefined) for (const index of instanceAttributes(json, node)) accessors.add(index);
+  return sum(accessors, (index) => accessorBytes(json.accessors[index]));
 }
 
 export function memoryOf(model: Model, draws: Draw[]): Memory {

@@ -20,6 +20,8 @@ const MATERIAL_DEFAULTS = Object.entries({
 interface Cache {
   images: Gltf['images'];
   identity: number[];
+  /** For each image, a number that depends on its bytes and not on its place in the file. */
+  ranks: number[];
   animated: Set<number>;
   keys: Map<Material | undefined, string>;
 }
@@ -27,7 +29,7 @@ interface Cache {
 const caches = new WeakMap<Model, Cache>();
 
 /** Sorting finds equal images without hashing them: most comparisons end at the length or in the first bytes. */
-function identifyImages(model: Model): number[] {
+function identifyImages(model: Model): Pick<Cache, 'identity' | 'ranks'> {
   const bytes = model.json.images.map((_, image) => imageBytes(model, image));
   const compare = (a: number, b: number): number =>
     bytes[a].length - bytes[b].length || Buffer.compare(bytes[a], bytes[b]);
@@ -36,7 +38,9 @@ function identifyImages(model: Model): number[] {
   const sorted = identity.filter((image) => bytes[image].length).sort(compare);
   for (let i = 1; i < sorted.length; i++)
     if (!compare(sorted[i - 1], sorted[i])) identity[sorted[i]] = identity[sorted[i - 1]];
-  return identity;
+  const ranks = identity.map((image) => -1 - image);
+  sorted.forEach((image, rank) => (ranks[image] = identity[image] === image ? rank : ranks[identity[image]]));
+  return { identity, ranks };
 }
 
 function animatedMaterials(json: Gltf): Set<number> {
@@ -54,7 +58,7 @@ function cacheOf(model: Model): Cache {
   if (cache?.images !== images || cache.identity.length !== images.length) {
     caches.set(
       model,
-      (cache = { images, identity: identifyImages(model), animated: animatedMaterials(model.json), keys: new Map() }),
+      (cache = { images, ...identifyImages(model), animated: animatedMaterials(model.json), keys: new Map() }),
     );
   }
   return cache;
@@ -67,7 +71,7 @@ export function imageIdentity(model: Model): number[] {
 
 function resolveTexture(
   json: Gltf,
-  identity: number[],
+  ranks: number[],
   info: TextureInfo & { scale?: number; strength?: number },
 ): JsonObject {
   const texture = json.textures[info.index];
@@ -76,7 +80,7 @@ function resolveTexture(
   const formats = Object.values(FORMAT_EXTENSIONS);
   return {
     ...info,
-    index: imagesOfTexture(json, info.index).map((image) => identity[image]),
+    index: imagesOfTexture(json, info.index).map((image) => ranks[image]),
     texCoord: texCoordOf(info),
     scale: info.scale ?? 1,
     strength: info.strength ?? 1,
@@ -91,14 +95,14 @@ function sortKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
-function computeKey({ json }: Model, { identity, animated }: Cache, material: Material, index: number): string {
+function computeKey({ json }: Model, { ranks, animated }: Cache, material: Material, index: number): string {
   const resolved = JSON.parse(JSON.stringify({ ...material, name: undefined })) as Material;
   if (!isObject(resolved.pbrMetallicRoughness)) resolved.pbrMetallicRoughness = {};
   if (!hasExtras(resolved)) delete resolved.extras;
   if (resolved.alphaMode !== 'MASK') delete resolved.alphaCutoff;
   for (const [path, value] of MATERIAL_DEFAULTS)
     if (valueAt(resolved, path) === undefined) setValueAt(resolved, path, value);
-  for (const { path, info } of texturesOf(material)) setValueAt(resolved, path, resolveTexture(json, identity, info));
+  for (const { path, info } of texturesOf(material)) setValueAt(resolved, path, resolveTexture(json, ranks, info));
   // VRM 0.x keeps the real shading beside the materials, not in them.
   const vrmShading = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
   return JSON.stringify(
@@ -144,8 +148,21 @@ export function constantsOf(material: Material): Record<string, JsonObject> {
   return constants;
 }
 
+function shadingOf(material: Material): JsonObject {
+  const required = Object.entries(constantsOf(material)).filter(([name]) => !OPTIONAL_EXTENSIONS.has(name));
+  const extras = hasExtras(material) ? material.extras : null;
+  return { blending: material.alphaMode === 'BLEND', ...Object.fromEntries(required), extras };
+}
+
 /** Equal for materials that differ only in what an atlas can hold. */
 export function shadingKey(material: Material): string {
-  const required = Object.entries(constantsOf(material)).filter(([name]) => !OPTIONAL_EXTENSIONS.has(name));
-  return JSON.stringify([material.alphaMode === 'BLEND', required, hasExtras(material) ? material.extras : null]);
+  return JSON.stringify(shadingOf(material));
+}
+
+/** What sets the `shadingKey` of two materials apart, in words. */
+export function shadingDifferences(a: Material, b: Material): string[] {
+  const [first, second] = [shadingOf(a), shadingOf(b)];
+  return Object.keys({ ...first, ...second }).filter(
+    (name) => JSON.stringify(first[name]) !== JSON.stringify(second[name]),
+  );
 }

@@ -1,5 +1,3 @@
-import { readScene, type Draw, type Scene } from './draws';
-import { materialKey } from './likeness';
 import { asFloats } from '../gltf/accessors';
 import { checkImages } from '../gltf/check-data';
 import { decodeDraco } from '../gltf/draco';
@@ -9,7 +7,9 @@ import { texturesOf } from '../gltf/materials';
 import { labelOf, modelError, type Model, type Primitive } from '../gltf/model';
 import { decodeImage, type Pixels } from '../image/codecs';
 import { cached } from '../util/collections';
-import { sourceImage, type Solids } from './materials';
+import { readScene, type Draw, type Scene } from './draws';
+import { materialKey } from './likeness';
+import { sourceImage, type SolidColours } from './slot-values';
 
 /** An image of one colour compresses to less than this; larger ones are not worth decoding to find out. */
 const SOLID_BYTES_PER_TEXEL = { png: 0.025, jpeg: 0.03, webp: 0.003, avif: 0.003, ktx2: 0 };
@@ -27,7 +27,7 @@ function solidColour({ data, channels }: Pixels, tolerance: number): number[] | 
 
 /** The facts that need decoding. Each is worked out once, however many plans are tried. */
 export class Survey {
-  readonly solids: Solids = new Map();
+  readonly solids: SolidColours = new Map();
   private readonly geometries = new Map<Primitive, Geometry>();
   private readonly pixels = new Map<number, Promise<Pixels>>();
   private readonly weighted = new Map<Geometry, number[]>();
@@ -101,11 +101,12 @@ export class Survey {
     this.pixels.delete(image);
   }
 
-  geometry({ primitive, mesh, vertices, corners }: Draw): Geometry {
+  geometry({ primitive, mesh }: Pick<Draw, 'primitive' | 'mesh'>): Geometry {
     let geometry = this.geometries.get(primitive);
     if (!geometry) {
       geometry = readGeometry(this.model, primitive, mesh);
-      if (corners < vertices || this.sharedPositions.has(primitive.attributes.POSITION)) geometry = compact(geometry);
+      if (geometry.indices.length < geometry.count || this.sharedPositions.has(primitive.attributes.POSITION))
+        geometry = compact(geometry);
       this.geometries.set(primitive, geometry);
     }
     return geometry;

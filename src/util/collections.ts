@@ -75,3 +75,59 @@ export class Pool<T> {
     return index;
   }
 }
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+/** Whether the items differ in some value. */
+export function varies<T>(items: readonly T[], valueOf: (item: T) => unknown): boolean {
+  const first = items.length ? valueOf(items[0]) : undefined;
+  return items.some((item) => valueOf(item) !== first);
+}
+
+/** A stable sort, by each key in turn. A key is worked out once, and only for items that the earlier keys leave tied. */
+export function sortBy<T>(items: Iterable<T>, ...keys: ((item: T) => number | string)[]): T[] {
+  const rows = Array.from(items, (item) => ({ item, values: [] as (number | string)[] }));
+  rows.sort((a, b) => {
+    for (let k = 0; k < keys.length; k++) {
+      const first = (a.values[k] ??= keys[k](a.item));
+      const second = (b.values[k] ??= keys[k](b.item));
+      if (first !== second) return first < second ? -1 : 1;
+    }
+    return 0;
+  });
+  return rows.map(({ item }) => item);
+}
+
+/**
+ * The highest count, up to `limit`, that passes a test; zero is taken to pass. Each round probes the range from the top
+ * at fixed places. So a test that passes more counts never gives a lower result, even where the passes have gaps.
+ */
+export function lastPassing(limit: number, passes: (count: number) => boolean, probes = 2): number {
+  let [low, high] = [0, limit];
+  while (low < high) {
+    const stride = Math.ceil((high - low) / probes);
+    let count = high;
+    for (; count > low && !passes(count); count -= stride) high = count - 1;
+    low = Math.max(low, count);
+  }
+  return low;
+}
+
+/** Given links between items, returns the function that gives one item for all that are linked, directly or not. */
+export function linkedSets<T>(links: Iterable<readonly [T, T]>): (item: T) => T {
+  const parents = new Map<T, T>();
+  const rootOf = (item: T): T => {
+    let root = item;
+    while (parents.has(root)) root = parents.get(root)!;
+    for (let at = item; at !== root;) {
+      const parent = parents.get(at)!;
+      parents.set(at, root);
+      at = parent;
+    }
+    return root;
+  };
+  for (const [a, b] of links) if (rootOf(a) !== rootOf(b)) parents.set(rootOf(b), rootOf(a));
+  return rootOf;
+}

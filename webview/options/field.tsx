@@ -49,6 +49,17 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
           onInput={({ currentTarget }) => onChange(currentTarget.value ? currentTarget.valueAsNumber : spec.default)}
         />
       );
+    case 'budget':
+      return (
+        <input
+          type="text"
+          aria-label={title}
+          spellcheck={false}
+          placeholder={spec.default}
+          value={value === spec.default ? '' : (value as string)}
+          onInput={({ currentTarget }) => onChange(currentTarget.value.trim() ? currentTarget.value : spec.default)}
+        />
+      );
     case 'list':
       return (
         <input

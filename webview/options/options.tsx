@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CombineOptions } from '../../src/combine/options';
 import type { Choices, FromOptions, PlanOutline, ToOptions } from '../../src/extension/protocol';
+import type { Curve } from '../../src/report/summary';
 import { formatCount, plural } from '../format';
 import { post, useHost } from '../host';
 import { DrawsHeadline, Loading, Notice, Select } from '../ui/controls';
@@ -15,6 +16,7 @@ const TYPING_PAUSE_MS = 200;
 /** An option that is not named here is listed in the last group. */
 const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
   ['What merges', ['merge', 'moving', 'attachments', 'repeats', 'keep', 'keepMaterial', 'only', 'maxVertices']],
+  ['Budgets', ['textureBudget', 'geometryBudget']],
   ['Atlas', ['atlas', 'atlasSize', 'padding', 'powerOfTwo', 'shrink']],
 ];
 
@@ -29,6 +31,7 @@ export function Options(): JSX.Element {
   const [form, setForm] = useState<Form>();
   const [choices, setChoices] = useState<Choices>();
   const [outline, setOutline] = useState<PlanOutline>();
+  const [curves, setCurves] = useState<Curve[]>([]);
   const [fault, setFault] = useState<string>();
   const [planning, setPlanning] = useState(true);
 
@@ -38,6 +41,7 @@ export function Options(): JSX.Element {
       setChoices(message.choices);
       return;
     }
+    if (message.type === 'curves') return setCurves(message.curves);
     setPlanning(false);
     setFault(message.type === 'failed' ? message.message : undefined);
     setOutline(message.type === 'plan' ? message.outline : undefined);
@@ -130,7 +134,7 @@ export function Options(): JSX.Element {
         </div>
         {outline && (
           <div class="details">
-            <Plan outline={outline} onOffer={change} />
+            <Plan outline={outline} curves={curves} onOffer={change} />
           </div>
         )}
       </aside>

@@ -1,19 +1,23 @@
 import type { JSX } from 'preact';
-import type { Offer } from '../../src/report/summary';
+import type { Curve, Offer } from '../../src/report/summary';
 import type { PlanOutline } from '../../src/extension/protocol';
 import { formatBytes, formatCount } from '../format';
 import { ChangeTable } from '../ui/change-table';
 import { Notice } from '../ui/controls';
 import { Offers } from '../ui/offers';
+import { BudgetCurve } from './curve';
 
 export function Plan({
   outline,
+  curves,
   onOffer,
 }: {
   outline: PlanOutline;
+  curves: Curve[];
   onOffer: (options: Offer['options']) => void;
 }): JSX.Element {
   const { drawsBefore, drawsAfter, before, after, pages, offers, apart, nothingToGain } = outline;
+  const sloping = curves.filter(({ points }) => points.length > 1);
   return (
     <>
       {nothingToGain && <Notice kind="info">{nothingToGain}</Notice>}
@@ -21,10 +25,15 @@ export function Plan({
         heads={['Now', 'After']}
         rows={[
           ['Draw calls', drawsBefore, drawsAfter, formatCount],
+          ['Triangles', outline.trianglesBefore, outline.trianglesAfter, formatCount],
           ['Geometry memory', before.geometryBytes, after.geometryBytes, formatBytes],
           ['Texture memory', before.textureBytes, after.textureBytes, formatBytes],
         ]}
       />
+      {sloping.length > 0 && <h2>Draws against memory</h2>}
+      {sloping.map((curve) => (
+        <BudgetCurve curve={curve} onPick={(setting) => onOffer({ [curve.budget]: setting })} />
+      ))}
       {offers.length > 0 && <h2>Fewer still</h2>}
       <Offers offers={offers} onTake={onOffer} />
       {pages.length > 0 && <h2>Atlas pages</h2>}

@@ -1,12 +1,10 @@
-import type { NumberArray } from '../../gltf/accessors';
-import { UV_SLACK, type Islands } from '../uv/islands';
-import type { Size } from './pack';
-import type { Rect } from '../uv/regions';
-
-export interface Surface {
-  islands: Islands;
-  indices: NumberArray;
-}
+import { cached, range } from '../../util/collections';
+import { areaOf, floorPowerOfTwo, scaleRect, type Rect, type Size } from '../../util/rects';
+import { UV_SLACK } from '../uv/islands';
+import type { Surface } from '../uv/tile-source';
+import { fitsOnePage, longestSideOf } from './place';
+import { mappingIn } from './tile-sets';
+import type { AtlasSettings, LayerDesign, UsedTexels } from './types';
 
 /** Marks the cells that a triangle may touch, and one more on each side, wrapping at the edges. Points are in cells. */
 function markTriangle(used: Uint8Array, { width, height }: Size, xs: number[], ys: number[]): void {
@@ -27,24 +25,17 @@ function markTriangle(used: Uint8Array, { width, height }: Size, xs: number[], y
   }
 }
 
-/**
- * Finds `count` cells of a texture that no triangle samples or borders on. Swatches can go there,
- * and the texture keeps its size and layout. Undefined where there are too few, or the texture repeats.
- */
-export function findUnusedCells(surfaces: Surface[], texture: Size, cell: number, count: number): Rect[] | undefined {
+/** The cells of a texture that no triangle samples or borders on. Undefined where the texture repeats. */
+function findUnusedCells({ grid: texture, surfaces }: UsedTexels, cell: number): Rect[] | undefined {
   const grid = { width: texture.width / cell, height: texture.height / cell };
   const staysInside = ({ islands }: Surface): boolean =>
     islands.bounds.every((value) => value >= -UV_SLACK && value <= 1 + UV_SLACK);
   if (!Number.isInteger(grid.width) || !Number.isInteger(grid.height) || !surfaces.every(staysInside)) return undefined;
-  const used = new Uint8Array(grid.width * grid.height);
-  for (const {
-    islands: {
-      uv: { array: uv, offset, stride },
-    },
-    indices,
-  } of surfaces) {
+  const used = new Uint8Array(areaOf(grid));
+  for (const { islands, indices } of surfaces) {
+    const { array: uv, offset, stride } = islands.uv;
     for (let at = 0; at < indices.length; at += 3) {
-      const [a, b, c] = [
+      const corners = [
         offset + stride * indices[at],
         offset + stride * indices[at + 1],
         offset + stride * indices[at + 2],
@@ -52,18 +43,37 @@ export function findUnusedCells(surfaces: Surface[], texture: Size, cell: number
       markTriangle(
         used,
         grid,
-        [uv[a] * grid.width, uv[b] * grid.width, uv[c] * grid.width],
-        [uv[a + 1] * grid.height, uv[b + 1] * grid.height, uv[c + 1] * grid.height],
+        corners.map((corner) => uv[corner] * grid.width),
+        corners.map((corner) => uv[corner + 1] * grid.height),
       );
     }
   }
-  const free = [...used.keys()].filter((index) => !used[index]).slice(0, count);
-  return free.length < count
-    ? undefined
-    : free.map((index) => ({
-        x: (index % grid.width) * cell,
-        y: Math.floor(index / grid.width) * cell,
-        width: cell,
-        height: cell,
-      }));
+  return range(used.length)
+    .filter((index) => !used[index])
+    .map((index) => scaleRect({ x: index % grid.width, y: Math.floor(index / grid.width), width: 1, height: 1 }, cell));
+}
+
+/** Where a layer is one well-used texture and some swatches, keeping the texture whole is smaller than repacking it. */
+export class InlayFinder {
+  private readonly unused = new Map<UsedTexels, Rect[] | undefined>();
+
+  inlay(layer: LayerDesign, settings: AtlasSettings): LayerDesign | undefined {
+    const [host, ...others] = layer.tileSets.filter(({ used }) => used);
+    if (!host || others.length || settings.padding !== null) return undefined;
+    const { grid, surfaces } = host.used!;
+    const { width, height } = grid;
+    const isShapeAllowed = !settings.powerOfTwo || areaOf(grid) === floorPowerOfTwo(areaOf(grid));
+    if (!isShapeAllowed || Math.max(width, height) > longestSideOf(layer, settings)) return undefined;
+    if (areaOf(layer) < areaOf(grid) && fitsOnePage(layer, settings)) return undefined;
+
+    const cells = cached(this.unused, host.used!, () => findUnusedCells(host.used!, layer.cell));
+    if (!cells || cells.length < layer.tileSets.length - 1) return undefined;
+    const regions = {
+      rects: [{ x: 0, y: 0, width, height }],
+      clearance: layer.cell,
+      ofIsland: new Map(surfaces.map(({ islands }) => [islands, new Int32Array(islands.count)])),
+    };
+    const tileSets = layer.tileSets.with(layer.tileSets.indexOf(host), { ...host, used: { grid, surfaces, regions } });
+    return { ...layer, tileSets, width, height, inlay: { wrap: mappingIn(host.sources[0], layer.slots)!.wrap, cells } };
+  }
 }

@@ -1,8 +1,6 @@
 import { MaxRectsPacker } from 'maxrects-packer';
 import { max, sum, unique } from '../../util/collections';
-import { areaOf, type Rect } from '../uv/regions';
-
-export type Size = Pick<Rect, 'width' | 'height'>;
+import { areaOf, type Rect, type Size } from '../../util/rects';
 
 export interface Packing extends Size {
   /** In the order of the sizes given. */
@@ -38,6 +36,13 @@ const MANY_TILES = 100;
 /** Past this the packer's time grows too fast, and plain rows waste little. */
 const VERY_MANY_TILES = 300;
 
+/** A page this little larger than its tiles is not worth improving on. */
+const TIGHT = 1.04;
+/** Nor is a side worth searching more finely than this share of it. */
+const PRECISION = 0.01;
+/** Pages as wide as a row of up to this many of the largest tiles are tried. */
+const LONGEST_ROW = 8;
+
 /** Sets rectangles out in rows of at most the given width, the tallest first. Returns the room that they take. */
 export function packRows(rects: Rect[], width: number): Size {
   const used = { width: 0, height: 0 };
@@ -57,8 +62,8 @@ function tryPage(sizes: Size[], width: number, height: number): Packing | undefi
   if (sizes.some((size) => size.width > width || size.height > height)) return undefined;
   const places = sizes.map((size) => ({ x: 0, y: 0, width: size.width, height: size.height }));
   const tiles = places.filter((place) => !isCell(place));
-  if (tiles.length > VERY_MANY_TILES)
-    return packRows(tiles, width).height <= height ? { width, height, places } : undefined;
+  if (packRows(tiles, width).height <= height) return { width, height, places };
+  if (tiles.length > VERY_MANY_TILES) return undefined;
   for (const order of tiles.length < MANY_TILES ? ORDERS : ORDERS.slice(0, 1)) {
     const packer = new MaxRectsPacker<Rect>(width, height, 0, { smart: false, pot: false, square: false });
     const largestFirst = tiles.toSorted((a, b) => order(b) - order(a) || areaOf(b) - areaOf(a));
@@ -67,23 +72,26 @@ function tryPage(sizes: Size[], width: number, height: number): Packing | undefi
   return undefined;
 }
 
+/** Fills the gaps with the single cells, two by two, so that four which follow each other lie together. */
 function placeCells(packing: Packing): Packing {
+  const { width, height, places } = packing;
   const covered = coverage(
-    packing.places.filter((place) => !isCell(place)),
+    places.filter((place) => !isCell(place)),
     packing,
   );
-  let free = -1;
-  for (const place of packing.places.filter(isCell)) {
-    free = covered.indexOf(0, free + 1);
-    [place.x, place.y] = [free % packing.width, Math.floor(free / packing.width)];
+  const cells = places.filter(isCell);
+  for (let step = 0, next = 0; next < cells.length; step++) {
+    const x = (step >> 1) % width;
+    const y = 2 * Math.floor(step / 2 / width) + (step & 1);
+    if (y < height && !covered[y * width + x]) Object.assign(cells[next++], { x, y });
   }
   return packing;
 }
 
-/** The lowest value in a range for which `attempt` succeeds, to within 1%. */
+/** The lowest value in a range for which `attempt` succeeds. */
 function lowest(low: number, high: number, attempt: (value: number) => Packing | undefined): Packing | undefined {
   let found = low <= high ? attempt(high) : undefined;
-  while (found && high - low > high / 100) {
+  while (found && high - low > high * PRECISION) {
     const middle = (low + high) >> 1;
     const packing = attempt(middle);
     if (packing) [found, high] = [packing, middle];
@@ -122,9 +130,9 @@ function packFreely(sizes: Size[], { longestSide }: PageShape): Packing | undefi
   const rows = sizes
     .filter((size) => !isCell(size) && sizes.length < MANY_TILES)
     .toSorted((a, b) => areaOf(b) - areaOf(a))
-    .slice(0, 8);
+    .slice(0, LONGEST_ROW);
   const widths = [
-    Math.ceil(Math.sqrt(area * 1.04)),
+    Math.ceil(Math.sqrt(area * TIGHT)),
     ...rows.map((_, i) => sum(rows.slice(0, i + 1), ({ width }) => width)),
     longestSide,
   ];
@@ -132,8 +140,8 @@ function packFreely(sizes: Size[], { longestSide }: PageShape): Packing | undefi
   for (const width of unique(widths.map((candidate) => Math.max(widest, candidate))).filter(
     (candidate) => candidate <= longestSide,
   )) {
-    if (found && areaOf(found) <= area * 1.04) break;
-    const highest = Math.min(longestSide, found ? Math.floor((areaOf(found) * 0.99) / width) : Infinity);
+    if (found && areaOf(found) <= area * TIGHT) break;
+    const highest = Math.min(longestSide, found ? Math.floor((areaOf(found) * (1 - PRECISION)) / width) : Infinity);
     found =
       lowest(Math.max(tallest, Math.ceil(area / width)), highest, (height) => tryPage(sizes, width, height)) ?? found;
   }
@@ -156,8 +164,8 @@ function spread(packing: Packing): Packing {
   return packing;
 }
 
-/** The smallest page found that holds every size, in whole cells. A place may be larger than its size. */
-export function pack(sizes: Size[], shape: PageShape): Packing | undefined {
+/** The smallest page found for sizes that pass `fitsPage`, in whole cells. A place may be larger than its size. */
+export function pack(sizes: Size[], shape: PageShape): Packing {
   const { aspect } = shape;
   const largest = largestPage(shape);
   const packing = shape.powerOfTwo
@@ -167,5 +175,5 @@ export function pack(sizes: Size[], shape: PageShape): Packing | undefined {
           tryPage(sizes, Math.max(1, Math.min(largest.width, Math.round(height * aspect))), height),
         )
       : packFreely(sizes, shape);
-  return packing && spread(placeCells(packing));
+  return spread(placeCells(packing!));
 }

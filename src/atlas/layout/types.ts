@@ -1,57 +1,88 @@
-import type { TileFit } from '../../combine/plan/atlas-usage';
-import type { ImageFormat } from '../../gltf/image-header';
 import type { Slot } from '../../gltf/slots';
-import type { ResolvedMaterial, SlotTexture, SlotValue } from '../../scene/materials';
-import type { Grid, Rect, Regions } from '../uv/regions';
-import type { Size } from './pack';
+import type { Encoding } from '../../image/codecs';
+import type { SlotValues } from '../../scene/slot-values';
+import type { Rect, Size } from '../../util/rects';
+import type { Grid, Regions } from '../uv/regions';
+import type { Surface, TileSource } from '../uv/tile-source';
 
-/** What one or more looks put on a layer's pages: regions of their textures, or one swatch. */
-export interface Content {
-  materials: ResolvedMaterial[];
-  values: Map<Slot, SlotValue>;
-  source?: { grid: Grid; regions: Regions };
-  /** Where each region, or the swatch, lies on the layer. Set by `packAtlas`. */
-  places: Rect[];
+export interface AtlasSettings {
+  readonly atlasSize: number;
+  /** The gutter in texels; null sizes each from its texture. */
+  readonly padding: number | null;
+  readonly powerOfTwo: boolean;
+  readonly shrink: boolean;
+  /** Pages are PNG or JPEG, whatever their sources were. */
+  readonly coreFormatsOnly: boolean;
 }
 
-export interface Page {
-  slots: Slot[];
+/** The texels of a texture that some surfaces sample. */
+export interface UsedTexels {
+  readonly grid: Grid;
+  readonly regions: Regions;
+  readonly surfaces: Surface[];
+}
+
+/** What materials with equal values put on a layer: a tile for each used region of their textures, or one swatch. */
+export interface TileSet {
+  readonly sources: TileSource[];
+  readonly values: SlotValues;
+  /** Absent for a swatch. */
+  readonly used?: UsedTexels;
+}
+
+/** One image of an atlas. */
+export interface Page extends Encoding {
+  readonly slots: Slot[];
   /** The page has the layer's size divided by this. */
-  reduction: number;
-  hasAlpha: boolean;
-  /** The format of the page's sources; PNG where they were all lossless. */
-  format: ImageFormat;
-  /** Some sources were lossless, so PNG is better where the file can afford it. */
-  prefersPng: boolean;
+  readonly reduction: number;
+  readonly hasAlpha: boolean;
 }
 
-/** Slots that are repacked with one layout, and sampled with one UV set. */
-export interface Layer extends Size {
-  slots: Slot[];
-  texCoord: number;
-  contents: Content[];
-  contentOf: Map<ResolvedMaterial, Content>;
-  pages: Page[];
-  /** Tiles are placed on a grid of this many texels. */
-  unit: number;
-  aspect?: number;
-  /** The layer is one texture, laid out as it was, with swatches in its unused cells. These are its wrap modes. */
-  inlaidWrap?: number[];
+/** Slots that share one arrangement of tiles, and one UV set. Until it is packed, its size is its tiles' area alone. */
+export interface LayerDesign extends Size {
+  readonly slots: Slot[];
+  readonly texCoord: number;
+  readonly tileSets: TileSet[];
+  readonly pages: Page[];
+  /** Tiles lie on a grid of cells this many texels a side. A swatch is one cell. */
+  readonly cell: number;
+  /** Width over height, where that is not free. */
+  readonly aspect?: number;
+  /** The layer is one texture as it was, under its own wrap modes, with the swatches in these unused cells. */
+  readonly inlay?: { readonly wrap: number[]; readonly cells: Rect[] };
 }
 
-export interface Atlas {
-  materials: ResolvedMaterial[];
-  /** Each slot's values as they go into the texels, before division by the material's factor. */
-  values: Map<ResolvedMaterial, Map<Slot, SlotValue>>;
-  /** Slots in which every look has the same value or the same texture: they pass through. */
-  shared: Map<Slot, SlotValue>;
-  layers: Layer[];
-  /** The looks whose triangles are cut at texture borders. */
-  cut: Set<ResolvedMaterial>;
-  cutoff: number;
-  tileFit: TileFit;
-  isPacked: boolean;
+/** What an atlas holds. It is enough to price the atlas, and to lay out the vertices that use it. */
+export interface AtlasDesign {
+  readonly sources: readonly TileSource[];
+  /** Slots in which every material has the same value or the same texture. They need no page. */
+  readonly shared: SlotValues;
+  readonly layers: readonly LayerDesign[];
+  /** The alpha cut-off that its masked materials share. */
+  readonly cutoff: number;
+  /** Below 1 where --shrink scaled its textures down. */
+  readonly scale: number;
 }
 
-export const texturesIn = (values: Map<Slot, SlotValue>, slots: Slot[]): SlotTexture[] =>
-  slots.map((slot) => values.get(slot)?.texture).filter((texture) => texture !== undefined);
+export interface Tile {
+  /** Where it lies on the layer. */
+  readonly place: Rect;
+  /** The part of the texture that it shows, which may reach past the texture's edges. Absent for a swatch. */
+  readonly region?: Rect;
+}
+
+export interface Layer extends LayerDesign {
+  readonly tiles: ReadonlyMap<TileSet, Tile[]>;
+}
+
+/** A design in which every tile has its place. */
+export interface Atlas extends AtlasDesign {
+  readonly layers: readonly Layer[];
+}
+
+/** Why materials cannot share an atlas. */
+export interface AtlasObstacle {
+  readonly code: 'texture' | 'page-size' | 'triangle-limit';
+  /** A clause, without a full stop. */
+  readonly cause: string;
+}

@@ -1,14 +1,13 @@
-import { clamp, groupBy, unique } from '../../util/collections';
-import type { SlotTexture } from '../../scene/materials';
-import type { Survey } from '../../scene/survey';
+import { toLinear, toStored, type Slot } from '../../gltf/slots';
 import type { Pixels } from '../../image/codecs';
-import { pageSize } from '../layout/placement';
-import { texturesIn, type Atlas, type Content, type Layer, type Page } from '../layout/types';
+import { readWindow } from '../../image/resample';
+import { texturesIn, type SlotTexture } from '../../scene/slot-values';
+import { clamp, distinct, groupBy, groupSome, range } from '../../util/collections';
+import { scaleRect, type Rect } from '../../util/rects';
 import { factorsOf, type SlotFactors } from '../layout/factors';
 import { coverage } from '../layout/pack';
-import type { Rect } from '../uv/regions';
-import { readWindow } from '../../image/resample';
-import { toLinear, toStored, type Slot } from '../../gltf/slots';
+import { pageSize } from '../layout/pages';
+import type { Layer, Page, Tile, TileSet } from '../layout/types';
 
 /** How one channel of a tile is made: from a texture through a table, or as a constant. */
 interface Channel {
@@ -21,12 +20,13 @@ interface Channel {
 
 const toByte = (value: number): number => Math.round(clamp(value, 0, 1) * 255);
 
-function channelOf(content: Content, slot: Slot, index: number, { factor, strength }: SlotFactors): Channel {
-  const own = content.values.get(slot);
+function channelOf(tileSet: TileSet, slot: Slot, index: number, { factor, strength }: SlotFactors): Channel {
+  const own = tileSet.values.get(slot);
   const scale = own && factor[index] ? own.value[index] / factor[index] : slot.neutral[index];
   const constant = toByte(toStored(slot, index, scale));
   const ignoresAlpha =
-    index === 3 && (!own?.texture?.mayHaveAlpha || (slot.coverage && content.materials[0].alphaMode === 'OPAQUE'));
+    index === 3 &&
+    (!own?.texture?.mayHaveAlpha || (slot.coverage && tileSet.sources[0].material.alphaMode === 'OPAQUE'));
   if (!own?.texture || ignoresAlpha) return { index, constant };
   const weakening = slot.strength === 'strength' ? own.strength / strength : 1;
   if (scale === 1 && weakening === 1) return { index, texture: own.texture, constant };
@@ -34,10 +34,6 @@ function channelOf(content: Content, slot: Slot, index: number, { factor, streng
     toByte(toStored(slot, index, scale * (1 + weakening * (toLinear(slot, index, stored / 255) - 1)))),
   );
   return { index, texture: own.texture, table, constant };
-}
-
-export function reduceRect({ x, y, width, height }: Rect, by: number): Rect {
-  return { x: x / by, y: y / by, width: width / by, height: height / by };
 }
 
 function forEachRow({ data, width, channels }: Pixels, place: Rect, paint: (row: Uint8Array, y: number) => void): void {
@@ -88,45 +84,47 @@ function copyChannels(
   });
 }
 
-async function paintContent(
-  pixels: Pixels,
-  content: Content,
-  page: Page,
-  factors: Map<Slot, SlotFactors>,
-  survey: Survey,
-): Promise<void> {
+/** Gives the pixels of source images, and is told when one is no longer needed. */
+export interface ImageSource {
+  decode(image: number): Promise<Pixels>;
+  release(image: number): void;
+}
+
+interface Canvas {
+  pixels: Pixels;
+  page: Page;
+  factors: Map<Slot, SlotFactors>;
+  images: ImageSource;
+}
+
+async function paintTiles({ pixels, page, factors, images }: Canvas, tileSet: TileSet, tiles: Tile[]): Promise<void> {
   const channels = page.slots.flatMap((slot) =>
     slot.channels
       .filter((index) => index < pixels.channels)
-      .map((index) => channelOf(content, slot, index, factors.get(slot)!)),
+      .map((index) => channelOf(tileSet, slot, index, factors.get(slot)!)),
   );
-  const constants = Array.from(
-    { length: pixels.channels },
-    (_, index) => channels.find((channel) => channel.index === index)?.constant ?? 255,
+  const constants = range(pixels.channels).map(
+    (index) => channels.find((channel) => channel.index === index)?.constant ?? 255,
   );
-  const places = content.places.map((place) => reduceRect(place, page.reduction));
-  const byImage = [
-    ...groupBy(
-      channels.filter(({ texture }) => texture),
-      ({ texture }) => texture!.image,
-    ).values(),
-  ];
-  const sources = await Promise.all(byImage.map(([{ texture }]) => survey.decode(texture!.image)));
+  const byImage = [...groupSome(channels, ({ texture }) => texture?.image)];
+  const sources = await Promise.all(byImage.map(([image]) => images.decode(image)));
   // Where one image supplies every channel unchanged, rows are copied whole; channels that nothing reads come along.
   const isCopy =
     byImage.length === 1 &&
     sources[0].channels === pixels.channels &&
     channels.every(({ texture, table }) => texture && !table);
-  places.forEach((place, i) => {
+  const [slot] = page.slots;
+  const normals = slot.strength === 'scale' ? tileSet.values.get(slot) : undefined;
+  for (const tile of tiles) {
+    const place = scaleRect(tile.place, 1 / page.reduction);
     if (!isCopy) fill(pixels, place, constants);
-    byImage.forEach((own, k) => {
-      const { grid, regions } = content.source!;
+    byImage.forEach(([, own], k) => {
       const { mapping, nearest } = own[0].texture!;
-      const window = { ...reduceRect(regions.rects[i], page.reduction), width: place.width, height: place.height };
+      const { width, height } = pageSize(tileSet.used!.grid, page);
       const readRow = readWindow(
         sources[k],
-        window,
-        [grid.width / page.reduction, grid.height / page.reduction],
+        scaleRect(tile.region!, 1 / page.reduction),
+        [width, height],
         mapping.wrap,
         nearest,
       );
@@ -140,19 +138,17 @@ async function paintContent(
           own.filter(({ index }) => index < sources[k].channels),
         );
     });
-    const [slot] = page.slots;
-    const normals = slot.strength === 'scale' ? content.values.get(slot) : undefined;
     if (normals?.texture && normals.strength !== factors.get(slot)!.strength)
       scaleNormals(pixels, place, normals.strength);
-  });
+  }
 }
 
 /** Fills the space between tiles with their mean colour, which disturbs the smallest mip levels least. */
 function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
-  const cell = layer.unit / page.reduction;
-  const grid = { width: layer.width / layer.unit, height: layer.height / layer.unit };
+  const cell = layer.cell / page.reduction;
+  const grid = { width: layer.width / layer.cell, height: layer.height / layer.cell };
   const covered = coverage(
-    layer.contents.flatMap(({ places }) => places.map((place) => reduceRect(place, layer.unit))),
+    [...layer.tiles.values()].flat().map(({ place }) => scaleRect(place, 1 / layer.cell)),
     grid,
   );
   const totals = new Array<number>(pixels.channels).fill(0);
@@ -183,29 +179,27 @@ function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
 /** Images decoded at once: enough to keep the thread pool busy, few enough to bound memory. */
 const DECODES_AT_ONCE = 8;
 
-export async function paintPage(atlas: Atlas, layer: Layer, page: Page, survey: Survey): Promise<Pixels> {
+export async function paintPage(layer: Layer, page: Page, images: ImageSource): Promise<Pixels> {
   const { width, height } = pageSize(layer, page);
   const channels = page.hasAlpha ? 4 : 3;
   const pixels: Pixels = { data: new Uint8Array(width * height * channels), width, height, channels };
-  const factors = new Map(page.slots.map((slot) => [slot, factorsOf(atlas, slot)]));
-  const imagesOf = (content: Content): number[] =>
-    unique(texturesIn(content.values, page.slots).map(({ image }) => image));
-  const queue = [
-    ...groupBy(
-      layer.contents.filter(({ source }) => source),
-      (content) => imagesOf(content).join(),
-    ).values(),
-  ].values();
+  const canvas = { pixels, page, images, factors: new Map(page.slots.map((slot) => [slot, factorsOf(layer, slot)])) };
+  const paint = (tileSet: TileSet): Promise<void> => paintTiles(canvas, tileSet, layer.tiles.get(tileSet)!);
+
+  const imagesOf = ({ values }: TileSet): number[] => distinct(texturesIn(values, page.slots), ({ image }) => image);
+  const queue = groupBy(
+    layer.tileSets.filter(({ used }) => used),
+    (tileSet) => imagesOf(tileSet).join(),
+  ).values();
   const work = async (): Promise<void> => {
-    for (const contents of queue) {
-      for (const content of contents) await paintContent(pixels, content, page, factors, survey);
-      imagesOf(contents[0]).forEach((image) => survey.release(image));
+    for (const tileSets of queue) {
+      for (const tileSet of tileSets) await paint(tileSet);
+      imagesOf(tileSets[0]).forEach((image) => images.release(image));
     }
   };
   await Promise.all(Array.from({ length: DECODES_AT_ONCE }, work));
   // Swatches come last, since they may lie inside a texture.
-  for (const swatch of layer.contents.filter(({ source }) => !source))
-    await paintContent(pixels, swatch, page, factors, survey);
+  for (const swatch of layer.tileSets.filter(({ used }) => !used)) await paint(swatch);
   fillGaps(pixels, layer, page);
   return pixels;
 }

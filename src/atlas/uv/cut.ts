@@ -1,8 +1,8 @@
 import { asFloats, floatStream } from '../../gltf/accessors';
 import { mapStreams, type Geometry } from '../../gltf/geometry';
-import { cached, clamp } from '../../util/collections';
 import { CLAMP } from '../../gltf/materials';
-import type { Mapping } from '../../scene/materials';
+import type { Mapping } from '../../scene/slot-values';
+import { cached, clamp } from '../../util/collections';
 import { mappedUv, periodOf, UV_SLACK } from './islands';
 
 /** A point of a triangle: u, v, then the weights of its three corners. */
@@ -22,16 +22,16 @@ function cellRange(
   return wrap === CLAMP ? [clamp(first, -1, 1), clamp(last, -1, 1)] : [first, last];
 }
 
-/** An upper estimate of the vertices that cutting would add. */
-export function cutVertices(geometry: Geometry, mapping: Mapping): number {
+/** For each triangle that a cut would divide, the repeats that its bounds touch; in all. */
+export function crossedRepeats(geometry: Geometry, mapping: Mapping): number {
   const uv = mappedUv(geometry, mapping);
-  let added = 0;
+  let crossed = 0;
   for (let at = 0; at < geometry.indices.length; at += 3) {
     const [[u0, u1], [v0, v1]] = [0, 1].map((axis) => cellRange(uv, geometry.indices, at, axis, mapping.wrap[axis]));
     const cells = (u1 - u0 + 1) * (v1 - v0 + 1);
-    if (cells > 1) added += 4 * cells;
+    if (cells > 1) crossed += cells;
   }
-  return added;
+  return crossed;
 }
 
 /** The part of a convex polygon on one side of a grid line. */

@@ -1,7 +1,7 @@
 import { asFloats, floatStream, type Stream } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { CLAMP, MIRROR } from '../../gltf/materials';
-import type { Mapping } from '../../scene/materials';
+import type { Mapping } from '../../scene/slot-values';
 
 /** The connected parts of a geometry, and where each samples its texture. */
 export interface Islands {

@@ -1,12 +1,6 @@
 import { best, cached, sum } from '../../util/collections';
+import { areaOf, type Rect } from '../../util/rects';
 import type { Islands } from './islands';
-
-export interface Rect {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 /** How a texture is divided for packing. All lengths are texels. */
 export interface Grid {
@@ -15,8 +9,6 @@ export interface Grid {
   gutter: number;
   /** Regions begin at multiples of this, so that the first mip levels average the same texels as in the source. */
   align: number;
-  /** An island at least this far from the texture's own edge needs no gutter past that edge. */
-  edgeClearance: number;
 }
 
 /** The parts of a texture that are used, gutters included. They may reach past its edges, where it wraps. */
@@ -27,7 +19,12 @@ export interface Regions {
   ofIsland: Map<Islands, Int32Array>;
 }
 
-export const areaOf = ({ width, height }: Pick<Rect, 'width' | 'height'>): number => width * height;
+/** 32-bit coordinates miss the texel border that they mean by up to this. */
+const ROUNDING_TEXELS = 0.01;
+/** Each tile is charged this share of its texture, for the gaps and the time that packing it costs. */
+const TILE_CHARGE = 1 / 1000;
+/** More pieces than this are divided no more unevenly than one to seven, which bounds the depth. */
+const MANY_PIECES = 64;
 
 function unionArea(a: Rect, b: Rect): number {
   return (
@@ -46,13 +43,11 @@ function union(a: Rect, b: Rect): Rect {
   };
 }
 
-function span(low: number, high: number, size: number, { gutter, align, edgeClearance }: Grid): [number, number] {
+function span(low: number, high: number, { gutter, align }: Grid): [start: number, length: number] {
   // An island that pokes just over a grid line gives up a little gutter instead of taking a whole further cell.
-  const reach = gutter - (gutter >= align ? align / 4 : 0) - 0.01;
-  let start = Math.floor((low - reach) / align) * align;
-  let end = Math.ceil((high + reach) / align) * align;
-  if (low >= edgeClearance) start = Math.max(start, 0);
-  if (high <= size - edgeClearance) end = Math.min(end, Math.ceil(size / align) * align);
+  const reach = gutter - (gutter >= align ? align / 4 : 0) - ROUNDING_TEXELS;
+  const start = Math.floor((low - reach) / align) * align;
+  const end = Math.ceil((high + reach) / align) * align;
   return [start, Math.max(end - start, align)];
 }
 
@@ -66,9 +61,9 @@ const centreOrders = [
   (rect: Rect): number => 2 * rect.y + rect.height,
 ];
 
-/** The division of the pieces in two whose rectangles are smallest. Large sets divide roughly evenly, which bounds the depth. */
+/** The division of the pieces in two whose rectangles are smallest. */
 function halve(pieces: Cluster[]): [Cluster[], Cluster[]] {
-  const fewest = pieces.length > 64 ? pieces.length >> 3 : 1;
+  const fewest = pieces.length > MANY_PIECES ? pieces.length >> 3 : 1;
   const options = [...centreOrders, areaOf].map((order) => {
     const sorted = pieces.toSorted((a, b) => order(a.rect) - order(b.rect));
     const runningAreas = (list: Cluster[]): number[] => {
@@ -124,8 +119,8 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
         bounds[4 * i + 2] * grid.width,
         bounds[4 * i + 3] * grid.height,
       ];
-      const [x, width] = span(left, right, grid.width, grid);
-      const [y, height] = span(top, bottom, grid.height, grid);
+      const [x, width] = span(left, right, grid);
+      const [y, height] = span(top, bottom, grid);
       clearance = Math.min(clearance, left - x, top - y, x + width - right, y + height - bottom);
       // Neighbouring islands mostly snap to the same cells.
       if (x !== previous.x || y !== previous.y || width !== previous.width || height !== previous.height) {
@@ -140,9 +135,12 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
     }
     ofIsland.set(islands, places);
   }
-  // Each tile is charged a little, for the gaps and the time that packing it costs.
-  const tileCost = (grid.width * grid.height) / 1000;
-  const clusters = absorb(cover(pieces, tileCost), tileCost);
+  const tileCost = areaOf(grid) * TILE_CHARGE;
+  // Sorted, so that the order of the meshes in the file changes nothing.
+  const sorted = pieces.toSorted(
+    ({ rect: a }, { rect: b }) => a.x - b.x || a.y - b.y || a.width - b.width || a.height - b.height,
+  );
+  const clusters = absorb(cover(sorted, tileCost), tileCost);
   const clusterOf = new Int32Array(pieces.length);
   clusters.forEach(({ parts }, index) => parts.forEach((part) => (clusterOf[part] = index)));
   for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];

@@ -1,8 +1,5 @@
 import picomatch from 'picomatch/posix';
-import type { Scene } from '../../scene/draws';
-import type { Reason } from '../../report/summary';
-import { ExtensionError } from '../../gltf/errors';
-import { findExtensions, possibleIndices, type ExtensionUse } from '../../gltf/extensions';
+import { cannotKeep, possibleIndices, unknownExtensions, type ExtensionUse } from '../../gltf/extensions';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { imagesOfTexture } from '../../gltf/images';
 import { texturesOf } from '../../gltf/materials';
@@ -17,6 +14,8 @@ import {
   type Node,
 } from '../../gltf/model';
 import { KNOWN_EXTENSIONS, visitReferences } from '../../gltf/references';
+import type { Reason } from '../../report/summary';
+import type { Scene } from '../../scene/draws';
 import type { CombineOptions, Selection } from '../options';
 
 /** Everything that limits Combine's freedom, each with the reason that the user will read. */
@@ -58,22 +57,7 @@ const extensionReason = (name: string, verb: string): Reason => ({
   message: `The extension ${name} ${verb}.`,
 });
 
-type Protected = Record<Collection, Map<number, Reason>>;
-
-export function unknownExtensions(json: Gltf): ExtensionUse[] {
-  if ((json.extensionsUsed ?? []).every((name) => KNOWN_EXTENSIONS.has(name))) return [];
-  // What sits inside VRM's own data is part of that data.
-  const isInsideVrm = ({ name, owner }: ExtensionUse): boolean =>
-    owner === 'root' && name.startsWith('VRMC_') && !json.extensions?.[name];
-  return findExtensions(json).filter((use) => !KNOWN_EXTENSIONS.has(use.name) && !isInsideVrm(use));
-}
-
-export function cannotKeep(model: Model, name: string, cause: string): ExtensionError {
-  return new ExtensionError(
-    `${model.name}: the extension ${name} is unknown, and ${cause}. Use --drop-extension ${name} to go on without it.`,
-    name,
-  );
-}
+type Guarded = Record<Collection, Map<number, Reason>>;
 
 /** Why the meaning of an unknown extension cannot be assured, where that is so. */
 function findThreat({ name, holder, owner }: ExtensionUse, { compression }: CombineOptions): string | undefined {
@@ -85,13 +69,8 @@ function findThreat({ name, holder, owner }: ExtensionUse, { compression }: Comb
   return isRewritten ? `it describes geometry that --compression ${compression} rewrites` : undefined;
 }
 
-/** Holds whatever carries an unknown extension, and whatever its data could refer to. Returns those indices. */
-function protectUnknown(
-  model: Model,
-  uses: ExtensionUse[],
-  options: CombineOptions,
-  protectedItems: Protected,
-): number[] {
+/** Guards whatever carries an unknown extension, and whatever its data could refer to. Returns those indices. */
+function protectUnknown(model: Model, uses: ExtensionUse[], options: CombineOptions, guarded: Guarded): number[] {
   const placed = new Set(uses.map(({ name }) => name));
   const unplaced = model.json.extensionsRequired?.find(
     (name) => !KNOWN_EXTENSIONS.has(name) && !placed.has(name) && !name.startsWith('VRMC_'),
@@ -105,13 +84,13 @@ function protectUnknown(
     const threat = findThreat(use, options);
     if (threat) throw cannotKeep(model, name, threat);
     if (owner !== 'root')
-      protectedItems[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
+      guarded[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
     for (const index of possibleIndices(data)) {
       if (fixed.has(index)) continue;
       fixed.add(index);
       const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
       for (const collection of ['nodes', 'animations', 'meshes', 'skins', 'materials', 'textures', 'images'] as const)
-        protectedItems[collection].set(index, reason);
+        guarded[collection].set(index, reason);
     }
   }
   return [...fixed];
@@ -127,24 +106,21 @@ function carried({ extensions }: { extensions?: JsonObject }, names: string[]): 
 
 function keepMaterials(
   json: Gltf,
-  protectedItems: Protected,
+  guarded: Guarded,
   options: CombineOptions,
   materials: Constraints['materials'],
 ): void {
   json.images.forEach((image, index) => {
     const metadata = carried(image, METADATA);
-    if (metadata) protectedItems.images.set(index, extensionReason(metadata, 'describes its texture'));
+    if (metadata) guarded.images.set(index, extensionReason(metadata, 'describes its texture'));
   });
   const isKept = nameMatcher(options.keepMaterial);
-  const holdsTextures = protectedItems.textures.size + protectedItems.images.size + protectedItems.samplers.size > 0;
+  const holdsTextures = guarded.textures.size + guarded.images.size + guarded.samplers.size > 0;
   json.materials.forEach((material, index) => {
-    const reasons = [protectedItems.materials.get(index)];
+    const reasons = [guarded.materials.get(index)];
     for (const { info } of holdsTextures ? texturesOf(material) : []) {
-      reasons.push(
-        protectedItems.textures.get(info.index),
-        protectedItems.samplers.get(json.textures[info.index].sampler ?? -1),
-      );
-      reasons.push(...imagesOfTexture(json, info.index).map((image) => protectedItems.images.get(image)));
+      reasons.push(guarded.textures.get(info.index), guarded.samplers.get(json.textures[info.index].sampler ?? -1));
+      reasons.push(...imagesOfTexture(json, info.index).map((image) => guarded.images.get(image)));
     }
     if (isKept(material.name))
       reasons.push({ code: 'kept-material', message: `The material "${material.name}" is kept by name.` });
@@ -161,22 +137,22 @@ function keepMaterials(
 function meshConstraint(
   json: Gltf,
   node: Node,
-  protectedItems: Protected,
+  guarded: Guarded,
   unknownMaterials: Map<number, Reason>,
 ): Reason | undefined {
   const mesh = json.meshes[node.mesh!];
   if (ENGINE_NAME.test(mesh.name ?? ''))
     return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
-  const own = protectedItems.meshes.get(node.mesh!) ?? protectedItems.skins.get(node.skin ?? -1);
+  const own = guarded.meshes.get(node.mesh!) ?? guarded.skins.get(node.skin ?? -1);
   if (own) return own;
   const [extension] = Object.keys(mesh.extensions ?? {});
   if (extension) return extensionReason(extension, 'describes this mesh');
-  if (!unknownMaterials.size && !protectedItems.accessors.size) return undefined;
+  if (!unknownMaterials.size && !guarded.accessors.size) return undefined;
   return mesh.primitives
     .flatMap(({ material = -1, indices = -1, attributes, targets = [] }) => [
       unknownMaterials.get(material),
       ...[indices, ...[attributes, ...targets].flatMap((set) => Object.values(set))].map((accessor) =>
-        protectedItems.accessors.get(accessor),
+        guarded.accessors.get(accessor),
       ),
     ])
     .find(Boolean);
@@ -221,24 +197,24 @@ export function findConstraints(
   selection: Selection,
 ): Constraints {
   const { json } = model;
-  const protectedItems = Object.fromEntries(COLLECTIONS.map((name) => [name, new Map()])) as Protected;
+  const guarded = Object.fromEntries(COLLECTIONS.map((name) => [name, new Map()])) as Guarded;
   const unknown = unknownExtensions(json);
   const constraints: Constraints = {
     pinned: new Map(),
     solo: new Map(),
     frames: new Map(),
     materials: new Map(),
-    fixed: protectUnknown(model, unknown, options, protectedItems),
+    fixed: protectUnknown(model, unknown, options, guarded),
   };
   const unknownMaterials = new Map(
-    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, protectedItems.materials.get(item)!]] : [])),
+    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, guarded.materials.get(item)!]] : [])),
   );
   const soloMeshes = new Map<number, Reason>();
   const subtrees = new Map<number, Reason>();
   visitReferences(
     json,
     (index, { target, constraint, extension }) => {
-      const fixed = target === 'nodes' ? subtrees : protectedItems[target as Collection];
+      const fixed = target === 'nodes' ? subtrees : guarded[target as Collection];
       (constraint === 'fixed'
         ? fixed
         : constraint === 'frame'
@@ -251,21 +227,20 @@ export function findConstraints(
     ({ constraint }) => constraint !== undefined,
   );
   // Merging morphed meshes would renumber the clip's channels and samplers.
-  for (const { clip, node, path } of protectedItems.animations.size ? scene.tracks : []) {
-    if (path === 'weights' && protectedItems.animations.has(clip))
-      constraints.solo.set(node, protectedItems.animations.get(clip)!);
+  for (const { clip, node, path } of guarded.animations.size ? scene.tracks : []) {
+    if (path === 'weights' && guarded.animations.has(clip)) constraints.solo.set(node, guarded.animations.get(clip)!);
   }
-  keepMaterials(json, protectedItems, options, constraints.materials);
+  keepMaterials(json, guarded, options, constraints.materials);
   pinSubtrees(json, scene, options, selection, constraints.pinned);
   for (const index of scene.order) {
     const node = json.nodes[index];
     // A spring or a level of detail takes in everything below the node that it names.
     if (subtrees.has(scene.parents[index])) subtrees.set(index, subtrees.get(scene.parents[index])!);
-    const own = subtrees.get(index) ?? protectedItems.nodes.get(index);
+    const own = subtrees.get(index) ?? guarded.nodes.get(index);
     const control = carried(node, SUBTREE_EXTENSIONS);
     if (own || control) constraints.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
     if (node.mesh === undefined) continue;
-    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, protectedItems, unknownMaterials);
+    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded, unknownMaterials);
     if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
     if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);

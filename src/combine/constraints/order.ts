@@ -1,10 +1,10 @@
-import type { Draw } from '../../scene/draws';
 import { sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
 import { BASE_COLOR, EMISSIVE, TRANSMISSION } from '../../gltf/slots';
-import { groupBy, max } from '../../util/collections';
-import type { ResolvedMaterial } from '../../scene/materials';
+import type { Draw } from '../../scene/draws';
+import { coverageOf, type ResolvedMaterial } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
+import { groupBy, max } from '../../util/collections';
 
 /**
  * Swapping two blended layers changes a pixel by the product of their opacities times the difference of their
@@ -15,7 +15,7 @@ const UNSEEN = 0.05;
 const LIGHTING_SPREAD = 0.25;
 
 function colourOf(material: ResolvedMaterial): number[] {
-  return [...material.slots].findLast(([slot]) => slot.coverage)![1].value;
+  return coverageOf(material.slots).value;
 }
 
 /** The most that a surface can hide of what is behind it. */
@@ -43,7 +43,7 @@ function layerOf(material: ResolvedMaterial, draws: Draw[]): Layer {
   const glow = material.slots.get(EMISSIVE)!.value;
   const colour = isPlain ? [0, 1, 2].map((channel) => colourOf(material)[channel] + glow[channel]) : undefined;
   // Something else may change a kept material, so nothing is known about it.
-  const isKnown = !material.fixed;
+  const isKnown = !material.isFixed;
   return {
     opacity: isKnown ? opacityOf(material) : 1,
     colour,

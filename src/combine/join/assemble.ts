@@ -1,14 +1,13 @@
-import { imageIdentity, materialKey } from '../../scene/likeness';
 import { checkNoImageMissing } from '../../gltf/check-data';
 import { decodeDraco } from '../../gltf/draco';
 import { InputError } from '../../gltf/errors';
-import { possibleIndices } from '../../gltf/extensions';
+import { possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { addNode, attachNode, descend, NO_NODE, parentsOf } from '../../gltf/hierarchy';
 import type { Gltf, JsonObject, Model } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
 import { visitReferences } from '../../gltf/references';
+import { imageIdentity, materialKey } from '../../scene/likeness';
 import { cached } from '../../util/collections';
-import { unknownExtensions } from '../constraints/constraints';
 import { NameIndex, quoteNames, readRigged, Skeleton, type Rigged } from './bones';
 import { mergeClips } from './clips';
 import { concatenate, mergeData, type Source } from './concatenate';

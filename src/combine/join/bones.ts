@@ -1,9 +1,9 @@
 import { InputError } from '../../gltf/errors';
-import { descend, NO_NODE } from '../../gltf/hierarchy';
 import { readGeometry } from '../../gltf/geometry';
+import { descend, NO_NODE } from '../../gltf/hierarchy';
 import { labelOf, type Gltf, type Model } from '../../gltf/model';
-import { cached } from '../../util/collections';
 import { jointWeights } from '../../scene/survey';
+import { cached } from '../../util/collections';
 import type { Source } from './concatenate';
 
 /** "mixamorig:Hips", "mixamorig1_Hips", "Armature|Hips" and "hips" are one bone. */

@@ -1,10 +1,9 @@
 import { InputError } from '../../gltf/errors';
-import { possibleIndices } from '../../gltf/extensions';
+import { cannotKeep, possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { sceneRoots } from '../../gltf/hierarchy';
 import { COLLECTIONS, declareExtension, isObject, type Gltf, type JsonObject, type Model } from '../../gltf/model';
 import { EXTENSION_LISTS, listOf, visitReferences, type Target } from '../../gltf/references';
 import { unique } from '../../util/collections';
-import { cannotKeep, unknownExtensions } from '../constraints/constraints';
 
 /** One input file, inside the joined model. */
 export interface Source {

@@ -1,11 +1,10 @@
 import { ANIMATION_POINTER } from '../../gltf/animation';
 import { InputError } from '../../gltf/errors';
-import { findExtensions, namedFiles, removeExtension } from '../../gltf/extensions';
+import { findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
 import { FORMAT_EXTENSIONS } from '../../gltf/images';
 import { DRACO, extensionOf, MESHOPT_EXTENSIONS, QUANTIZATION, type Animation, type Model } from '../../gltf/model';
-import type { Input } from './assemble';
-import { unknownExtensions } from '../constraints/constraints';
 import type { CombineOptions } from '../options';
+import type { Input } from './assemble';
 
 /** Without these the data that they encode could not be read. */
 const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];

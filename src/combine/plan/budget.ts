@@ -1,46 +1,45 @@
-import type { Memory } from '../../report/summary';
+import type { BudgetName } from '../../report/summary';
+import type { Memory } from '../../util/memory';
+import { parseBudget, type CombineOptions } from '../options';
 
 const MIB = 2 ** 20;
 
-export interface Budget extends Memory {
-  fileBytes: number;
+export const BUDGETS = {
+  textureBudget: {
+    memory: 'textureBytes',
+    name: 'texture budget',
+    /** A multiple counts a smaller source as this large, so that the default lets any model grow by 4 MiB. */
+    leastSource: 8 * MIB,
+  },
+  geometryBudget: {
+    memory: 'geometryBytes',
+    name: 'geometry budget',
+    /** Likewise, by 16 MiB. */
+    leastSource: 16 * MIB,
+  },
+} as const satisfies Record<BudgetName, object>;
+
+/** Whoever asks for a page's shape, for copies or for plain data has chosen to pay for that. */
+function settingOf(budget: BudgetName, options: CombineOptions): string {
+  const { padding, powerOfTwo, repeats, compression } = options;
+  if (budget === 'geometryBudget' && repeats === 'copy') return 'none';
+  if (options[budget] !== 'auto') return options[budget];
+  if (budget === 'geometryBudget') return compression === 'none' ? 'none' : '2x';
+  return powerOfTwo || padding !== null || compression === 'none' ? '6x' : '1.5x';
 }
 
-/** The most that a result may cost: a multiple of its source or, for small sources, a fixed amount more. */
-export function budgetFor({ textureBytes, geometryBytes, fileBytes }: Budget): Budget {
-  return {
-    textureBytes: Math.max(1.5 * textureBytes, textureBytes + 4 * MIB),
-    geometryBytes: Math.max(2 * geometryBytes, geometryBytes + 16 * MIB),
-    fileBytes: Math.max(2 * fileBytes, fileBytes + 2 * MIB),
+/** The most that a result may cost. It may always cost as much as its source. */
+export function limitsOf(source: Memory, options: CombineOptions): Memory {
+  const limitOf = (budget: BudgetName): number => {
+    const { memory, leastSource } = BUDGETS[budget];
+    const { times, bytes } = parseBudget(settingOf(budget, options))!;
+    return Math.max(source[memory], bytes ?? source[memory] + (times! - 1) * Math.max(source[memory], leastSource));
   };
+  return { textureBytes: limitOf('textureBudget'), geometryBytes: limitOf('geometryBudget') };
 }
 
-/** What is left to spend on geometry that buys draws: copies, morph padding, back faces and cuts. */
-export class GeometryBudget {
-  /** Whether anything has depended on what it holds. */
-  wasAsked = false;
-
-  constructor(
-    public memory: number,
-    public file: number,
-    /** File bytes for each byte of geometry; below 1 for compressed models. */
-    readonly fileRatio: number,
-  ) {}
-
-  copy(): GeometryBudget {
-    return new GeometryBudget(this.memory, this.file, this.fileRatio);
-  }
-
-  canAfford(bytes: number, storedBytes = bytes): boolean {
-    return (bytes <= 0 || bytes <= this.memory) && (storedBytes <= 0 || storedBytes * this.fileRatio <= this.file);
-  }
-
-  /** Spends the bytes if they are there. `storedBytes` is the part of them that a file must hold. */
-  trySpend(bytes: number, storedBytes = bytes): boolean {
-    this.wasAsked = true;
-    if (!this.canAfford(bytes, storedBytes)) return false;
-    this.memory -= bytes;
-    this.file -= storedBytes * this.fileRatio;
-    return true;
-  }
+/** A budget of at least so many bytes, as a user would type it. */
+export function budgetText(bytes: number): string {
+  // From here on, rounding up to whole mebibytes adds at most an eighth.
+  return bytes > 8 * MIB ? `${Math.ceil(bytes / MIB)}MiB` : `${Math.ceil(bytes / 1024)}KiB`;
 }

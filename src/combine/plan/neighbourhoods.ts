@@ -1,8 +1,7 @@
 import { sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
-import type { Gltf } from '../../gltf/model';
-import { best, max, min, sum } from '../../util/collections';
-import type { Part } from './types';
+import { best, max, min, sortBy, sum } from '../../util/collections';
+import type { Part } from '../constraints/parts';
 
 interface Placed {
   part: Part;
@@ -10,14 +9,14 @@ interface Placed {
   vertices: number;
 }
 
-function divide(subsets: Placed[], limit: number): Placed[][] {
-  const total = sum(subsets, ({ vertices }) => vertices);
-  if (total <= limit || subsets.length === 1) return [subsets];
+function bisect(placed: Placed[], limit: number): Placed[][] {
+  const total = sum(placed, ({ vertices }) => vertices);
+  if (total <= limit || placed.length === 1) return [placed];
   const axis = best(
     [0, 1, 2],
-    (candidate) => max(subsets, ({ centre }) => centre[candidate]) - min(subsets, ({ centre }) => centre[candidate]),
+    (candidate) => max(placed, ({ centre }) => centre[candidate]) - min(placed, ({ centre }) => centre[candidate]),
   );
-  const sorted = subsets.toSorted((a, b) => a.centre[axis] - b.centre[axis]);
+  const sorted = placed.toSorted((a, b) => a.centre[axis] - b.centre[axis]);
   // The cut falls between whole batches' worth of vertices, so that three batches' worth do not become four.
   const batches = Math.ceil(total / limit);
   const share = (total * Math.floor(batches / 2)) / batches;
@@ -28,33 +27,25 @@ function divide(subsets: Placed[], limit: number): Placed[][] {
     count++
   )
     taken += sorted[count].vertices;
-  return [...divide(sorted.slice(0, count), limit), ...divide(sorted.slice(count), limit)];
+  return [...bisect(sorted.slice(0, count), limit), ...bisect(sorted.slice(count), limit)];
 }
 
-/** Divides members into neighbourhoods of at most `limit` vertices. A member is never cut, even if it is larger. */
+/** Divides parts into neighbourhoods of at most `limit` vertices. A part is never cut, even if it is larger. */
 export function splitByPlace(
-  { accessors }: Gltf,
-  parts: Part[],
+  parts: readonly Part[],
   limit: number,
   verticesOf: (part: Part) => number,
-): Part[][] {
+): (readonly Part[])[] {
   if (sum(parts, verticesOf) <= limit) return [parts];
   const placed = parts.map((part): Placed => {
-    const { min: statedLow, max: statedHigh, normalized } = accessors[part.draw.primitive.attributes.POSITION];
-    const isStated = statedLow && statedHigh && !normalized;
-    const { min: low, max: high } = isStated
-      ? { min: statedLow, max: statedHigh }
-      : sharedBounds(part.geometry.attributes.POSITION);
-    return {
-      part,
-      vertices: verticesOf(part),
-      centre: transformPoint(
-        part.draw.world,
-        [0, 1, 2].map((axis) => (low[axis] + high[axis]) / 2),
-      ),
-    };
+    const { min: low, max: high } = sharedBounds(part.geometry.attributes.POSITION);
+    const middle = low.map((value, axis) => (value + high[axis]) / 2);
+    return { part, vertices: verticesOf(part), centre: transformPoint(part.draw.world, middle) };
   });
-  return divide(placed, limit).map((subset) =>
-    subset.map(({ part }) => part).sort((a, b) => a.draw.index - b.draw.index),
+  return bisect(placed, limit).map((near) =>
+    sortBy(
+      near.map(({ part }) => part),
+      ({ draw }) => draw.index,
+    ),
   );
 }

@@ -1,14 +1,18 @@
 import { readFloats } from '../../gltf/accessors';
 import { determinant, IDENTITY, invert, keepsAngles, multiply, nearlyEqual, type Matrix } from '../../gltf/matrices';
 import type { Model } from '../../gltf/model';
-import { cached } from '../../util/collections';
 import type { Survey } from '../../scene/survey';
-import type { Binding, Joint, Part, Rig } from './types';
+import { cached, sortBy, varies } from '../../util/collections';
+import { isOnOneNode, isSkinned, type PartSet } from '../constraints/dividers';
+import type { Part } from '../constraints/parts';
+import type { Binding, Joint, MergedSkin } from './types';
 
 /** Byte-sized joint indices, and what the most limited engines allow. */
 export const MOST_JOINTS = 256;
 /** Inverse bind matrices that went through 32-bit products agree about this well. */
 const SAME_BIND = 2e-5;
+/** Scale this even turns normals by far less than a degree. */
+const EVEN_SCALE = 1e-3;
 
 export function jointsOf(model: Model, skin: number): Joint[] {
   const { joints, inverseBindMatrices } = model.json.skins[skin];
@@ -21,13 +25,13 @@ export function jointsOf(model: Model, skin: number): Joint[] {
 
 /** Only these may be baked into skinned vertices: a shader turns normals with the plain matrix. */
 const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
-  !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, 1e-3);
+  !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, EVEN_SCALE);
 
 /**
- * Gathers members into one skin. Skins often differ by one transform of the whole mesh, which is baked into its
+ * Gathers parts into one skin. Skins often differ by one transform of the whole mesh, which is baked into its
  * vertices. Where a joint still needs a second inverse bind matrix, it is listed twice.
  */
-export class RigBuilder implements Rig {
+class SkinBuilder implements MergedSkin {
   readonly joints: Joint[] = [];
   readonly bindings = new Map<Part, Binding>();
   private readonly places = new Map<number, number[]>();
@@ -77,7 +81,7 @@ export class RigBuilder implements Rig {
     return this.joints.push(joint) - 1;
   }
 
-  /** Adds a member, unless its joints would take the skin past its limit. */
+  /** Adds a part, unless its joints would take the skin past its limit. */
   tryAdd(part: Part): boolean {
     const { draw, frame, matrix } = part;
     const skin = draw.skin === undefined ? undefined : cached(this.skins, draw.skin, () => this.enterSkin(draw.skin!));
@@ -99,19 +103,25 @@ export class RigBuilder implements Rig {
   }
 }
 
-/** Whether members can be one draw only as a skinned mesh. */
-export function needsRig(parts: Part[]): boolean {
-  return parts.some(({ draw, frame }) => draw.skin !== undefined || frame !== parts[0].frame);
+function needsSkin(parts: readonly Part[]): boolean {
+  return !isOnOneNode(parts) && (parts.some(isSkinned) || varies(parts, ({ frame }) => frame));
 }
 
-/** One rig for as many of the members as the joint limit allows, then another. */
-export function buildRigs(survey: Survey, parts: Part[]): Rig[] {
-  const rigs: RigBuilder[] = [];
-  // Skinned members set the bind pose, and rigid ones follow it.
-  for (const part of parts.toSorted((a, b) => Number(a.draw.skin === undefined) - Number(b.draw.skin === undefined))) {
-    if (rigs.slice(-4).some((rig) => rig.tryAdd(part))) continue;
-    rigs.push(new RigBuilder(survey));
-    rigs.at(-1)!.tryAdd(part);
+/** A part is offered to this many of the latest skins, which keeps the work linear. */
+const OPEN_SKINS = 4;
+
+/** Gives parts that can be one draw only as a skinned mesh their skin, and starts another at the joint limit. */
+export function splitByJoints(survey: Survey, parts: readonly Part[]): (PartSet & { skin?: MergedSkin })[] {
+  if (!needsSkin(parts)) return [{ parts }];
+  const skins: SkinBuilder[] = [];
+  // Skinned parts set the bind pose, and rigid ones follow it.
+  for (const part of sortBy(parts, (candidate) => Number(!isSkinned(candidate)))) {
+    if (skins.slice(-OPEN_SKINS).some((skin) => skin.tryAdd(part))) continue;
+    skins.push(new SkinBuilder(survey));
+    skins.at(-1)!.tryAdd(part);
   }
-  return rigs;
+  return skins.map(({ joints, bindings }) => {
+    const own = [...bindings.keys()];
+    return { parts: own, skin: needsSkin(own) ? { joints, bindings } : undefined };
+  });
 }

@@ -1,110 +1,122 @@
-import type { Draw } from '../../scene/draws';
-import type { Memory, Reason } from '../../report/summary';
+import type { UvRemap } from '../../atlas/layout/remap';
+import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
 import type { Format } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import type { Matrix } from '../../gltf/matrices';
-import type { Atlas } from '../../atlas/layout/types';
-import type { ResolvedMaterial } from '../../scene/materials';
+import type { Primitive } from '../../gltf/model';
+import type { Reason } from '../../report/summary';
+import type { Draw } from '../../scene/draws';
+import type { Memory } from '../../util/memory';
+import type { PartSet } from '../constraints/dividers';
+import type { Part } from '../constraints/parts';
 
-/** A draw that Combine is free to change. */
-export interface Part {
-  draw: Draw;
-  /** Its data, cut at texture borders where the plan says so. */
-  geometry: Geometry;
-  /** It has no normals, and gets a vertex with a flat normal for each corner. */
-  unwelds?: boolean;
-  material: ResolvedMaterial;
-  /** A colour factor that was taken out of `look`, to go into vertex colours. */
-  tint?: number[];
-  /** The node that it is baked relative to, and its transform from there. */
-  frame: number;
-  matrix: Matrix;
-  /** The nearest node that may hide it. */
-  scope: number;
-  /** Members with different places cannot be one draw. */
-  place: string | number;
-  /** Why its place is not the model's still part. */
-  reason?: Reason;
-  /** Why a trial grouping left it apart, so that no atlas was planned to join it to the rest. */
-  triedApart?: Reason;
-}
-
-/** Members that can be one draw so far. Each step of the plan divides groups further. */
-export interface Group {
-  parts: Part[];
-  reason?: Reason;
+/** How one part's vertices enter a merged skin. */
+export interface Binding {
+  readonly matrix: Matrix;
+  /** The new index of each of its skin's joints or, for a rigid part, the one joint that carries it. */
+  readonly joints: number[] | number;
 }
 
 export interface Joint {
-  node: number;
-  inverseBind: Matrix;
+  readonly node: number;
+  readonly inverseBind: Matrix;
 }
 
-/** How one member's vertices enter a merged skin. */
-export interface Binding {
-  matrix: Matrix;
-  /** The new index of each of its skin's joints or, for a rigid part, the one joint that carries it. */
-  joints: number[] | number;
+export interface MergedSkin {
+  readonly joints: readonly Joint[];
+  readonly bindings: ReadonlyMap<Part, Binding>;
 }
 
-export interface Rig {
-  joints: Joint[];
-  bindings: Map<Part, Binding>;
-}
-
-/** One blend shape of a batch. */
 export interface MorphTarget {
-  name: string | undefined;
-  weight: number;
+  readonly name: string | undefined;
+  readonly weight: number;
   /** The target that supplies it on each node. */
-  sources: Map<number, number>;
+  readonly sources: ReadonlyMap<number, number>;
 }
 
-export interface Layout {
-  attributes: Record<string, Format>;
+export interface VertexLayout {
+  readonly attributes: Record<string, Format>;
   /** The attributes of each morph target. */
-  targets: Record<string, Format>;
+  readonly targets: Record<string, Format>;
   /** Positions and their deltas are scaled to the range of normalized integers; the node or the skin scales them back. */
-  rescalesPositions: boolean;
+  readonly rescalesPositions: boolean;
+}
+
+/** What a batch is made of. */
+export interface BatchContents extends PartSet {
+  /** All its parts are on one node, where it stays, with that node's skin and morph weights. */
+  readonly inPlace: boolean;
+  readonly atlas?: AtlasDesign;
+  readonly skin?: MergedSkin;
+  readonly morphTargets: readonly MorphTarget[];
+  /** Some parts are single-sided, so the double-sided ones get back faces of their own. */
+  readonly addsBackFaces: boolean;
+  /** Some parts have normals, so the others get a vertex with a flat normal for each corner. */
+  readonly addsNormals: boolean;
+  /** The parts' tints go into vertex colours. */
+  readonly addsTints: boolean;
+}
+
+/** A batch, as far as its price depends on it. */
+export interface BatchDraft extends BatchContents {
+  readonly layout: VertexLayout;
+  readonly vertices: number;
+  readonly corners: number;
 }
 
 /** One draw of the result that Combine builds. */
-export interface Batch extends Group {
-  /** All its members are on one node, where it stays, with that node's skin and morph weights. */
-  inPlace: boolean;
-  atlas?: Atlas;
-  rig?: Rig;
-  morphTargets: MorphTarget[];
-  /** Some members are single-sided, so the double-sided ones get back faces of their own. */
-  addsBackFaces: boolean;
-  layout: Layout;
-  vertices: number;
-  corners: number;
+export interface Batch extends BatchDraft {
+  /** Its node's name. */
+  readonly name: string;
+  readonly reason?: Reason;
+  readonly atlas?: Atlas;
+  /** For each layer of the atlas, where each part samples it. */
+  readonly uvRemaps: readonly ReadonlyMap<Part, UvRemap>[];
+  /** An offset that its node takes, since 32-bit positions would round it. */
+  readonly origin?: number[];
+  /** Its second UV set is laid out anew, so that no two nodes cover the same spot. */
+  readonly repacksSecondUv: boolean;
 }
 
 /** Uses of one mesh that become GPU instances. The first stands for all in the batches. */
 export interface InstanceSet {
-  nodes: number[];
-  frame: number;
-  matrices: Matrix[];
-  mirrored: boolean;
+  readonly nodes: readonly number[];
+  readonly frame: number;
+  readonly matrices: readonly Matrix[];
+  readonly mirrored: boolean;
 }
 
 export type Codec = 'none' | 'draco' | 'meshopt';
 
+/** How the primitives that are in no batch are stored, where --compression names a codec. */
+export interface Recoding {
+  /** For meshopt and for plain glTF, each accessor is stored once, in this format. */
+  readonly formats: ReadonlyMap<number, Format>;
+  /** Draco stores whole primitives. Those with the same data have the same object here. */
+  readonly dracoGeometry: ReadonlyMap<Primitive, Geometry>;
+}
+
+export interface UntouchedDraw {
+  readonly draw: Draw;
+  readonly reason?: Reason;
+}
+
+/** All that Combine will do. The writer carries it out, and the report describes it. */
 export interface Plan {
-  batches: Batch[];
-  /** Draws that pass through as they are. */
-  untouched: { draw: Draw; reason?: Reason }[];
+  readonly batches: readonly Batch[];
+  readonly untouched: readonly UntouchedDraw[];
   /** Primitives that draw nothing. */
-  empty: Draw[];
-  instanceSets: InstanceSet[];
-  atlases: Atlas[];
-  codec: Codec;
+  readonly empty: readonly Draw[];
+  readonly instanceSets: readonly InstanceSet[];
+  readonly atlases: readonly Atlas[];
+  readonly codec: Codec;
+  readonly recoding?: Recoding;
+  /** Every image becomes PNG or JPEG. */
+  readonly convertsImages: boolean;
   /** Indices that unknown extensions may hold. */
-  fixed: number[];
+  readonly fixed: number[];
   /** The node whose name and pivot the model keeps. */
-  root: number;
-  before: Memory;
-  after: Memory;
+  readonly root: number;
+  readonly after: Memory;
+  readonly trianglesAfter: number;
 }

@@ -1,20 +1,19 @@
-import { CLAMP, setValueAt } from '../../gltf/materials';
-import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
-import type { ResolvedMaterial } from '../../scene/materials';
-import { texturesIn, type Atlas, type Layer, type Page } from '../../atlas/layout/types';
 import { factorsOf } from '../../atlas/layout/factors';
+import type { Atlas, Layer, Page } from '../../atlas/layout/types';
+import { CLAMP, LINEAR, setValueAt } from '../../gltf/materials';
+import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
 import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, SLOTS, type Slot } from '../../gltf/slots';
+import type { ResolvedMaterial } from '../../scene/materials';
+import { texturesIn } from '../../scene/slot-values';
 
 /** The texture of each page. */
 export type PageTextures = Map<Page, number>;
 
 /** The sampler that a page's sources had, but clamped where tiles carry their own wrapping. */
-export function samplerOf(json: Gltf, layer: Layer, page: Page): JsonObject {
-  const texture = layer.contents.flatMap(({ values }) => texturesIn(values, page.slots))[0];
-  const { magFilter, minFilter } = texture
-    ? (json.samplers[json.textures[texture.info.index].sampler ?? -1] ?? {})
-    : { magFilter: 9729, minFilter: 9729 };
-  const [wrapS, wrapT] = layer.inlaidWrap ?? [CLAMP, CLAMP];
+export function samplerOf({ tileSets, inlay }: Layer, page: Page): JsonObject {
+  const [texture] = tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, page.slots) : []));
+  const { magFilter, minFilter } = texture ?? { magFilter: LINEAR, minFilter: LINEAR };
+  const [wrapS, wrapT] = inlay?.wrap ?? [CLAMP, CLAMP];
   return { magFilter, minFilter, wrapS, wrapT };
 }
 
@@ -51,7 +50,7 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
       continue;
     }
     const layer = atlas.layers.find(({ slots }) => slots.includes(slot))!;
-    const { factor, strength } = factorsOf(atlas, slot);
+    const { factor, strength } = factorsOf(layer, slot);
     writeFactors(json, material, slot, factor);
     const info: JsonObject = {
       index: textures.get(layer.pages.find(({ slots }) => slots.includes(slot))!),
@@ -63,7 +62,7 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
   if (state.alphaMode !== 'OPAQUE') material.alphaMode = state.alphaMode;
   if (state.alphaMode === 'MASK') material.alphaCutoff = atlas.cutoff;
   if (state.doubleSided) material.doubleSided = true;
-  const source = json.materials[atlas.materials[0].index ?? -1] ?? {};
+  const source = json.materials[atlas.sources[0].material.index ?? -1] ?? {};
   if (hasExtras(source)) material.extras = source.extras;
   return material;
 }

@@ -1,11 +1,18 @@
-import { asFloats, boundsOf, floatStream, newStream, type Format, type Stream } from '../../gltf/accessors';
+import type { UvRemap } from '../../atlas/layout/remap';
+import {
+  asFloats,
+  boundsOf,
+  floatStream,
+  MOST_SHORT_INDEXED,
+  newStream,
+  type Format,
+  type Stream,
+} from '../../gltf/accessors';
 import { mapValues, type Attributes, type Geometry } from '../../gltf/geometry';
 import { compose, IDENTITY, multiply, type Matrix } from '../../gltf/matrices';
-import type { Layer } from '../../atlas/layout/types';
-import { remapUv, swatchUv } from '../../atlas/uv/remap';
 import { max } from '../../util/collections';
-import { MOST_SHORT_INDEXED } from '../plan/layout';
-import type { Batch } from '../plan/types';
+import type { Part } from '../constraints/parts';
+import type { Batch, MorphTarget } from '../plan/types';
 import { bakeInfluences } from './influences';
 import {
   copyElements,
@@ -17,7 +24,7 @@ import {
   transformPositions,
 } from './kernels';
 import { separateCharts } from './lightmap';
-import { farOrigin, listPieces, type Piece } from './pieces';
+import { listPieces, type Piece } from './pieces';
 
 type Baked = Record<string, Float32Array>;
 
@@ -45,36 +52,59 @@ function bakeColours(
   { part: { material, tint }, geometry, firstVertex }: Piece,
   colours: Float32Array,
   size: number,
-  isMasked: boolean,
+  { isMasked, addsTints }: { isMasked: boolean; addsTints: boolean },
 ): void {
   const out = colours.subarray(size * firstVertex, size * (firstVertex + geometry.count)).fill(1);
   if (geometry.attributes.COLOR_0) copyElements(asFloats(geometry.attributes.COLOR_0), out, 0, size);
-  if (tint) for (let at = 0; at < out.length; at += size) for (let c = 0; c < 3; c++) out[at + c] *= tint[c];
+  if (addsTints && tint)
+    for (let at = 0; at < out.length; at += size) for (let c = 0; c < 3; c++) out[at + c] *= tint[c];
   // An opaque part ignored its alpha, which a masked material would not.
   if (size === 4 && isMasked && material.alphaMode === 'OPAQUE') for (let at = 3; at < out.length; at += 4) out[at] = 1;
 }
 
+function remapUvs(remap: UvRemap, out: Float32Array): void {
+  if ('swatch' in remap) {
+    for (let at = 0; at < out.length; at += 2) {
+      out[at] = remap.swatch[0];
+      out[at + 1] = remap.swatch[1];
+    }
+    return;
+  }
+  const {
+    islands: { ofVertex, uv },
+    regionOf,
+    scale: [across, down],
+    offsets,
+  } = remap;
+  const { array, stride } = uv;
+  for (let i = 0, from = uv.offset; i < ofVertex.length; i++, from += stride) {
+    const region = 2 * regionOf[ofVertex[i]];
+    out[2 * i] = array[from] * across + offsets[region];
+    out[2 * i + 1] = array[from + 1] * down + offsets[region + 1];
+  }
+}
+
 /** Remapping is worked out for the welded vertices, so an unwelded piece takes its UVs from those. */
-function bakeAtlasUv({ part, geometry, firstVertex }: Piece, layer: Layer, out: Float32Array): void {
-  if (geometry === part.geometry) return remapUv(geometry, part.material, layer, out, firstVertex);
+function bakeAtlasUv({ part, geometry, firstVertex }: Piece, remap: UvRemap, uvs: Float32Array): void {
+  const out = uvs.subarray(2 * firstVertex, 2 * (firstVertex + geometry.count));
+  if (geometry === part.geometry) return remapUvs(remap, out);
   const welded = new Float32Array(2 * part.geometry.count);
-  remapUv(part.geometry, part.material, layer, welded, 0);
-  part.geometry.indices.forEach((vertex, corner) =>
-    out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * (firstVertex + corner)),
-  );
+  remapUvs(remap, welded);
+  part.geometry.indices.forEach((vertex, corner) => out.set(welded.subarray(2 * vertex, 2 * vertex + 2), 2 * corner));
 }
 
 /** On a palette, all of a piece's vertices have one pair of 16-bit coordinates, which fills like a single number. */
-function bakePaletteUv(layer: Layer, format: Format, { vertices }: Batch, pieces: Piece[]): Stream {
+function bakePaletteUv(
+  remaps: ReadonlyMap<Part, UvRemap>,
+  format: Format,
+  { vertices }: Batch,
+  pieces: Piece[],
+): Stream {
   const stream = newStream(format, vertices);
   const pairs = new Uint32Array(stream.array.buffer);
   for (const { part, geometry, firstVertex } of pieces) {
-    const uv = swatchUv(part.material, layer);
-    pairs.fill(
-      Math.round(uv[0] * 65535) + 65536 * Math.round(uv[1] * 65535),
-      firstVertex,
-      firstVertex + geometry.count,
-    );
+    const [u, v] = (remaps.get(part) as { swatch: number[] }).swatch;
+    pairs.fill(Math.round(u * 65535) + 65536 * Math.round(v * 65535), firstVertex, firstVertex + geometry.count);
   }
   return stream;
 }
@@ -82,8 +112,8 @@ function bakePaletteUv(layer: Layer, format: Format, { vertices }: Batch, pieces
 /** The function that writes one piece's share of an attribute. */
 function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (piece: Piece) => void {
   const out = baked[name];
-  const layer = batch.atlas?.layers.find(({ texCoord }) => name === `TEXCOORD_${texCoord}`);
-  if (layer) return (piece) => bakeAtlasUv(piece, layer, out);
+  const remaps = batch.uvRemaps.find((_, layer) => name === `TEXCOORD_${batch.atlas!.layers[layer].texCoord}`);
+  if (remaps) return (piece) => bakeAtlasUv(piece, remaps.get(piece.part)!, out);
   if (name === 'POSITION')
     return ({ geometry, matrix, firstVertex }) =>
       transformPositions(asFloats(geometry.attributes.POSITION), matrix, 1, out, 3 * firstVertex);
@@ -96,11 +126,11 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
     return ({ geometry: { attributes }, firstVertex }) =>
       attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
   const isMasked = batch.parts.some(({ material }) => material.alphaMode === 'MASK');
-  return (piece) => bakeColours(piece, out, size, isMasked);
+  return (piece) => bakeColours(piece, out, size, { isMasked, addsTints: batch.addsTints });
 }
 
 function bakeTarget(
-  sources: Map<number, number>,
+  sources: MorphTarget['sources'],
   name: string,
   format: Format,
   { vertices }: Batch,
@@ -153,15 +183,14 @@ export interface BakedBatch {
 }
 
 /** Carries out one batch: every array is sized by the plan, and allocated once. */
-export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
-  const { layout, vertices, corners, morphTargets } = batch;
-  const origin = farOrigin(batch);
-  const pieces = listPieces(batch, origin);
+export function bakeBatch(batch: Batch): BakedBatch {
+  const { layout, vertices, corners, morphTargets, origin } = batch;
+  const pieces = listPieces(batch);
   const stored = bakeInfluences(batch, pieces);
-  for (const layer of batch.atlas?.layers ?? []) {
+  for (const [i, layer] of (batch.atlas?.layers ?? []).entries()) {
     const name = `TEXCOORD_${layer.texCoord}`;
-    const isPalette = layout.attributes[name].normalized && layer.contents.every(({ source }) => !source);
-    if (isPalette) stored[name] = bakePaletteUv(layer, layout.attributes[name], batch, pieces);
+    const isPalette = layout.attributes[name].normalized && layer.tileSets.every(({ used }) => !used);
+    if (isPalette) stored[name] = bakePaletteUv(batch.uvRemaps[i], layout.attributes[name], batch, pieces);
   }
   const baked: Baked = {};
   // Invented tangents are made from the baked normals.
@@ -172,8 +201,7 @@ export function bakeBatch(batch: Batch, samplesSecondSet: boolean): BakedBatch {
     baked[name] = new Float32Array(vertices * layout.attributes[name].size);
     pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
   }
-  if (baked.TEXCOORD_1 && !samplesSecondSet && !batch.inPlace && batch.parts[0].draw.topology === 'triangles')
-    separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
+  if (batch.repacksSecondUv) separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
   const targets = morphTargets.map(({ sources }) =>
     mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
   );

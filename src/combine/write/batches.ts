@@ -1,14 +1,13 @@
-import { weightTracksByNode, type Draw } from '../../scene/draws';
 import { addNode } from '../../gltf/hierarchy';
 import { hasExtras, VARIANTS, type Gltf, type Mesh, type Primitive } from '../../gltf/model';
 import { visitReferences } from '../../gltf/references';
+import { weightTracksByNode, type Draw } from '../../scene/draws';
+import type { Survey } from '../../scene/survey';
 import { cached, groupBy } from '../../util/collections';
-import { meshExtras } from '../plan/group';
+import { meshExtras } from '../constraints/dividers';
 import { bakedMatrix } from '../plan/layout';
 import { sharingKey } from '../plan/memory';
-import { nameBatches } from '../summary';
-import type { Batch, Plan } from '../plan/types';
-import type { Survey } from '../../scene/survey';
+import type { Batch, BatchDraft, Plan } from '../plan/types';
 import { bakeBatch, type BakedBatch } from './bake';
 import type { MaterialStore } from './materials';
 import { addInstances, hostOf, removeEmptied, SkinStore } from './nodes';
@@ -26,7 +25,7 @@ function buildPrimitive(
   { geometry: store, materials }: Stores,
 ): Omit<BakedBatch, 'geometry'> & { primitive: Primitive } {
   const material = materials.materialOf(batch);
-  const { geometry, dequantize } = bakeBatch(batch, materials.samplesSecondSet(batch, material));
+  const { geometry, dequantize } = bakeBatch(batch);
   const [{ draw, material: resolved }] = batch.parts;
   const primitive = store.add(geometry, {
     topology: draw.topology,
@@ -99,19 +98,18 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
 /** Carries out the plan's geometry on the model's JSON. Returns the nodes that left the hierarchy. */
 export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Stores): Set<number> {
   const { json } = model;
-  const names = nameBatches(json, plan.batches);
   const skins = new SkinStore(model, scene);
   const weightTracks = weightTracksByNode(scene);
   const replacements = new Map<Draw, Primitive | undefined>(plan.empty.map((draw) => [draw, undefined]));
-  const built = new Map<string | Batch, ReturnType<typeof buildPrimitive>>();
+  const built = new Map<string | BatchDraft, ReturnType<typeof buildPrimitive>>();
   for (const batch of plan.batches) {
     const { primitive, dequantize } = cached(built, sharingKey(batch), () => buildPrimitive(batch, stores));
     batch.parts.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
     if (batch.inPlace) continue;
-    const name = names.get(batch)!;
+    const { name } = batch;
     const [parent, transform] = hostOf(scene, batch, dequantize);
     const mesh = json.meshes.push(mergedMesh(json, batch, name, primitive)) - 1;
-    const node = addNode(json, { name, mesh, skin: batch.rig && skins.add(batch, dequantize), ...transform }, parent);
+    const node = addNode(json, { name, mesh, skin: batch.skin && skins.add(batch, dequantize), ...transform }, parent);
     addWeightTracks(model, node, batch.morphTargets, weightTracks);
   }
   const emptied = replaceMeshes(json, scene.draws, replacements);

@@ -65,7 +65,7 @@ function normalize({ joints, weights, width }: Rows, unit: number): void {
   }
 }
 
-export function bakeInfluences({ layout, rig, vertices }: Batch, pieces: Piece[]): Attributes {
+export function bakeInfluences({ layout, skin, vertices }: Batch, pieces: Piece[]): Attributes {
   let sets = 0;
   while (layout.attributes[`JOINTS_${sets}`] && layout.attributes[`WEIGHTS_${sets}`]) sets++;
   if (!sets) return {};
@@ -76,7 +76,7 @@ export function bakeInfluences({ layout, rig, vertices }: Batch, pieces: Piece[]
     geometry: { attributes, count },
     firstVertex,
   } of pieces) {
-    const map = rig?.bindings.get(part)!.joints;
+    const map = skin?.bindings.get(part)!.joints;
     if (typeof map === 'number')
       for (let vertex = firstVertex; vertex < firstVertex + count; vertex++) rows.joints[vertex * width] = map;
     for (

@@ -1,16 +1,15 @@
-import { FORMAT_EXTENSIONS } from '../../gltf/images';
-import { setValueAt, texCoordOf, texturesOf } from '../../gltf/materials';
-import { declareExtension, VARIANTS, type Gltf, type Material } from '../../gltf/model';
 import type { Atlas, Layer, Page } from '../../atlas/layout/types';
-import { atlasMaterial, samplerOf, type MaterialState, type PageTextures } from './atlas-material';
-import { BASE_COLOR, CLEARCOAT_NORMAL } from '../../gltf/slots';
-import { cached, unique } from '../../util/collections';
+import { FORMAT_EXTENSIONS } from '../../gltf/images';
+import { declareExtension, type Gltf, type Material } from '../../gltf/model';
+import { CLEARCOAT_NORMAL } from '../../gltf/slots';
+import { withoutTint } from '../../scene/likeness';
 import type { ResolvedMaterial } from '../../scene/materials';
+import { cached, unique } from '../../util/collections';
 import type { Batch } from '../plan/types';
+import { atlasMaterial, samplerOf, type MaterialState, type PageTextures } from './atlas-material';
 
 /** A page and the texture that shows it. The image gets its bytes once the page is encoded. */
 export interface PageEntry {
-  atlas: Atlas;
   layer: Layer;
   page: Page;
   image: Gltf['images'][number];
@@ -38,20 +37,20 @@ export class MaterialStore {
 
   constructor(
     private readonly json: Gltf,
-    atlases: Atlas[],
+    atlases: readonly Atlas[],
   ) {
     for (const atlas of atlases)
-      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(atlas, layer, page);
+      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(layer, page);
   }
 
-  private addPage(atlas: Atlas, layer: Layer, page: Page): void {
+  private addPage(layer: Layer, page: Page): void {
     const { json } = this;
-    const sampler = samplerOf(json, layer, page);
+    const sampler = samplerOf(layer, page);
     const texture = { sampler: cached(this.samplers, JSON.stringify(sampler), () => json.samplers.push(sampler) - 1) };
     const image = {};
     pointTextureAt(json, texture, json.images.push(image) - 1, page.format);
     this.textures.set(page, json.textures.push(texture) - 1);
-    this.pages.push({ atlas, layer, page, image });
+    this.pages.push({ layer, page, image });
   }
 
   private once(owner: Atlas | ResolvedMaterial, key: string, make: () => Material): number {
@@ -62,7 +61,7 @@ export class MaterialStore {
     );
   }
 
-  materialOf({ atlas, parts }: Batch): number | undefined {
+  materialOf({ atlas, parts, addsTints }: Batch): number | undefined {
     const materials = unique(parts.map(({ material }) => material));
     if (atlas) {
       const state: MaterialState = {
@@ -78,25 +77,8 @@ export class MaterialStore {
         ...atlasMaterial(this.json, atlas, state, this.textures),
       }));
     }
-    const [material] = materials;
-    if (!parts[0].tint) return parts[0].draw.primitive.material;
-    return this.once(material, 'untinted', () => {
-      const untinted = structuredClone(this.json.materials[material.index!]);
-      setValueAt(untinted, BASE_COLOR.factors[0].path, [
-        1,
-        1,
-        1,
-        untinted.pbrMetallicRoughness?.baseColorFactor?.[3] ?? 1,
-      ]);
-      return untinted;
-    });
-  }
-
-  /** Whether the batch's second UV set has a meaning other than a lightmap's. */
-  samplesSecondSet({ parts }: Batch, material: number | undefined): boolean {
-    const sampled = texturesOf(this.json.materials[material ?? -1]).some(
-      ({ info }) => texCoordOf(info) === 1 || info.texCoord === 1,
-    );
-    return sampled || !!parts[0].draw.primitive.extensions?.[VARIANTS] || parts[0].material.fixed?.code === 'extension';
+    const [{ material, draw }] = parts;
+    if (!addsTints) return draw.primitive.material;
+    return this.once(material, 'untinted', () => structuredClone(withoutTint(this.json.materials[material.index!])));
   }
 }

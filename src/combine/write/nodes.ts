@@ -1,10 +1,10 @@
 import { quat } from 'gl-matrix';
-import type { Scene } from '../../scene/draws';
 import { addAccessor, floatStream } from '../../gltf/accessors';
 import { addNode, NO_NODE, sceneRoots } from '../../gltf/hierarchy';
 import { compose, determinant, IDENTITY, multiply, scalesOf, type Matrix } from '../../gltf/matrices';
 import { declareExtension, hasExtras, INSTANCING, labelOf, type Gltf, type Model, type Node } from '../../gltf/model';
 import { visitReferences } from '../../gltf/references';
+import type { Scene } from '../../scene/draws';
 import { unique } from '../../util/collections';
 import type { Batch, InstanceSet, Plan } from '../plan/types';
 
@@ -38,18 +38,18 @@ export class SkinStore {
     private readonly scene: Scene,
   ) {}
 
-  add({ rig, parts }: Batch, dequantize: Matrix = IDENTITY): number {
+  add({ skin, parts }: Batch, dequantize: Matrix = IDENTITY): number {
     const { json } = this.model;
     const seen = new Set<number>();
     // A skin may list a node once, so a second inverse bind matrix goes on a child that sits exactly on it.
-    const joints = rig!.joints.map(({ node }, place) =>
+    const joints = skin!.joints.map(({ node }, place) =>
       seen.has(node)
         ? addNode(json, { name: `${labelOf(json.nodes[node], 'joint', node)}_bind${place}` }, node)
         : (seen.add(node), node),
     );
     uniteRoots(json, this.scene.parents, [...seen], this.tops);
     const matrices = Float32Array.from(
-      rig!.joints.flatMap(({ inverseBind }) => {
+      skin!.joints.flatMap(({ inverseBind }) => {
         const matrix = multiply(inverseBind, dequantize);
         return [
           ...matrix.slice(0, 3),
@@ -81,11 +81,11 @@ export class SkinStore {
 /** Where a merged mesh's node goes, and its transform there. */
 export function hostOf(
   { parents, world }: Scene,
-  { rig, parts }: Batch,
+  { skin, parts }: Batch,
   dequantize: Matrix | undefined,
 ): [parent: number, transform: Node] {
   const [{ draw, frame, scope }] = parts;
-  if (!rig) return [frame, dequantize ? { translation: dequantize.slice(12, 15), scale: scalesOf(dequantize) } : {}];
+  if (!skin) return [frame, dequantize ? { translation: dequantize.slice(12, 15), scale: scalesOf(dequantize) } : {}];
   const parent = draw.skin === undefined ? scope : parents[draw.node];
   // A skinned mesh ignores its node's transform, but renderers still take the winding from it.
   const wasMirrored = draw.skin !== undefined && draw.mirrored;

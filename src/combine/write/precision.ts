@@ -1,9 +1,9 @@
 import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
-import { texturesOf } from '../../gltf/materials';
+import { NEAREST, texturesOf } from '../../gltf/materials';
 import { scalesOf, type Matrix } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
 import { clamp, max, min } from '../../util/collections';
-import { NEAREST } from '../../scene/materials';
+import { FEWEST_STEPS } from '../plan/layout';
 
 const extentOf = (stream: Stream): number => {
   const { min: low, max: high } = boundsOf(stream);
@@ -25,9 +25,6 @@ function sourceGrid(positions: Stream): { step: number; extent: number } {
   }
   return { step: clamp(gap, extent / 2 ** 15, extent / 2 ** 11), extent };
 }
-
-/** A part keeps at least this many steps along its longest side, however large the others are. */
-const FEWEST_STEPS = 256;
 
 /**
  * The grid on which merged positions lose nothing that shows. Merging widens the range, so it is taken

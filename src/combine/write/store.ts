@@ -1,15 +1,17 @@
 import {
   boundsOf,
   bytesOf,
+  bytesOfFormat,
   describeStream,
   FLOAT,
   floatStream,
-  bytesOfFormat,
+  indexType,
+  isCoreFormat,
   newStream,
   packed,
   restride,
   UNSIGNED_INT,
-  UNSIGNED_SHORT,
+  type NumberArray,
   type Stream,
 } from '../../gltf/accessors';
 import { dracoEncoder, type EncodeDraco } from '../../gltf/draco';
@@ -26,13 +28,20 @@ import {
   type Model,
   type Primitive,
 } from '../../gltf/model';
-import { isCoreFormat, MOST_SHORT_INDEXED } from '../plan/layout';
 import type { Codec } from '../plan/types';
 import { attributeStep, bitsFor, snap, uvStep, type Steps } from './precision';
 
 const ARRAY_BUFFER = 34962;
 const ELEMENT_ARRAY_BUFFER = 34963;
 const MODES = { points: 0, lines: 1, triangles: undefined } as const;
+
+/** Draco's own default, which keeps a normal within a fifth of a degree. */
+const DRACO_NORMAL_BITS = 10;
+
+function asIndices(indices: ArrayLike<number>, componentType: number): Uint16Array | Uint32Array {
+  const Type = componentType === UNSIGNED_INT ? Uint32Array : Uint16Array;
+  return indices instanceof Type ? indices : new Type(indices);
+}
 
 export interface StoreRequest {
   topology: keyof typeof MODES;
@@ -45,6 +54,9 @@ export interface StoreRequest {
 
 /** Writes geometry into a model as accessors, in one codec. */
 export class GeometryStore {
+  /** Whether Draco has left other vertices or triangles than it was given. */
+  wasWelded = false;
+
   private constructor(
     private readonly model: Model,
     private readonly encodeDraco?: EncodeDraco,
@@ -72,106 +84,101 @@ export class GeometryStore {
     return { ...describeStream(stream), min, max };
   }
 
-  private addVertices(name: string, stream: Stream): number {
+  private denseAccessor(name: string, stream: Stream): Accessor {
     // Each element of a vertex attribute must begin on a 4-byte boundary.
     const byteStride = (bytesOfFormat(stream) + 3) & ~3;
     const stride = byteStride / stream.array.BYTES_PER_ELEMENT;
     const bytes = bytesOf(stride === stream.size ? packed(stream) : restride(stream, stride).array);
     const bufferView = addView(this.model, bytes, { byteStride, target: ARRAY_BUFFER });
     this.compressView?.(this.model.json.bufferViews[bufferView], bytes, byteStride, 'ATTRIBUTES');
-    return this.addAccessor({ ...this.describe(name, stream), bufferView });
+    return { ...this.describe(name, stream), bufferView };
   }
 
-  /** Most vertices of a merged mesh do not move in a given blend shape, so only those that do are stored. */
-  private addDeltas(name: string, stream: Stream): number {
+  /** Most vertices of a merged mesh do not move in a given morph target, so only those that do are stored. */
+  private deltaAccessor(name: string, stream: Stream): Accessor {
     const { size, count } = stream;
     const array = packed(stream);
     const moved: number[] = [];
-    for (let at = 0; at < array.length; at++)
+    for (let at = 0; at < array.length; at++) {
       if (array[at] !== 0 && moved.at(-1) !== Math.floor(at / size)) moved.push(Math.floor(at / size));
-    if (this.compressView || moved.length > count / 2) return this.addVertices(name, stream);
+    }
+    if (this.compressView || moved.length > count / 2) return this.denseAccessor(name, stream);
     const accessor = this.describe(name, stream);
-    if (!moved.length) return this.addAccessor(accessor);
+    if (!moved.length) return accessor;
     const values = newStream(stream, moved.length).array;
     moved.forEach((vertex, i) => values.set(array.subarray(vertex * size, (vertex + 1) * size), i * size));
-    const isWide = count > MOST_SHORT_INDEXED;
-    const indices = {
-      bufferView: addView(this.model, bytesOf((isWide ? Uint32Array : Uint16Array).from(moved))),
-      componentType: isWide ? UNSIGNED_INT : UNSIGNED_SHORT,
-    };
-    return this.addAccessor({
-      ...accessor,
-      sparse: { count: moved.length, indices, values: { bufferView: addView(this.model, bytesOf(values)) } },
-    } as Accessor);
+    const componentType = indexType(count);
+    const indices = { bufferView: addView(this.model, bytesOf(asIndices(moved, componentType))), componentType };
+    const sparse = { count: moved.length, indices, values: { bufferView: addView(this.model, bytesOf(values)) } };
+    return { ...accessor, sparse } as Accessor;
   }
 
-  private describeIndices(corners: number, vertices: number): Accessor {
-    return {
-      componentType: vertices > MOST_SHORT_INDEXED ? UNSIGNED_INT : UNSIGNED_SHORT,
-      type: 'SCALAR',
-      count: corners,
-    };
+  /** Stores an attribute, and returns its accessor. Floats are rounded to `step`, which lets meshopt compress them. */
+  attributeAccessor(name: string, stream: Stream, step: number, isTarget: boolean): Accessor {
+    if (!isCoreFormat(name, stream, isTarget)) declareExtension(this.model.json, QUANTIZATION, true);
+    // Rounded weights would no longer sum to one.
+    const isRounded = step && stream.componentType === FLOAT && !name.startsWith('WEIGHTS');
+    const stored = isRounded ? floatStream(snap(packed(stream) as Float32Array, step), stream.size) : stream;
+    return isTarget ? this.deltaAccessor(name, stored) : this.denseAccessor(name, stored);
   }
 
-  private addIndices({ indices, count }: Geometry, { topology }: StoreRequest): number {
-    const Type = count > MOST_SHORT_INDEXED ? Uint32Array : Uint16Array;
-    const bytes = bytesOf(indices instanceof Type ? indices : Type.from(indices));
-    const bufferView = addView(this.model, bytes, { target: ELEMENT_ARRAY_BUFFER });
-    this.compressView?.(
-      this.model.json.bufferViews[bufferView],
-      bytes,
-      Type.BYTES_PER_ELEMENT,
-      topology === 'triangles' ? 'TRIANGLES' : 'INDICES',
+  indexAccessor(indices: NumberArray, componentType: number, isTriangleList: boolean): Accessor {
+    const stored = asIndices(indices, componentType);
+    const bufferView = addView(this.model, bytesOf(stored), { target: ELEMENT_ARRAY_BUFFER });
+    const mode = isTriangleList ? 'TRIANGLES' : 'INDICES';
+    this.compressView?.(this.model.json.bufferViews[bufferView], bytesOf(stored), stored.BYTES_PER_ELEMENT, mode);
+    return { componentType, type: 'SCALAR', count: indices.length, bufferView } as Accessor;
+  }
+
+  /** The grids that a codec may round to; undefined without one. */
+  stepsOf({ positionStep, material }: StoreRequest): Steps | undefined {
+    return (
+      (this.compressView || this.encodeDraco) && { position: positionStep(), uv: uvStep(this.model.json, material) }
     );
-    return this.addAccessor({ ...this.describeIndices(indices.length, count), bufferView });
-  }
-
-  private stepsOf({ positionStep, material }: StoreRequest): Steps {
-    return { position: positionStep(), uv: uvStep(this.model.json, material) };
   }
 
   private addDraco(geometry: Geometry, request: StoreRequest): Primitive | undefined {
-    const steps = this.stepsOf(request);
+    const steps = this.stepsOf(request)!;
     const bitsOf = (name: string, stream: Stream): number =>
-      name === 'NORMAL' ? 10 : bitsFor(stream, attributeStep(name, steps));
+      name === 'NORMAL' ? DRACO_NORMAL_BITS : bitsFor(stream, attributeStep(name, steps));
     const encoded = this.encodeDraco!(geometry, bitsOf, request.keepsOrder || geometry.targets.length > 0);
     // Draco refuses a mesh in which every triangle is degenerate.
     if (!encoded?.corners) return undefined;
     declareExtension(this.model.json, DRACO, true);
+    const isQuantized = Object.entries(geometry.attributes).some(
+      ([name, stream]) => !isCoreFormat(name, stream, false),
+    );
+    if (isQuantized) declareExtension(this.model.json, QUANTIZATION, true);
+    this.wasWelded ||= encoded.vertices !== geometry.count || encoded.corners !== geometry.indices.length;
     return {
       attributes: mapValues(geometry.attributes, (stream, name) =>
         this.addAccessor({ ...this.describe(name, stream), count: encoded.vertices }),
       ),
-      indices: this.addAccessor(this.describeIndices(encoded.corners, encoded.vertices)),
+      indices: this.addAccessor({
+        componentType: indexType(encoded.vertices),
+        type: 'SCALAR',
+        count: encoded.corners,
+      } as Accessor),
       extensions: { [DRACO]: { bufferView: addView(this.model, encoded.bytes), attributes: encoded.attributes } },
     };
   }
 
-  private rounded(attributes: Attributes, steps: Steps): Attributes {
-    return mapValues(attributes, (stream, name) => {
-      const step = stream.componentType === FLOAT && !name.startsWith('WEIGHTS') && attributeStep(name, steps);
-      return step ? floatStream(snap(packed(stream) as Float32Array, step), stream.size) : stream;
-    });
-  }
-
   add(geometry: Geometry, request: StoreRequest): Primitive {
-    const needsQuantization = (set: Attributes, index: number): boolean =>
-      Object.entries(set).some(([name, stream]) => !isCoreFormat(name, stream, index > 0));
-    if ([geometry.attributes, ...geometry.targets].some(needsQuantization))
-      declareExtension(this.model.json, QUANTIZATION, true);
+    const { topology } = request;
     const steps = this.compressView && this.stepsOf(request);
-    const [attributes, ...targets] = [geometry.attributes, ...geometry.targets].map((set) =>
-      steps ? this.rounded(set, steps) : set,
-    );
-    const compressed =
-      this.encodeDraco && request.topology === 'triangles' ? this.addDraco(geometry, request) : undefined;
+    const addAll = (set: Attributes, isTarget: boolean): Primitive['attributes'] =>
+      mapValues(set, (stream, name) =>
+        this.addAccessor(this.attributeAccessor(name, stream, steps ? attributeStep(name, steps) : 0, isTarget)),
+      );
+    const compressed = this.encodeDraco && topology === 'triangles' ? this.addDraco(geometry, request) : undefined;
     const primitive = compressed ?? {
-      attributes: mapValues(attributes, (stream, name) => this.addVertices(name, stream)),
-      indices: this.addIndices(geometry, request),
-      mode: MODES[request.topology],
+      attributes: addAll(geometry.attributes, false),
+      indices: this.addAccessor(
+        this.indexAccessor(geometry.indices, indexType(geometry.count), topology === 'triangles'),
+      ),
+      mode: MODES[topology],
     };
-    if (targets.length)
-      primitive.targets = targets.map((target) => mapValues(target, (stream, name) => this.addDeltas(name, stream)));
+    if (geometry.targets.length) primitive.targets = geometry.targets.map((target) => addAll(target, true));
     return primitive;
   }
 }

@@ -1,8 +1,7 @@
-import { topologyOf } from '../../scene/draws';
-import { asFloats } from '../../gltf/accessors';
+// Rewrites what Combine passes through, where --compression names a codec.
+import { asFloats, FLOAT, packed, readAccessor, type Stream } from '../../gltf/accessors';
 import { removeExtension } from '../../gltf/extensions';
-import { mapValues, readGeometry, type Attributes } from '../../gltf/geometry';
-import { FORMAT_EXTENSIONS, imageHeader, imagesOfTexture } from '../../gltf/images';
+import { FORMAT_EXTENSIONS, imageBytes, imageHeader, imagesOfTexture } from '../../gltf/images';
 import { IDENTITY } from '../../gltf/matrices';
 import {
   addBuffer,
@@ -12,65 +11,110 @@ import {
   meshoptOf,
   QUANTIZATION,
   viewBytes,
-  type Accessor,
+  type Gltf,
   type Model,
+  type Primitive,
 } from '../../gltf/model';
-import { decodeImage, encodeImage, type Pixels } from '../../image/codecs';
-import { isCoreFormat } from '../plan/layout';
-import type { Codec } from '../plan/types';
-import { positionStep } from './precision';
-import type { GeometryStore } from './store';
+import { decodeImage, encodeImage, type Encoding, type Pixels } from '../../image/codecs';
+import { qualityOf, reencodingQuality } from '../../image/quality';
+import { offstagePrimitives, topologyOf } from '../../scene/draws';
+import type { Survey } from '../../scene/survey';
+import { best, groupBy, groupSome, min, unique } from '../../util/collections';
+import type { Plan, Recoding } from '../plan/types';
+import { attributeStep, positionStep, uvStep } from './precision';
+import type { GeometryStore, StoreRequest } from './store';
 
 function isOpaque({ data, channels }: Pixels): boolean {
   for (let at = 3; channels === 4 && at < data.length; at += 4) if (data[at] !== 255) return false;
   return true;
 }
 
-/** Rewrites, in the codec that the user asked for, the primitives that Combine passed through. */
-export function transcodeGeometry(
-  model: Model,
-  codec: Codec,
-  store: GeometryStore,
-  sourceAccessors: Set<Accessor>,
-): void {
-  const { json } = model;
-  const plain = (set: Attributes, isTarget: boolean): Attributes =>
-    codec === 'none'
-      ? mapValues(set, (stream, name) => (isCoreFormat(name, stream, isTarget) ? stream : asFloats(stream)))
-      : set;
-  json.meshes.forEach((mesh, index) => {
-    for (const primitive of mesh.primitives) {
-      const { attributes, mode = 4, extensions = {} } = primitive;
-      if (!sourceAccessors.has(json.accessors[attributes.POSITION]) || (codec === 'draco' && extensions[DRACO]))
-        continue;
-      const geometry = readGeometry(model, primitive, index);
-      if (!geometry.indices.length) continue;
-      const stored = store.add(
-        {
-          ...geometry,
-          attributes: plain(geometry.attributes, false),
-          targets: geometry.targets.map((target) => plain(target, true)),
-        },
-        {
-          topology: topologyOf(mode),
-          material: primitive.material,
-          keepsOrder: json.materials[primitive.material ?? -1]?.alphaMode === 'BLEND',
-          positionStep: () => positionStep([{ positions: geometry.attributes.POSITION, matrix: IDENTITY }]),
-        },
-      );
-      removeExtension(primitive, DRACO);
+function requestFor({ materials }: Gltf, { mode = 4, material }: Primitive, positions: Stream): StoreRequest {
+  return {
+    topology: topologyOf(mode),
+    material,
+    keepsOrder: materials[material ?? -1]?.alphaMode === 'BLEND',
+    positionStep: () => positionStep([{ positions, matrix: IDENTITY }]),
+  };
+}
+
+function recodeAsDraco(json: Gltf, primitives: Primitive[], { dracoGeometry }: Recoding, store: GeometryStore): void {
+  for (const [geometry, own] of groupSome(primitives, (primitive) => dracoGeometry.get(primitive))) {
+    const requests = own.map((primitive) => requestFor(json, primitive, geometry.attributes.POSITION));
+    const finest = best(requests, ({ material }) => -uvStep(json, material));
+    const stored = store.add(geometry, { ...finest, keepsOrder: requests.some(({ keepsOrder }) => keepsOrder) });
+    for (const primitive of own) {
+      const { extensions, ...data } = structuredClone(stored);
       Object.assign(
         primitive,
         { mode: undefined },
-        stored,
-        stored.extensions && { extensions: { ...primitive.extensions, ...stored.extensions } },
+        data,
+        extensions && { extensions: { ...primitive.extensions, ...extensions } },
       );
     }
+  }
+}
+
+/** Each accessor is stored once, in its old place, so that primitives which shared it go on doing so. */
+function recodeAccessors(model: Model, primitives: Primitive[], { formats }: Recoding, store: GeometryStore): void {
+  const { json } = model;
+  const uses = primitives.flatMap((primitive) => {
+    const request = requestFor(json, primitive, readAccessor(model, primitive.attributes.POSITION));
+    const steps = store.stepsOf(request);
+    const sets = [primitive.attributes, ...(primitive.targets ?? [])];
+    const attributes = sets.flatMap((set) =>
+      Object.entries(set).map(([name, accessor]) => ({
+        accessor,
+        name,
+        step: steps ? attributeStep(name, steps) : 0,
+        isTarget: set !== primitive.attributes,
+        primitive,
+      })),
+    );
+    const { indices } = primitive;
+    return indices === undefined
+      ? attributes
+      : [...attributes, { accessor: indices, name: '', step: 0, isTarget: false, primitive }];
   });
-  if (codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
-  if (codec === 'meshopt') return;
-  // What is still compressed holds key frames and the like.
-  json.bufferViews.forEach((view, index) => {
+
+  const recoded = [...groupBy(uses, ({ accessor }) => accessor)].map(([index, own]) => {
+    const { name, isTarget } = own.find((use) => use.name === 'POSITION') ?? own[0];
+    const [source, format] = [readAccessor(model, index), formats.get(index)!];
+    if (!name) {
+      const isTriangleList = source.count % 3 === 0 && own.every(({ primitive }) => (primitive.mode ?? 4) === 4);
+      return [index, store.indexAccessor(packed(source), format.componentType, isTriangleList)] as const;
+    }
+    const stream = format.componentType === FLOAT ? asFloats(source) : source;
+    return [
+      index,
+      store.attributeAccessor(
+        name,
+        stream,
+        min(own, ({ step }) => step),
+        isTarget,
+      ),
+    ] as const;
+  });
+  for (const [index, accessor] of recoded) {
+    const { name, extras } = json.accessors[index];
+    json.accessors[index] = { name, extras, ...accessor };
+  }
+  for (const primitive of primitives) removeExtension(primitive, DRACO);
+}
+
+/** Call it before the batches are built, while primitives are still the objects that the plan knows. */
+export function recodePrimitives({ model, scene }: Survey, plan: Plan, store: GeometryStore): void {
+  const { json } = model;
+  const remaining = unique([...plan.untouched.map(({ draw }) => draw.primitive), ...offstagePrimitives(json, scene)]);
+  const primitives = remaining.filter(({ attributes }) => attributes.POSITION !== undefined);
+  if (plan.codec === 'draco') recodeAsDraco(json, primitives, plan.recoding!, store);
+  else recodeAccessors(model, primitives, plan.recoding!, store);
+  if (plan.codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
+}
+
+/** Decompresses the views that meshopt still holds: key frames and the like. */
+export function expandViews(model: Model): void {
+  model.json.bufferViews.forEach((view, index) => {
     if (!meshoptOf(view)) return;
     Object.assign(view, { buffer: addBuffer(model, viewBytes(model, index)), byteOffset: 0 });
     MESHOPT_EXTENSIONS.forEach((name) => removeExtension(view, name));
@@ -78,7 +122,7 @@ export function transcodeGeometry(
 }
 
 /** Gives every texture a PNG or JPEG image, and no other. Call it once unused textures are gone. */
-export async function transcodeImages(model: Model): Promise<void> {
+export async function convertImages(model: Model): Promise<void> {
   const { json } = model;
   const converted = new Set<number>();
   for (const [index, texture] of json.textures.entries()) {
@@ -89,10 +133,11 @@ export async function transcodeImages(model: Model): Promise<void> {
     if (!header || !FORMAT_EXTENSIONS[header.format] || converted.has(image)) continue;
     converted.add(image);
     const pixels = await decodeImage(model, image);
-    const format = header.lossless || !isOpaque(pixels) ? 'png' : 'jpeg';
-    Object.assign(json.images[image], {
-      mimeType: `image/${format}`,
-      bufferView: addView(model, await encodeImage(pixels, format, false, 1)),
-    });
+    const encoding: Encoding =
+      header.lossless || !isOpaque(pixels)
+        ? { format: 'png' }
+        : { format: 'jpeg', quality: reencodingQuality([qualityOf(imageBytes(model, image), header.format)]) };
+    const bufferView = addView(model, await encodeImage(pixels, encoding, false));
+    Object.assign(json.images[image], { mimeType: `image/${encoding.format}`, bufferView });
   }
 }

@@ -21,7 +21,7 @@ function resample(model: Model, { sampler }: Track, target: number, times: Float
 export function addWeightTracks(
   model: Model,
   node: number,
-  morphTargets: MorphTarget[],
+  morphTargets: readonly MorphTarget[],
   tracksOf: Map<number, Track[]>,
 ): void {
   const sources = unique(morphTargets.flatMap((shape) => [...shape.sources.keys()]));

@@ -31,14 +31,16 @@ export function showOptionsDialog(start: Job): void {
         : { bones: [], props: [] },
     keptNodes: job.selection?.keepNodes?.length ?? 0,
   });
+  // The curves take many plans, so they follow the one that was asked for.
+  const plan = (planned: Job): Promise<ToOptions> =>
+    inWorker(async (worker) => {
+      await page.post({ type: 'plan', outline: await worker.planOutline(planned) });
+      return { type: 'curves', curves: await worker.curves(planned) };
+    }, planning.next());
   const page: Page<ToOptions, FromOptions> = new Page(panel, 'options', '', async (message) => {
     if (message.type === 'ready') return answer(form);
     job = { ...start, ...message.choices };
-    if (message.type === 'plan')
-      return answer(async () => ({
-        type: 'plan',
-        outline: await inWorker((worker) => worker.planOutline(job), planning.next()),
-      }));
+    if (message.type === 'plan') return answer(() => plan(job));
     if (message.type === 'saveRecipe') return saveRecipe(job);
     if ((await combineOne(job))?.written.length) panel.dispose();
   });

@@ -1,6 +1,8 @@
 // Tasks that start from files and keep nothing afterwards.
-import { memoryOf, readScene } from '../../scene/draws';
-import type { PlanSummary } from '../../report/summary';
+import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
+import { resolveOptions } from '../../combine/options';
+import { previewCurves } from '../../combine/preview';
+import type { Curve, PlanSummary } from '../../report/summary';
 import { openJob, planJob, runJob, type Job, type JobResult } from '../../files/job';
 import { openModel } from '../../files/open';
 import { formatRecipe, readRecipe } from '../../files/recipe';
@@ -40,6 +42,11 @@ export const jobs = {
   plan: async (job: Job): Promise<Uint8Array> => jsonBytes(await planJob(await currentWorkspace(), job)),
 
   planOutline: async (job: Job): Promise<PlanOutline> => outlinePlan(await planJob(await currentWorkspace(), job)),
+
+  async curves(job: Job): Promise<Curve[]> {
+    const { model } = await openJob(await currentWorkspace(), job);
+    return previewCurves(model, resolveOptions(job.options), job.selection);
+  },
 
   async combine(job: Job): Promise<Combined> {
     const result = await runJob(await currentWorkspace(), job, (stage) => void host.progress(stage));
@@ -111,10 +118,7 @@ export const jobs = {
       ...memoryOf(model, draws),
       draws: draws.length,
       materials: new Set(draws.map(({ primitive }) => primitive.material)).size,
-      triangles: draws.reduce(
-        (sum, { topology, corners, instances = 1 }) => sum + (topology === 'triangles' ? (corners / 3) * instances : 0),
-        0,
-      ),
+      triangles: trianglesOf(draws),
       fileBytes: model.fileBytes,
     };
     const glb = await displayGlb(model);

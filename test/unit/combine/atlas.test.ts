@@ -216,7 +216,7 @@ describe('the atlas', () => {
     );
     f.node('Plain', f.patch(f.paint()));
     const { files, json } = await combineParts([{ fixture: f, name: 'model.glb' }]);
-    const { x, y } = json.images[0].extras.atlasTiles[0];
+    const { x, y } = json.images[0].extras.atlasTiles.find(({ width }) => width > 8);
     assert.deepEqual(
       [
         ...(await sharp(files[1].chunks[0])
@@ -328,11 +328,9 @@ describe('atlas options', () => {
     );
   });
 
-  it('fits four textures of half the page size on a page, where their islands keep off the edges', async () => {
-    const f = new Fixture();
-    for (let i = 0; i < 8; i++)
-      f.node('Prop', f.patch(await f.textured(`Paint ${i}`, 128), { uv: [0.02, 0.02, 0.98, 0.98] }));
-    assert.equal((await combineFaithfully(f, { atlasSize: 256 })).draws, 2);
+  it('starts another page rather than narrow a gutter', async () => {
+    assert.equal((await combineFaithfully(await kit(4, 128), { atlasSize: 256 })).draws, 4);
+    assert.equal((await combineFaithfully(await kit(4, 128), { atlasSize: 384 })).draws, 1);
   });
 
   it('gives the classic single page with shrink, padding and power-of-two', async () => {

@@ -151,9 +151,7 @@ describe('output in kind', () => {
     f.doc.createExtension(KHRTextureBasisu).setRequired(true);
     for (const texture of f.doc.getRoot().listTextures()) {
       const data = await sharp(texture.getImage()).ensureAlpha().raw().toBuffer();
-      texture
-        .setMimeType('image/ktx2')
-        .setImage(await encodeKtx2({ data, width: 64, height: 64 }, { srgb: true, uastc: true }));
+      texture.setMimeType('image/ktx2').setImage(await encodeKtx2({ data, width: 64, height: 64 }, { srgb: true }));
     }
     const { files, json, draws } = await combineFaithfully(f, {}, LOSSY);
     assert.deepEqual(
@@ -164,9 +162,7 @@ describe('output in kind', () => {
 
   it('names colour primaries only on KTX2 pages that hold colour', async () => {
     const primaries = async (srgb) => {
-      const bytes = Buffer.from(
-        await encodeKtx2({ data: new Uint8Array(256), width: 8, height: 8 }, { srgb, uastc: true }),
-      );
+      const bytes = Buffer.from(await encodeKtx2({ data: new Uint8Array(256), width: 8, height: 8 }, { srgb }));
       return [...bytes.subarray(bytes.readUInt32LE(48) + 13).subarray(0, 2)];
     };
     assert.deepEqual(

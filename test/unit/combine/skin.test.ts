@@ -264,7 +264,10 @@ describe('blend shapes', () => {
     );
     const { plan } = await combineParts([{ fixture: f, name: 'avatar.glb' }]);
     assert.equal(plan.drawsAfter, 2);
-    assert.match(plan.batches[1].reason.message, /65 blend shapes would cost 19\.5 MiB/);
+    assert.match(
+      plan.batches[1].reason.message,
+      /every blend shape .* geometry budget of 16\.9 MiB: the next draw would cost 19\.5 MiB more/,
+    );
   });
 });
 

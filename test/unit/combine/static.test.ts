@@ -289,14 +289,14 @@ describe('large and repeated geometry', () => {
     assert.equal((await combineFaithfully(forest(20, 2))).draws, 1);
   });
 
-  it('leaves it shared past the budget, merged within itself, and offers instancing', async () => {
-    const { plan, json, reasons } = await combineParts([{ fixture: forest(60, 40), name: 'forest.glb' }]);
-    assert.deepEqual([plan.drawsBefore, plan.drawsAfter, json.meshes.length, reasons[0]], [120, 60, 1, 'repeated']);
-    assert.deepEqual(
-      plan.offers.map(({ flags, drawsAfter }) => [flags, drawsAfter]),
-      [['--repeats instance', 2]],
-    );
-    assert.equal((await combineParts([{ fixture: forest(60, 40), name: 'forest.glb' }], { repeats: 'copy' })).draws, 1);
+  it('leaves it shared past the budget, merged within itself, or instances it however few its uses', async () => {
+    const combine = (uses, options) =>
+      combineParts([{ fixture: forest(uses, 10), name: 'forest.glb' }], { geometryBudget: '30KiB', ...options });
+    const { plan, json, reasons } = await combine(60);
+    assert.deepEqual([plan.drawsBefore, plan.drawsAfter, json.meshes.length, reasons[0]], [120, 56, 2, 'repeated']);
+    const few = await combine(3, { repeats: 'instance', geometryBudget: '1x' });
+    assert.ok(few.json.extensionsRequired.includes('EXT_mesh_gpu_instancing'));
+    assert.equal((await combine(60, { repeats: 'copy' })).draws, 1);
   });
 
   it('instances mirrored uses under a mirrored node, so that they face the right way', async () => {

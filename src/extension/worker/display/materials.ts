@@ -35,7 +35,7 @@ async function browserImage(model: Model, image: number): Promise<{ bytes: Uint8
   if (!format) return UNREADABLE;
   if (format !== 'ktx2') return { bytes: imageBytes(model, image), mimeType: `image/${format}` };
   const pixels = await decodeImage(model, image).catch(() => undefined);
-  return pixels ? { bytes: await encodeImage(pixels, 'png', true), mimeType: 'image/png' } : UNREADABLE;
+  return pixels ? { bytes: await encodeImage(pixels, { format: 'png' }, true), mimeType: 'image/png' } : UNREADABLE;
 }
 
 /** Gives the display model the source's materials, textures and images, each at its own index. */

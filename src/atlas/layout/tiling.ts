@@ -1,0 +1,56 @@
+// A texture that repeats goes on a page in one of two ways: the repeats are baked into the tile, which costs texels,
+// or the triangles are cut at the texture's borders, which costs vertices.
+import type { Geometry } from '../../gltf/geometry';
+import { textureMemory } from '../../gltf/images';
+import { CLAMP } from '../../gltf/materials';
+import { SLOTS } from '../../gltf/slots';
+import type { Mapping } from '../../scene/slot-values';
+import { groupBy, sum } from '../../util/collections';
+import { areaOf } from '../../util/rects';
+import { crossedRepeats } from '../uv/cut';
+import { periodOf } from '../uv/islands';
+import type { TileSource } from '../uv/tile-source';
+import { mappingIn, type TileSetFinder } from './tile-sets';
+
+/** A triangle that a cut adds, with its share of the vertices. */
+const CUT_TRIANGLE_BYTES = 100;
+/** Changing a mesh's triangles is not worth fewer texels than a small texture has. */
+const NOT_WORTH_CUTTING = 256 * 256;
+/** Nor is it where the repeats only just pass the texture's border. */
+const SLIGHT_OVERLAP = 1 / 8;
+/** Each repeat that a triangle's bounds touch adds at most about two triangles, and a thin diagonal one far fewer. */
+const TRIANGLES_PER_REPEAT = 0.5;
+
+/** Joints, feature IDs and morph targets cannot be interpolated to a new vertex. */
+function canBeCut({ attributes, targets }: Geometry): boolean {
+  return (
+    !targets.length &&
+    Object.keys(attributes).every((name) => /^(POSITION|NORMAL|TANGENT|TEXCOORD_\d+|COLOR_0)$/.test(name))
+  );
+}
+
+/** The mapping of a source at which cutting takes less memory than baking, and is not sure to add too many triangles. */
+export function findCutMapping(source: TileSource, finder: TileSetFinder, mostTriangles: number): Mapping | undefined {
+  const { material, uses } = source;
+  const textured = SLOTS.filter((slot) => material.slots.get(slot)?.texture);
+  for (const slots of groupBy(textured, (slot) => mappingIn(source, [slot])!.key).values()) {
+    const mapping = mappingIn(source, slots)!;
+    // Past a clamped edge a cut leaves triangles without UV area, from which no tangents can be derived.
+    if (material.tangents === 'derived' && mapping.wrap.includes(CLAMP)) continue;
+
+    const { grid, regions } = finder.usedTexels([source], slots);
+    const [across, down] = mapping.wrap.map(periodOf);
+    const oneRepeat = (across * grid.width + 2 * grid.gutter) * (down * grid.height + 2 * grid.gutter);
+    const savedTexels = sum(regions.rects, areaOf) - oneRepeat;
+    if (savedTexels <= Math.max(oneRepeat * SLIGHT_OVERLAP, NOT_WORTH_CUTTING) || !uses.every(canBeCut)) continue;
+
+    const repeats = sum(
+      groupBy(uses, (use) => use),
+      ([geometry, { length }]) => length * crossedRepeats(geometry, mapping),
+    );
+    const savedBytes = slots.length * textureMemory({ format: 'png', width: savedTexels, height: 1 });
+    if (repeats * TRIANGLES_PER_REPEAT <= mostTriangles && 2 * repeats * CUT_TRIANGLE_BYTES < savedBytes)
+      return mapping;
+  }
+  return undefined;
+}

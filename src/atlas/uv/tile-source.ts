@@ -1,0 +1,58 @@
+import type { NumberArray } from '../../gltf/accessors';
+import type { Geometry } from '../../gltf/geometry';
+import { spareSetsOf, type ResolvedMaterial } from '../../scene/materials';
+import type { Mapping } from '../../scene/slot-values';
+import { cached, sum, unique } from '../../util/collections';
+import { cutAtBorders } from './cut';
+import { findIslands, type Islands } from './islands';
+
+/** A geometry's triangles, as they lie on a texture. */
+export interface Surface {
+  readonly islands: Islands;
+  readonly indices: NumberArray;
+}
+
+/** How a source's triangles were cut at the borders of a tiling texture. */
+export interface Cut {
+  readonly mapping: Mapping;
+  readonly uncut: TileSource;
+  /** The cut form of each geometry. */
+  readonly geometries: ReadonlyMap<Geometry, Geometry>;
+  /** Over all uses. */
+  readonly addedTriangles: number;
+}
+
+/** What an atlas takes: a material, and the geometry that samples it. */
+export class TileSource {
+  readonly spareSets: number[];
+  private readonly surfaces = new Map<string, Map<Geometry, Surface>>();
+
+  /** `uses` has a geometry once for each draw of it. */
+  constructor(
+    readonly id: number,
+    readonly material: ResolvedMaterial,
+    readonly uses: readonly Geometry[],
+    readonly cut?: Cut,
+  ) {
+    const withSecondSet = uses.filter(({ attributes }) => attributes.TEXCOORD_1);
+    this.spareSets = unique(withSecondSet.flatMap((geometry) => spareSetsOf(material, geometry)));
+  }
+
+  /** Each geometry under one of the material's mappings. */
+  surfacesOf(mapping: Mapping): ReadonlyMap<Geometry, Surface> {
+    const surfaceOf = (geometry: Geometry): Surface => ({
+      islands: findIslands(geometry, mapping),
+      indices: geometry.indices,
+    });
+    return cached(this.surfaces, mapping.key, () => new Map(unique(this.uses).map((use) => [use, surfaceOf(use)])));
+  }
+
+  /** The same source, with no triangle that spans two repeats of a mapping. */
+  cutAt(mapping: Mapping, id: number): TileSource {
+    const geometries = new Map(unique(this.uses).map((use) => [use, cutAtBorders(use, mapping)]));
+    const uses = this.uses.map((use) => geometries.get(use)!);
+    const trianglesIn = (list: readonly Geometry[]): number => sum(list, ({ indices }) => indices.length / 3);
+    const addedTriangles = trianglesIn(uses) - trianglesIn(this.uses);
+    return new TileSource(id, this.material, uses, { mapping, uncut: this, geometries, addedTriangles });
+  }
+}

@@ -1,0 +1,125 @@
+import { atlasMemory } from '../../atlas/layout/pages';
+import type { AtlasDesign } from '../../atlas/layout/types';
+import type { BudgetName } from '../../report/summary';
+import { cached, lastPassing, sum } from '../../util/collections';
+import type { Memory } from '../../util/memory';
+import type { Candidates } from './candidates';
+import { draftPlan, type Draft } from './draft';
+import { atlasesOf, geometryAfter, imagesAfter } from './memory';
+
+/** How many candidates are taken from the head of each list. */
+export type Choice = Record<BudgetName, number>;
+
+/** Freeing an image makes the cost of atlases fall as well as rise, so their list is probed in more places than two. */
+const TEXTURE_PROBES = 12;
+
+interface Figures {
+  readonly draws: number;
+  readonly geometryBytes: number;
+  readonly imageBytes: number;
+  readonly atlases: AtlasDesign[];
+}
+
+/**
+ * Takes the cheapest candidates while the budgets last.
+ *
+ * A choice is a head of each list, and a longer head only merges more. So a larger budget never leaves more draws, as
+ * long as it never shortens the other head. To that end geometry is paid for as if every atlas were taken.
+ */
+export class Chooser {
+  readonly all: Choice;
+  private readonly figures = new Map<string, Figures>();
+  private latest?: { key: string; draft: Draft };
+
+  constructor(readonly candidates: Candidates) {
+    this.all = { textureBudget: candidates.textures.merges.length, geometryBudget: candidates.geometry.length };
+  }
+
+  choose(given: Memory): Choice {
+    const { all } = this;
+    // Another codec may by itself cost more than a budget. Merges that add nothing to that are still taken.
+    const least = this.candidates.recoding ? this.memoryOf({ textureBudget: 0, geometryBudget: 0 }) : given;
+    const limits = {
+      textureBytes: Math.max(given.textureBytes, least.textureBytes),
+      geometryBytes: Math.max(given.geometryBytes, least.geometryBytes),
+    };
+    const fitsGeometry = (choice: Choice): boolean => this.figuresOf(choice).geometryBytes <= limits.geometryBytes;
+    const fits = (choice: Choice): boolean => fitsGeometry(choice) && this.fitsTextures(this.figuresOf(choice), limits);
+    const geometryAt = (textureBudget: number): number =>
+      lastPassing(all.geometryBudget, (count) => fitsGeometry({ textureBudget, geometryBudget: count }));
+
+    const geometryBudget = geometryAt(all.textureBudget);
+    const textureBudget = lastPassing(
+      all.textureBudget,
+      (count) => fits({ textureBudget: count, geometryBudget }),
+      TEXTURE_PROBES,
+    );
+    // Merging less can cost more, where it leaves part of a shared buffer in use.
+    const choice = { textureBudget, geometryBudget };
+    return fitsGeometry(choice) ? choice : { textureBudget, geometryBudget: geometryAt(textureBudget) };
+  }
+
+  draft({ textureBudget, geometryBudget }: Choice): Draft {
+    const key = `${textureBudget} ${geometryBudget}`;
+    if (this.latest?.key !== key) {
+      this.latest = {
+        key,
+        draft: draftPlan(this.candidates, this.candidates.textures.atlasesAfter(textureBudget), geometryBudget),
+      };
+    }
+    return this.latest.draft;
+  }
+
+  drawsOf(choice: Choice): number {
+    return this.figuresOf(choice).draws;
+  }
+
+  memoryOf(choice: Choice): Memory {
+    return this.packedMemory(this.figuresOf(choice));
+  }
+
+  draftMemory(draft: Draft): Memory {
+    return this.packedMemory(this.measure(draft));
+  }
+
+  /** The budget that it takes to reach a choice. */
+  budgetFor(budget: BudgetName, choice: Choice): number {
+    if (budget === 'textureBudget') return this.memoryOf(choice).textureBytes;
+    return this.figuresOf({ ...choice, textureBudget: this.all.textureBudget }).geometryBytes;
+  }
+
+  /** The least choice that takes more of one list and leaves fewer draws. */
+  nextDraw(budget: BudgetName, choice: Choice): Choice | undefined {
+    const further = (count: number): Choice => ({ ...choice, [budget]: choice[budget] + count });
+    const left = this.all[budget] - choice[budget];
+    const idle = lastPassing(left, (count) => this.drawsOf(further(count)) >= this.drawsOf(choice));
+    return idle < left ? further(idle + 1) : undefined;
+  }
+
+  private figuresOf(choice: Choice): Figures {
+    return cached(this.figures, `${choice.textureBudget} ${choice.geometryBudget}`, () =>
+      this.measure(this.draft(choice)),
+    );
+  }
+
+  private measure(draft: Draft): Figures {
+    const { candidates } = this;
+    return {
+      draws: candidates.pinned.length + draft.draws.length,
+      geometryBytes: geometryAfter(candidates, draft),
+      imageBytes: imagesAfter(candidates, draft),
+      atlases: atlasesOf(draft),
+    };
+  }
+
+  private packedMemory({ geometryBytes, imageBytes, atlases }: Figures): Memory {
+    const pages = sum(atlases, (design) => atlasMemory(this.candidates.designer.pack(design)));
+    return { geometryBytes, textureBytes: Math.round(imageBytes + pages) };
+  }
+
+  /** Packing is slow, and only adds to the tiles' own area. */
+  private fitsTextures(figures: Figures, { textureBytes }: Memory): boolean {
+    const unpacked = Math.floor(figures.imageBytes + sum(figures.atlases, atlasMemory));
+    return unpacked <= textureBytes && this.packedMemory(figures).textureBytes <= textureBytes;
+  }
+}
