@@ -101,18 +101,27 @@ export function sortBy<T>(items: Iterable<T>, ...keys: ((item: T) => number | st
 }
 
 /**
- * The highest count, up to `limit`, that passes a test; zero is taken to pass. Each round probes the range from the top
- * at fixed places. So a test that passes more counts never gives a lower result, even where the passes have gaps.
+ * The highest count, up to `limit`, that passes a test; zero is taken to pass. The range is first probed from the top
+ * at so many places, and then halved. The places are fixed, so a test that passes more counts never gives a lower
+ * result, even where its passes have gaps.
  */
-export function lastPassing(limit: number, passes: (count: number) => boolean, probes = 2): number {
-  let [low, high] = [0, limit];
+export function lastPassing(limit: number, passes: (count: number) => boolean, probes = 1): number {
+  const stride = Math.ceil(limit / probes);
+  let [low, high] = [limit, limit];
+  for (; low > 0 && !passes(low); low = Math.max(0, low - stride)) high = low - 1;
   while (low < high) {
-    const stride = Math.ceil((high - low) / probes);
-    let count = high;
-    for (; count > low && !passes(count); count -= stride) high = count - 1;
-    low = Math.max(low, count);
+    const middle = Math.ceil((low + high) / 2);
+    if (passes(middle)) low = middle;
+    else high = middle - 1;
   }
   return low;
+}
+
+/** The same for a test that only small counts are likely to pass: the search grows from one. */
+export function lastPassingFromOne(limit: number, passes: (count: number) => boolean): number {
+  let bound = 1;
+  while (bound < limit && passes(bound)) bound *= 4;
+  return lastPassing(Math.min(bound, limit), passes);
 }
 
 /** Given links between items, returns the function that gives one item for all that are linked, directly or not. */

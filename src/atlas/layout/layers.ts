@@ -19,6 +19,7 @@ export interface SlotDivision {
 function sharedValue(slot: Slot, materials: ResolvedMaterial[], values: SlotValues[]): SlotValue | undefined {
   const first = values.find((own) => own.has(slot))!.get(slot)!;
   const isSame = (other: SlotValue | undefined): boolean => {
+    if (other === first) return true;
     // The meshes of a material without the slot may lack the UV set of its texture.
     if (!other) return !first.texture;
     return (

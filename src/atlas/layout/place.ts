@@ -1,5 +1,5 @@
 // Gives tiles their places on a layer.
-import { max, range, sortBy } from '../../util/collections';
+import { max, sortBy } from '../../util/collections';
 import { scaleRect, type Rect, type Size } from '../../util/rects';
 import type { Grid } from '../uv/regions';
 import { fitsPage, pack, type PageShape } from './pack';
@@ -48,12 +48,14 @@ export function fitsOnePage(layer: LayerDesign, settings: AtlasSettings): boolea
 /** Orders swatches along a Z-order curve through their values on the reduced pages, so that like lies beside like. */
 function likeBesideLike({ tileSets, pages }: LayerDesign): TileSet[] {
   const slots = pages.slice(1).flatMap((page) => page.slots);
+  const channels = slots.flatMap((slot) => slot.channels.map((channel) => ({ slot, channel })));
   return sortBy(tileSets, ({ values }) => {
-    const channels = slots.flatMap((slot) => slot.channels.map((channel) => values.get(slot)?.value[channel] ?? 0));
-    const bytes = channels.map((value) => Math.round(255 * Math.min(1, value)));
-    return range(8)
-      .map((bit) => bytes.map((byte) => (byte >> (7 - bit)) & 1).join(''))
-      .join('');
+    const bytes = channels.map(({ slot, channel }) =>
+      Math.round(255 * Math.min(1, values.get(slot)?.value[channel] ?? 0)),
+    );
+    let position = 0;
+    for (let bit = 7; bit >= 0; bit--) for (const byte of bytes) position = 2 * position + ((byte >> bit) & 1);
+    return position;
   });
 }
 

@@ -53,40 +53,52 @@ function span(low: number, high: number, { gutter, align }: Grid): [start: numbe
 
 interface Cluster {
   rect: Rect;
-  parts: number[];
+  pieces: number[];
 }
 
-const centreOrders = [
-  (rect: Rect): number => 2 * rect.x + rect.width,
-  (rect: Rect): number => 2 * rect.y + rect.height,
-];
+/** Across, down, and by size. */
+const ORDERS = [({ x, width }: Rect): number => 2 * x + width, ({ y, height }: Rect): number => 2 * y + height, areaOf];
+
+/** The area around the first piece, the first two, and so on. */
+function runningAreas(pieces: Cluster[]): number[] {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  return pieces.map(({ rect: { x, y, width, height } }) => {
+    left = Math.min(left, x);
+    top = Math.min(top, y);
+    right = Math.max(right, x + width);
+    bottom = Math.max(bottom, y + height);
+    return (right - left) * (bottom - top);
+  });
+}
+
+/** The same pieces, in each of `ORDERS`. Halves keep these orders, so nothing is sorted twice. */
+type SortedPieces = Cluster[][];
 
 /** The division of the pieces in two whose rectangles are smallest. */
-function halve(pieces: Cluster[]): [Cluster[], Cluster[]] {
-  const fewest = pieces.length > MANY_PIECES ? pieces.length >> 3 : 1;
-  const options = [...centreOrders, areaOf].map((order) => {
-    const sorted = pieces.toSorted((a, b) => order(a.rect) - order(b.rect));
-    const runningAreas = (list: Cluster[]): number[] => {
-      let around = list[0].rect;
-      return list.map(({ rect }) => areaOf((around = union(around, rect))));
-    };
+function halve(orders: SortedPieces): SortedPieces[] {
+  const { length } = orders[0];
+  const fewest = length > MANY_PIECES ? length >> 3 : 1;
+  let least = { area: Infinity, sorted: orders[0], count: 1 };
+  for (const sorted of orders) {
     const [before, after] = [runningAreas(sorted), runningAreas(sorted.toReversed())];
-    const costOf = (count: number): number =>
-      Math.min(count, sorted.length - count) < fewest ? Infinity : before[count - 1] + after[sorted.length - count - 1];
-    const count = best(sorted.keys(), (candidate) => -costOf(candidate));
-    return { sorted, count, cost: costOf(count) };
-  });
-  const { sorted, count } = best(options, ({ cost }) => -cost);
-  return [sorted.slice(0, count), sorted.slice(count)];
+    for (let count = fewest; count <= length - fewest; count++) {
+      const area = before[count - 1] + after[length - count - 1];
+      if (area < least.area) least = { area, sorted, count };
+    }
+  }
+  const first = new Set(least.sorted.slice(0, least.count));
+  return [true, false].map((side) => orders.map((sorted) => sorted.filter((piece) => first.has(piece) === side)));
 }
 
 /** Covers the pieces with few, small rectangles: one around all, or the best covers of two halves. */
-function cover(pieces: Cluster[], tileCost: number): Cluster[] {
-  const rect = pieces.map((piece) => piece.rect).reduce(union);
-  const isFilled = pieces.some((piece) => areaOf(piece.rect) + tileCost >= areaOf(rect));
-  const parts = isFilled ? undefined : halve(pieces).flatMap((half) => cover(half, tileCost));
-  if (parts && sum(parts, (part) => areaOf(part.rect) + tileCost) < areaOf(rect) + tileCost) return parts;
-  return [{ rect, parts: pieces.flatMap(({ parts }) => parts) }];
+function cover(orders: SortedPieces, tileCost: number): Cluster[] {
+  const [pieces] = orders;
+  const area = runningAreas(pieces).at(-1)!;
+  const isFilled = pieces.some((piece) => areaOf(piece.rect) + tileCost >= area);
+  const halves = isFilled ? undefined : halve(orders).flatMap((half) => cover(half, tileCost));
+  if (halves && sum(halves, ({ rect }) => areaOf(rect) + tileCost) < area + tileCost) return halves;
+  const covers = halves ?? pieces;
+  return [{ rect: covers.map(({ rect }) => rect).reduce(union), pieces: covers.flatMap((own) => own.pieces) }];
 }
 
 /** Joins rectangles wherever one around both is no larger than the two. */
@@ -96,7 +108,7 @@ function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
     const growth = ({ rect }: Cluster): number => unionArea(rect, piece.rect) - areaOf(rect);
     const host = best(clusters, (cluster) => -growth(cluster));
     if (host && growth(host) <= areaOf(piece.rect) + tileCost)
-      Object.assign(host, { rect: union(host.rect, piece.rect), parts: host.parts.concat(piece.parts) });
+      Object.assign(host, { rect: union(host.rect, piece.rect), pieces: host.pieces.concat(piece.pieces) });
     else clusters.push(piece);
   }
   return clusters;
@@ -128,7 +140,7 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
         place = cached(
           known,
           `${x} ${y} ${width} ${height}`,
-          () => pieces.push({ rect: { x, y, width, height }, parts: [pieces.length] }) - 1,
+          () => pieces.push({ rect: { x, y, width, height }, pieces: [pieces.length] }) - 1,
         );
       }
       places[i] = place;
@@ -140,9 +152,15 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
   const sorted = pieces.toSorted(
     ({ rect: a }, { rect: b }) => a.x - b.x || a.y - b.y || a.width - b.width || a.height - b.height,
   );
-  const clusters = absorb(cover(sorted, tileCost), tileCost);
+  const clusters = absorb(
+    cover(
+      ORDERS.map((order) => sorted.toSorted((a, b) => order(a.rect) - order(b.rect))),
+      tileCost,
+    ),
+    tileCost,
+  );
   const clusterOf = new Int32Array(pieces.length);
-  clusters.forEach(({ parts }, index) => parts.forEach((part) => (clusterOf[part] = index)));
+  clusters.forEach((cluster, index) => cluster.pieces.forEach((piece) => (clusterOf[piece] = index)));
   for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];
   return { rects: clusters.map(({ rect }) => rect), clearance, ofIsland };
 }

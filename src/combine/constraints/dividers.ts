@@ -24,12 +24,12 @@ export interface Divider {
 }
 
 export function divide(groups: readonly (readonly Part[])[], dividers: Divider[]): (readonly Part[])[] {
-  let divided = [...groups];
-  for (const { keyOf } of dividers) {
-    divided = divided.flatMap((parts) =>
-      parts.length > 1 && varies(parts, keyOf) ? [...groupBy(parts, keyOf).values()] : [parts],
-    );
-  }
+  const divided: (readonly Part[])[] = [];
+  const visit = (parts: readonly Part[], level: number): void => {
+    if (parts.length === 1 || level === dividers.length) divided.push(parts);
+    else for (const own of groupBy(parts, dividers[level].keyOf).values()) visit(own, level + 1);
+  };
+  for (const parts of groups) visit(parts, 0);
   return divided;
 }
 

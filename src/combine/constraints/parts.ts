@@ -187,7 +187,7 @@ export function placeParts(
     if (draw.skin !== undefined)
       return at(
         `skin ${skeleton} ${scope} ${draw.mirrored}`,
-        about('character', skeleton, 'It is skinned to a skeleton of its own,'),
+        about('character', skeleton, 'It is skinned to the skeleton'),
       );
     if (skeleton !== NO_NODE) {
       if (options.attachments === 'keep')

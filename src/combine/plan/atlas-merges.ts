@@ -8,7 +8,17 @@ import type { Model } from '../../gltf/model';
 import { SLOTS } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn } from '../../scene/slot-values';
-import { cached, distinct, groupBy, lastPassing, linkedSets, max, sortBy, sum, varies } from '../../util/collections';
+import {
+  cached,
+  distinct,
+  groupBy,
+  lastPassingFromOne,
+  linkedSets,
+  max,
+  sortBy,
+  sum,
+  varies,
+} from '../../util/collections';
 import { formatCount } from '../../util/format';
 import type { Divider } from '../constraints/dividers';
 import type { Part } from '../constraints/parts';
@@ -48,8 +58,6 @@ interface MaterialUse {
 
 /** Materials whose tiles are within this factor of each other in area cost about the same. */
 const LIKE_AREA = 4;
-/** The search for the longest run that fits a page starts from a length that grows by this factor. */
-const RUN_GROWTH = 8;
 
 class AtlasPricer {
   constructor(
@@ -110,9 +118,7 @@ class AtlasPricer {
       const runOf = (length: number): AtlasCluster | AtlasObstacle =>
         length > 1 ? this.together(singles.slice(start, start + length)) : singles[start];
       const fits = (length: number): boolean => !isObstacle(runOf(length));
-      let limit = RUN_GROWTH;
-      while (start + limit < singles.length && fits(limit)) limit *= RUN_GROWTH;
-      runs.push(runOf(lastPassing(Math.min(limit, singles.length - start), fits)) as AtlasCluster);
+      runs.push(runOf(lastPassingFromOne(singles.length - start, fits)) as AtlasCluster);
     }
     return runs;
   }
@@ -227,13 +233,16 @@ export function rankAtlasMerges(
       clusters.flatMap((cluster) => cluster.sources.map(({ material }) => [material, cluster])),
     ),
   );
+  const sourceOf = new Map(sources.map((source) => [source.material, source]));
   const explain: Divider['explain'] = ({ parts: [own] }, { parts: [other] }) => {
-    const [name, otherName] = [own.material.name, other.material.name];
-    const outcome = pricer.together([clusterOf.get(own.material)!, clusterOf.get(other.material)!]);
-    const { code, cause } = isObstacle(outcome)
-      ? outcome
-      : { code: 'texture' as const, cause: 'there are too many materials to try every pair' };
-    return { code, message: `The material "${name}" is not in one atlas with "${otherName}": ${cause}.` };
+    const pair = [own.material, other.material];
+    const opening = `The material "${own.material.name}" is not in one atlas with "${other.material.name}"`;
+    const alone = pricer.together(pair.map((material) => pricer.alone(sourceOf.get(material)!)));
+    if (isObstacle(alone)) return { code: alone.code, message: `${opening}: ${alone.cause}.` };
+    const all = pricer.together(pair.map((material) => clusterOf.get(material)!));
+    if (isObstacle(all))
+      return { code: all.code, message: `${opening}. With the other materials that each can join, ${all.cause}.` };
+    return { code: 'texture', message: `${opening}, among too many materials to try every pair.` };
   };
   const keyOf = ({ material }: Part): unknown => clusterOf.get(material);
   return {

@@ -1,7 +1,7 @@
 import { atlasMemory } from '../../atlas/layout/pages';
 import type { AtlasDesign } from '../../atlas/layout/types';
 import type { BudgetName } from '../../report/summary';
-import { cached, lastPassing, sum } from '../../util/collections';
+import { cached, lastPassing, lastPassingFromOne, sum } from '../../util/collections';
 import type { Memory } from '../../util/memory';
 import type { Candidates } from './candidates';
 import { draftPlan, type Draft } from './draft';
@@ -10,7 +10,7 @@ import { atlasesOf, geometryAfter, imagesAfter } from './memory';
 /** How many candidates are taken from the head of each list. */
 export type Choice = Record<BudgetName, number>;
 
-/** Freeing an image makes the cost of atlases fall as well as rise, so their list is probed in more places than two. */
+/** Freeing an image makes the cost of atlases fall as well as rise, so their list is probed in this many places. */
 const TEXTURE_PROBES = 12;
 
 interface Figures {
@@ -92,7 +92,7 @@ export class Chooser {
   nextDraw(budget: BudgetName, choice: Choice): Choice | undefined {
     const further = (count: number): Choice => ({ ...choice, [budget]: choice[budget] + count });
     const left = this.all[budget] - choice[budget];
-    const idle = lastPassing(left, (count) => this.drawsOf(further(count)) >= this.drawsOf(choice));
+    const idle = lastPassingFromOne(left, (count) => this.drawsOf(further(count)) >= this.drawsOf(choice));
     return idle < left ? further(idle + 1) : undefined;
   }
 
