@@ -1,10 +1,11 @@
 // What other options and budgets would buy.
 import { LIMITS } from '../gltf/limits';
+import { BUDGET_NAMES } from '../report/reasons';
 import type { BudgetName, Curve, Offer } from '../report/summary';
-import { range, sortBy, unique } from '../util/collections';
+import { distinct, range, sortBy, unique } from '../util/collections';
 import type { Memory } from '../util/memory';
 import { flagName } from './options';
-import { BUDGETS, budgetText, limitsOf } from './plan/budget';
+import { budgetText, limitsOf, MEMORY_OF } from './plan/budget';
 import { findCandidates } from './plan/candidates';
 import { Chooser } from './plan/choose';
 import type { Planning } from './plan/plan';
@@ -23,13 +24,15 @@ function toOffer(title: string, options: Offer['options'], chooser: Chooser, bef
 }
 
 function budgetOffers({ chooser, before, limits }: Planning, budget: BudgetName): Offer[] {
-  const { memory, name } = BUDGETS[budget];
+  const memory = MEMORY_OF[budget];
   const choice = chooser.choose(limits);
   const generous = chooser.choose({ ...limits, [memory]: OFFERED_GROWTH * limits[memory] });
   const larger = chooser.drawsOf(generous) < chooser.drawsOf(choice) ? generous : chooser.nextDraw(budget, choice);
   if (!larger) return [];
   const text = budgetText(chooser.budgetFor(budget, larger));
-  return [toOffer(`Raise the ${name} to ${text.replace(/\D+/, ' $&')}`, { [budget]: text }, chooser, before)];
+  return [
+    toOffer(`Raise the ${BUDGET_NAMES[budget]} to ${text.replace(/\D+/, ' $&')}`, { [budget]: text }, chooser, before),
+  ];
 }
 
 /** The options that would leave fewer draws, the best first. */
@@ -42,49 +45,40 @@ export function findOffers(planning: Planning): Offer[] {
   const codes = new Set(reasons.map(({ code }) => code));
   const helps = ({ drawsAfter, after }: Offer): boolean =>
     drawsAfter < plan.batches.length + plan.untouched.length && after.geometryBytes <= LIMITS.resultBytes;
-  const replanned = (title: string, changes: Offer['options']): Offer[] =>
-    [toOffer(title, changes, new Chooser(findCandidates(candidates, { ...options, ...changes })), before)].filter(
-      helps,
-    );
+  const offer = (applies: unknown, title: string, changes: Offer['options']): Offer[] => {
+    if (!applies) return [];
+    // Copying changes only a budget. The others change what may merge.
+    const ranked =
+      changes.repeats === 'copy'
+        ? chooser
+        : new Chooser(findCandidates(candidates, { ...options, ...changes }, candidates.designer));
+    return [toOffer(title, changes, ranked, before)].filter(helps);
+  };
 
-  const moving =
-    options.moving === 'keep' && codes.has('moving') ? replanned('Fold moving parts', { moving: 'fold' }) : [];
-  const props =
-    options.attachments === 'keep' && codes.has('attachment')
-      ? replanned('Fold props into the skin', { attachments: 'fold' })
-      : [];
-  const both =
-    moving.length && props.length
-      ? replanned('Fold moving parts and props', { moving: 'fold', attachments: 'fold' })
-      : [];
-  const repeats =
-    options.repeats === 'auto' && codes.has('repeated')
-      ? [
-          ...replanned('Instance repeated meshes', { repeats: 'instance' }),
-          toOffer('Copy repeated meshes', { repeats: 'copy' }, chooser, before),
-        ]
-      : [];
+  const moving = offer(options.moving === 'keep' && codes.has('moving'), 'Fold moving parts', { moving: 'fold' });
+  const hasProps = options.attachments === 'keep' && codes.has('attachment');
+  const props = offer(hasProps, 'Fold props into the skin', { attachments: 'fold' });
+  const both = offer(moving[0] && props[0], 'Fold moving parts and props', { moving: 'fold', attachments: 'fold' });
+  const hasRepeats = options.repeats === 'auto' && codes.has('repeated');
+  const instances = offer(hasRepeats, 'Instance repeated meshes', { repeats: 'instance' });
+  const copies = offer(hasRepeats, 'Copy repeated meshes', { repeats: 'copy' });
   const budgets = unique(reasons.flatMap(({ budget }) => budget ?? [])).flatMap((budget) =>
     budgetOffers(planning, budget),
   );
-  return sortBy([...both, ...moving, ...props, ...repeats, ...budgets].filter(helps), ({ drawsAfter }) => drawsAfter);
+  return sortBy(
+    [...both, ...moving, ...props, ...instances, ...copies, ...budgets.filter(helps)],
+    ({ drawsAfter }) => drawsAfter,
+  );
 }
 
 /** The draws that one budget buys as it grows from the source's cost, with the other as it is. */
 export function traceCurve({ chooser, before, limits }: Planning, budget: BudgetName): Curve {
-  const { memory } = BUDGETS[budget];
+  const memory = MEMORY_OF[budget];
   const choice = chooser.choose(limits);
   const counts = unique(range(CURVE_POINTS + 1).map((step) => Math.round((step * chooser.all[budget]) / CURVE_POINTS)));
   const costs = [choice[budget], ...counts].map((count) => chooser.budgetFor(budget, { ...choice, [budget]: count }));
-  const settings = [
-    '1x',
-    ...unique(
-      sortBy(
-        costs.filter((bytes) => bytes > before[memory]),
-        (bytes) => bytes,
-      ).map(budgetText),
-    ),
-  ];
+  const rising = costs.filter((bytes) => bytes > before[memory]).sort((a, b) => a - b);
+  const settings = ['1x', ...distinct(rising, budgetText)];
 
   const points: Curve['points'] = [];
   for (const setting of settings) {

@@ -26,7 +26,7 @@ export function listLosses({ model }: Survey, plan: Plan): string[] {
   );
   const { extensionsUsed, extensionsRequired } = model.json;
   const dropsFallback =
-    plan.codec === 'meshopt' &&
+    plan.storage.codec === 'meshopt' &&
     MESHOPT_EXTENSIONS.some((name) => extensionsUsed?.includes(name) && !extensionsRequired?.includes(name));
   return [
     ...(model.lost ?? []),

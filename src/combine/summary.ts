@@ -11,23 +11,14 @@ import type { Plan } from './plan/types';
 
 function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSummary[] {
   const drawsOfNode = plan.instanceSets.length ? groupBy(scene.draws, ({ node }) => node) : undefined;
-  const instancesOf = new Map(plan.instanceSets.map(({ nodes }) => [nodes[0], nodes]));
-  const indicesOf = (draw: Draw): number[] =>
-    instancesOf.get(draw.node)?.map((node) => drawsOfNode!.get(node)![draw.slot].index) ?? [draw.index];
-  const list: BatchSummary[] = [
-    ...plan.batches.map(({ name, parts, vertices, reason }) => ({
-      name,
-      draws: parts.flatMap(({ draw }) => indicesOf(draw)),
-      vertices,
-      reason,
-    })),
-    ...plan.untouched.map(({ draw, reason }) => ({
-      name: nodeName(json, draw),
-      draws: indicesOf(draw),
-      vertices: draw.vertices,
-      reason,
-    })),
-  ];
+  const usesOf = new Map(plan.instanceSets.map(({ uses }) => [uses[0].draw.node, uses]));
+  const indicesOf = ({ draw: { node, slot, index } }: { draw: Draw }): number[] =>
+    usesOf.get(node)?.map(({ draw }) => drawsOfNode!.get(draw.node)![slot].index) ?? [index];
+  const list: BatchSummary[] = [];
+  for (const { name, parts, vertices, reason } of plan.batches)
+    list.push({ name, draws: parts.flatMap(indicesOf), vertices, reason });
+  for (const { draw, reason } of plan.untouched)
+    list.push({ name: nodeName(json, draw), draws: indicesOf({ draw }), vertices: draw.vertices, reason });
   return list.sort((a, b) => Number(!!a.reason) - Number(!!b.reason) || a.draws[0] - b.draws[0]);
 }
 
@@ -59,7 +50,10 @@ export function summarize(planning: Planning): PlanSummary {
   const { draws } = survey.scene;
   const batches = listBatches(survey, plan);
   const changes =
-    batches.length < draws.length || plan.atlases.length > 0 || !!plan.recoding || options.dropExtension.length > 0;
+    batches.length < draws.length ||
+    plan.atlases.length > 0 ||
+    plan.storage.recodes ||
+    options.dropExtension.length > 0;
   return {
     drawsBefore: draws.length,
     drawsAfter: batches.length,

@@ -263,3 +263,12 @@ export function addAccessor(model: Model, stream: Stream, properties: Partial<Ac
   const bufferView = addView(model, bytesOf(packed(stream)));
   return model.json.accessors.push({ ...describeStream(stream), bufferView, ...properties }) - 1;
 }
+
+export function middleOf({ min, max }: ReturnType<typeof boundsOf>): number[] {
+  return min.map((low, axis) => (low + max[axis]) / 2);
+}
+
+/** The longest side of some bounds. */
+export function extentOf({ min, max }: ReturnType<typeof boundsOf>): number {
+  return Math.max(...min.map((low, axis) => max[axis] - low));
+}

@@ -57,3 +57,16 @@ export function addNode(json: Gltf, node: Node, parent: number): number {
   attachNode(json, index, parent);
   return index;
 }
+
+/** Returns the function that makes a node name which repeats no other: engines find animated nodes by name. */
+export function nodeNamer({ nodes }: Gltf): (stem: string) => string {
+  const taken = new Set(nodes.map(({ name }) => name));
+  const counts = new Map<string, number>();
+  return (stem) => {
+    for (let count = (counts.get(stem) ?? 0) + 1; ; count++) {
+      const name = count > 1 ? `${stem}_${count}` : stem;
+      counts.set(stem, count);
+      if (!taken.has(name)) return name;
+    }
+  };
+}

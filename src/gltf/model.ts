@@ -119,3 +119,10 @@ export interface MeshoptView {
 export function meshoptOf(view: BufferView): MeshoptView | undefined {
   return view.extensions && (extensionOf(view, MESHOPT_EXTENSIONS[0]) ?? extensionOf(view, MESHOPT_EXTENSIONS[1]));
 }
+
+/** A mesh's own data, without the names of its morph targets. */
+export function meshExtras({ extras }: Mesh): unknown {
+  if (!isObject(extras)) return extras;
+  const { targetNames, ...rest } = extras;
+  return hasExtras({ extras: rest }) ? rest : undefined;
+}

@@ -1,7 +1,10 @@
+import { unique } from '../util/collections';
 import { accessorBytes, bytesOf, elementBytes, readAccessor, restride } from './accessors';
+import { imagesOfTexture } from './images';
+import { imagesOf } from './materials';
 import type { CompressView } from './meshopt';
-import { addView, COLLECTIONS, meshoptOf, type Collection, type Gltf, type Model } from './model';
-import { referenceWalker, visitReferences, type Target } from './references';
+import { addView, COLLECTIONS, meshoptOf, type Collection, type Gltf, type Model, type Primitive } from './model';
+import { referenceWalker, visitReferences, type Row, type Target } from './references';
 
 export type Marks = Record<Collection, Uint8Array>;
 
@@ -137,4 +140,29 @@ export function prune(model: Model, request: PruneRequest, recompress?: Compress
     model.buffers.filter((_, index) => live.buffers[index]),
     'buffers',
   );
+}
+
+/** The images that `prune` would keep even if these were the only primitives left. */
+export function imagesNeededBeside(json: Gltf, primitives: Primitive[]): Set<number> {
+  if (!json.images.length) return new Set();
+  const unused = findUnused(json);
+  const unusedIn = (items: object[]): number[] => items.flatMap((item, index) => (unused.has(item) ? index : []));
+  const needed = {
+    images: unusedIn(json.images),
+    textures: unusedIn(json.textures),
+    materials: json.extensions?.VRM ? [...json.materials.keys()] : unusedIn(json.materials),
+  };
+  const isOutsidePrimitives = ({ owner, target, extension }: Row): boolean =>
+    target in needed && (owner === 'root' || (target === 'materials' && !!extension));
+  visitReferences(
+    json,
+    (index, { target }) => void needed[target as keyof typeof needed].push(index),
+    isOutsidePrimitives,
+  );
+  const materials = unique([...needed.materials, ...primitives.map(({ material = -1 }) => material)]);
+  return new Set([
+    ...needed.images,
+    ...needed.textures.flatMap((texture) => imagesOfTexture(json, texture)),
+    ...materials.flatMap((material) => imagesOf(json, json.materials[material])),
+  ]);
 }

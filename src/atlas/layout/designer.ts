@@ -1,28 +1,26 @@
 import type { Geometry } from '../../gltf/geometry';
-import { SLOTS, type Slot } from '../../gltf/slots';
+import type { Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn, withValue, type Mapping, type SlotValue, type SlotValues } from '../../scene/slot-values';
-import { cached, lastPassing, min, sum } from '../../util/collections';
-import { formatBytes, formatCount } from '../../util/format';
+import { cached, lastPassing, max, min, sortBy, sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
 import { TileSource } from '../uv/tile-source';
 import { InlayFinder } from './inlay';
 import { divideSlots } from './layers';
-import { atlasMemory, cellSizeOf, designPages } from './pages';
-import { cellsOf, fitsOnePage, longestSideOf, placeTiles } from './place';
+import { isObstacle, overflow, type AtlasObstacle } from './obstacles';
+import { cellSizeOf, designPages } from './pages';
+import { cellsOf, fitsOnePage, placeTiles } from './place';
 import { mappingIn, TileSetFinder } from './tile-sets';
 import { findCutMapping } from './tiling';
 import { findConflict, traitsOf, type Traits } from './traits';
-import type { Atlas, AtlasDesign, AtlasObstacle, AtlasSettings, LayerDesign, TileSet } from './types';
+import type { Atlas, AtlasDesign, AtlasSettings, LayerDesign, TileSet } from './types';
 
 /** Filtering may round an opaque material's alpha to just under 1. */
 const OPAQUE_CUTOFF = 0.99;
+/** Sources whose tiles are within this factor of each other in area cost about the same. */
+const LIKE_AREA = 4;
 /** --shrink tries scales from 1/1024 to 1, in steps of about 1%. */
 const SCALE_STEPS = { count: 640, perDoubling: 64 };
-
-export function isObstacle(outcome: object): outcome is AtlasObstacle {
-  return 'cause' in outcome;
-}
 
 /** Masked materials share the lowest cut-off; the alpha of the others is scaled so that their edges stay in place. */
 function valuesAt(cutoff: number, material: ResolvedMaterial): SlotValues {
@@ -39,22 +37,6 @@ function aspectOf(tileSets: TileSet[], slots: Slot[]): number | undefined {
       used && sources.some(({ material }) => material.tangents === 'derived') && texturesIn(values, directional).length,
   );
   return derived && derived.used!.grid.width / derived.used!.grid.height;
-}
-
-function describeOverflow(layer: LayerDesign, settings: AtlasSettings): AtlasObstacle {
-  const side = longestSideOf(layer, settings);
-  for (const { sources, used } of layer.tileSets) {
-    const tile = used?.regions.rects.find(({ width, height }) => Math.max(width, height) > side);
-    if (!tile) continue;
-    const size = `${formatCount(tile.width)} x ${formatCount(tile.height)} texels`;
-    const bytes = formatBytes(atlasMemory({ layers: [{ ...layer, ...tile }] }));
-    return {
-      code: 'page-size',
-      cause: `"${sources[0].material.name}" would need a tile of ${size} (${bytes}), more than a page of ${side} holds`,
-    };
-  }
-  const shape = layer.aspect ? ', whose shape a normal map without tangents fixes' : '';
-  return { code: 'page-size', cause: `the tiles would not fit one page of ${side} texels${shape}` };
 }
 
 /**
@@ -75,38 +57,47 @@ export class AtlasDesigner {
     this.finder = new TileSetFinder(settings);
   }
 
-  traitsOf = (material: ResolvedMaterial): Traits => cached(this.traits, material, () => traitsOf(material));
+  private traitsOf = (material: ResolvedMaterial): Traits => cached(this.traits, material, () => traitsOf(material));
 
   /** A material with its geometry, which is cut where that is cheaper than baking its repeats. */
   sourceOf(material: ResolvedMaterial, uses: Geometry[], mostAddedTriangles: number): TileSource {
     const key = `${uses.length} ${material.key}`;
     const whole = cached(this.sources, key, () => new TileSource(this.sources.size, material, uses));
-    const mapping = material.textures.length && findCutMapping(whole, this.finder, mostAddedTriangles);
+    const mapping = findCutMapping(whole, this.finder, mostAddedTriangles);
     if (!mapping) return whole;
     const cut = cached(this.sources, `${key} ${mapping.key}`, () => whole.cutAt(mapping, this.sources.size));
     return cut.cut!.addedTriangles <= mostAddedTriangles ? cut : whole;
   }
 
-  /** The texels that a source's own tiles take. */
-  texelsOf(source: TileSource): number {
+  /** An order that depends on nothing but the sources' content. */
+  likeBesideLike(sources: TileSource[]): TileSource[] {
+    const texelsOf = (source: TileSource): number => this.texelsOf(source);
+    return sortBy(sources, this.kindOf, texelsOf, ({ material }) => material.key);
+  }
+
+  /** Equal for sources that need the same pages, and about as much of them. */
+  kindOf = (source: TileSource): string => {
     const { slots, textures } = source.material;
-    const first = SLOTS.filter(
-      (slot) => textures.length && slots.get(slot)?.texture?.mapping.key === textures[0].mapping.key,
+    const finest = max(textures, ({ width }) => width);
+    const pages = source.slotsByMapping.map((own) =>
+      own.map((slot) => slot.name + finest / slots.get(slot)!.texture!.width),
     );
-    return first.length && sum(this.finder.usedTexels([source], first).regions.rects, areaOf);
+    const size = Math.floor(Math.log(this.texelsOf(source)) / Math.log(LIKE_AREA));
+    return [pages.join(';'), ...this.traitsOf(source.material), size].join();
+  };
+
+  private texelsOf(source: TileSource): number {
+    const [slots] = source.slotsByMapping;
+    return slots ? sum(this.finder.usedTexels([source], slots).regions.rects, areaOf) : 0;
   }
 
   design(sources: readonly TileSource[]): AtlasDesign | AtlasObstacle {
     return cached(this.designs, sources.map(({ id }) => id).join(), () => {
-      const design =
-        findConflict(
-          sources.map(({ material }) => material),
-          this.traitsOf,
-        ) ?? this.designAt(1, sources);
+      const design = findConflict(sources, this.traitsOf) ?? this.designAt(1, sources);
       if (isObstacle(design)) return design;
       const overflowing = design.layers.find((layer) => !fitsOnePage(layer, this.settings));
       if (!overflowing) return design;
-      return (this.settings.shrink && this.shrunk(sources)) || describeOverflow(overflowing, this.settings);
+      return (this.settings.shrink && this.shrunk(sources)) || overflow(overflowing, this.settings);
     });
   }
 
@@ -146,18 +137,10 @@ export class AtlasDesigner {
     const layers = division.layers.map(({ slots, texCoord }): LayerDesign => {
       const tileSets = this.finder.tileSets(sources, values, slots, scale);
       const cell = cellSizeOf(tileSets, slots);
-      const side = cell * Math.sqrt(sum(tileSets, (tileSet) => sum(cellsOf(tileSet, cell), areaOf)));
+      const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
       const pages = designPages(slots, tileSets, cell, this.settings);
-      const layer = {
-        slots,
-        texCoord,
-        tileSets,
-        pages,
-        cell,
-        aspect: aspectOf(tileSets, slots),
-        width: side,
-        height: side,
-      };
+      const aspect = aspectOf(tileSets, slots);
+      const layer = { slots, texCoord, tileSets, pages, cell, aspect, width: side, height: side };
       return this.inlays.inlay(layer, this.settings) ?? layer;
     });
     return { sources, shared: division.shared, layers, cutoff, scale };

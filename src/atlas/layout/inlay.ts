@@ -35,17 +35,9 @@ function findUnusedCells({ grid: texture, surfaces }: UsedTexels, cell: number):
   for (const { islands, indices } of surfaces) {
     const { array: uv, offset, stride } = islands.uv;
     for (let at = 0; at < indices.length; at += 3) {
-      const corners = [
-        offset + stride * indices[at],
-        offset + stride * indices[at + 1],
-        offset + stride * indices[at + 2],
-      ];
-      markTriangle(
-        used,
-        grid,
-        corners.map((corner) => uv[corner] * grid.width),
-        corners.map((corner) => uv[corner + 1] * grid.height),
-      );
+      const along = (axis: number, cells: number): number[] =>
+        [0, 1, 2].map((k) => cells * uv[offset + stride * indices[at + k] + axis]);
+      markTriangle(used, grid, along(0, grid.width), along(1, grid.height));
     }
   }
   return range(used.length)

@@ -91,14 +91,8 @@ export function divideSlots(sources: readonly TileSource[], values: SlotValues[]
 
   const setOf = ({ mapping }: SlotTexture): number => mapping.texCoord;
   const taken = new Set([...texturesIn(shared, slots).map(setOf), ...sources.flatMap(({ spareSets }) => spareSets)]);
-  const available = clamp(
-    max(
-      textured.flatMap(({ textures }) => textures),
-      setOf,
-    ) + 1,
-    SURE_UV_SETS,
-    MOST_UV_SETS,
-  );
+  const highest = max(textured, ({ textures }) => max(textures, setOf));
+  const available = clamp(highest + 1, SURE_UV_SETS, MOST_UV_SETS);
   const free = range(available).filter((set) => !taken.has(set));
   if (free.length < groups.length) return undefined;
   return { shared, layers: groups.map((group, i) => ({ slots: group, texCoord: free[i] })) };

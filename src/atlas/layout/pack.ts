@@ -1,5 +1,5 @@
 import { MaxRectsPacker } from 'maxrects-packer';
-import { max, sum, unique } from '../../util/collections';
+import { clamp, max, sum, unique } from '../../util/collections';
 import { areaOf, type Rect, type Size } from '../../util/rects';
 
 export interface Packing extends Size {
@@ -75,10 +75,8 @@ function tryPage(sizes: Size[], width: number, height: number): Packing | undefi
 /** Fills the gaps with the single cells, two by two, so that four which follow each other lie together. */
 function placeCells(packing: Packing): Packing {
   const { width, height, places } = packing;
-  const covered = coverage(
-    places.filter((place) => !isCell(place)),
-    packing,
-  );
+  const tiles = places.filter((place) => !isCell(place));
+  const covered = coverage(tiles, packing);
   const cells = places.filter(isCell);
   for (let step = 0, next = 0; next < cells.length; step++) {
     const x = (step >> 1) % width;
@@ -121,6 +119,12 @@ function packPowerOfTwo(sizes: Size[], shape: PageShape): Packing | undefined {
     if (packing) return packing;
   }
   return undefined;
+}
+
+function packInProportion(sizes: Size[], shape: PageShape): Packing | undefined {
+  const largest = largestPage(shape);
+  const widthAt = (height: number): number => clamp(Math.round(height * shape.aspect!), 1, largest.width);
+  return lowest(1, largest.height, (height) => tryPage(sizes, widthAt(height), height));
 }
 
 function packFreely(sizes: Size[], { longestSide }: PageShape): Packing | undefined {
@@ -166,14 +170,7 @@ function spread(packing: Packing): Packing {
 
 /** The smallest page found for sizes that pass `fitsPage`, in whole cells. A place may be larger than its size. */
 export function pack(sizes: Size[], shape: PageShape): Packing {
-  const { aspect } = shape;
-  const largest = largestPage(shape);
-  const packing = shape.powerOfTwo
-    ? packPowerOfTwo(sizes, shape)
-    : aspect
-      ? lowest(1, largest.height, (height) =>
-          tryPage(sizes, Math.max(1, Math.min(largest.width, Math.round(height * aspect))), height),
-        )
-      : packFreely(sizes, shape);
+  const { aspect, powerOfTwo } = shape;
+  const packing = powerOfTwo ? packPowerOfTwo(sizes, shape) : (aspect ? packInProportion : packFreely)(sizes, shape);
   return spread(placeCells(packing!));
 }

@@ -21,10 +21,7 @@ export function cellSizeOf(tileSets: TileSet[], slots: Slot[]): number {
   const isLossy = tileSets.some(
     ({ values, used }) => used && texturesIn(values, slots).some(({ lossless }) => !lossless),
   );
-  return Math.max(
-    isLossy ? LOSSY_BLOCK : BLOCK,
-    max(tileSets, ({ used }) => used?.grid.align ?? 0),
-  );
+  return max(tileSets, ({ used }) => Math.max(used?.grid.align ?? 0, isLossy ? LOSSY_BLOCK : BLOCK));
 }
 
 export function isLargePalette(tileSets: TileSet[]): boolean {

@@ -8,16 +8,14 @@ import type { AtlasSettings, Layer, LayerDesign, Tile, TileSet } from './types';
 
 /** Pages that the Basis encoder finishes in seconds; it refuses 4096 x 4096 outright. */
 const LONGEST_KTX2_SIDE = 2560;
-const SWATCH: Size[] = [{ width: 1, height: 1 }];
 
-/** The size of each tile of a set, in cells. */
-export function cellsOf({ used }: TileSet, cell: number): Size[] {
-  return (
-    used?.regions.rects.map(({ width, height }) => ({
-      width: Math.ceil(width / cell),
-      height: Math.ceil(height / cell),
-    })) ?? SWATCH
-  );
+/** The size of each tile, in cells. */
+export function cellsOf(tileSets: TileSet[], cell: number): Size[] {
+  const inCells = ({ width, height }: Size): Size => ({
+    width: Math.ceil(width / cell),
+    height: Math.ceil(height / cell),
+  });
+  return tileSets.flatMap(({ used }) => used?.regions.rects.map(inCells) ?? { width: 1, height: 1 });
 }
 
 export function longestSideOf({ pages }: LayerDesign, { atlasSize }: AtlasSettings): number {
@@ -36,13 +34,7 @@ function shapeOf(layer: LayerDesign, settings: AtlasSettings): PageShape {
 }
 
 export function fitsOnePage(layer: LayerDesign, settings: AtlasSettings): boolean {
-  return (
-    !!layer.inlay ||
-    fitsPage(
-      layer.tileSets.flatMap((tileSet) => cellsOf(tileSet, layer.cell)),
-      shapeOf(layer, settings),
-    )
-  );
+  return !!layer.inlay || fitsPage(cellsOf(layer.tileSets, layer.cell), shapeOf(layer, settings));
 }
 
 /** Orders swatches along a Z-order curve through their values on the reduced pages, so that like lies beside like. */
@@ -77,10 +69,7 @@ export function placeTiles(layer: LayerDesign, settings: AtlasSettings): Layer {
   if (layer.inlay) return placeInlay(layer, layer.inlay.cells);
   const { cell } = layer;
   const tileSets = isLargePalette(layer.tileSets) ? likeBesideLike(layer) : layer.tileSets;
-  const packing = pack(
-    tileSets.flatMap((tileSet) => cellsOf(tileSet, cell)),
-    shapeOf(layer, settings),
-  );
+  const packing = pack(cellsOf(tileSets, cell), shapeOf(layer, settings));
 
   let next = 0;
   const nextPlace = (): Rect => scaleRect(packing.places[next++], cell);

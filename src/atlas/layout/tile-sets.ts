@@ -33,14 +33,7 @@ export class TileSetFinder {
     const key = [Object.values(grid), sources.map(({ id }) => id), mappings.map((mapping) => mapping.key)].join();
     return cached(this.found, key, () => {
       const surfaces = sources.flatMap((source, i) => [...source.surfacesOf(mappings[i]).values()]);
-      return {
-        grid,
-        surfaces,
-        regions: findRegions(
-          surfaces.map(({ islands }) => islands),
-          grid,
-        ),
-      };
+      return { grid, surfaces, regions: findRegions(surfaces, grid) };
     });
   }
 

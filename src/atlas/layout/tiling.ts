@@ -3,7 +3,6 @@
 import type { Geometry } from '../../gltf/geometry';
 import { textureMemory } from '../../gltf/images';
 import { CLAMP } from '../../gltf/materials';
-import { SLOTS } from '../../gltf/slots';
 import type { Mapping } from '../../scene/slot-values';
 import { groupBy, sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
@@ -32,8 +31,7 @@ function canBeCut({ attributes, targets }: Geometry): boolean {
 /** The mapping of a source at which cutting takes less memory than baking, and is not sure to add too many triangles. */
 export function findCutMapping(source: TileSource, finder: TileSetFinder, mostTriangles: number): Mapping | undefined {
   const { material, uses } = source;
-  const textured = SLOTS.filter((slot) => material.slots.get(slot)?.texture);
-  for (const slots of groupBy(textured, (slot) => mappingIn(source, [slot])!.key).values()) {
+  for (const slots of source.slotsByMapping) {
     const mapping = mappingIn(source, slots)!;
     // Past a clamped edge a cut leaves triangles without UV area, from which no tangents can be derived.
     if (material.tangents === 'derived' && mapping.wrap.includes(CLAMP)) continue;
@@ -44,10 +42,8 @@ export function findCutMapping(source: TileSource, finder: TileSetFinder, mostTr
     const savedTexels = sum(regions.rects, areaOf) - oneRepeat;
     if (savedTexels <= Math.max(oneRepeat * SLIGHT_OVERLAP, NOT_WORTH_CUTTING) || !uses.every(canBeCut)) continue;
 
-    const repeats = sum(
-      groupBy(uses, (use) => use),
-      ([geometry, { length }]) => length * crossedRepeats(geometry, mapping),
-    );
+    const byGeometry = groupBy(uses, (use) => use);
+    const repeats = sum(byGeometry, ([geometry, { length }]) => length * crossedRepeats(geometry, mapping));
     const savedBytes = slots.length * textureMemory({ format: 'png', width: savedTexels, height: 1 });
     if (repeats * TRIANGLES_PER_REPEAT <= mostTriangles && 2 * repeats * CUT_TRIANGLE_BYTES < savedBytes)
       return mapping;

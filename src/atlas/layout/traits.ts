@@ -1,7 +1,8 @@
 import { EMISSIVE, NORMAL } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { cached, max } from '../../util/collections';
-import type { AtlasObstacle } from './types';
+import type { TileSource } from '../uv/tile-source';
+import type { AtlasObstacle } from './obstacles';
 
 /** Eight bits of sRGB hold glows up to this strength beside dim ones; each further eightfold needs its own page. */
 const ORDINARY_GLOW = 32;
@@ -38,15 +39,12 @@ export function traitsOf(material: ResolvedMaterial): Traits {
   return traits;
 }
 
-export function findConflict(
-  materials: ResolvedMaterial[],
-  traitsOfMaterial: (material: ResolvedMaterial) => Traits,
-): AtlasObstacle | undefined {
+export function findConflict(sources: readonly TileSource[], known: typeof traitsOf): AtlasObstacle | undefined {
   const firsts = new Map<string, ResolvedMaterial>();
-  for (const material of materials) {
-    for (const [trait, value] of traitsOfMaterial(material)) {
+  for (const { material } of sources) {
+    for (const [trait, value] of known(material)) {
       const first = cached(firsts, trait, () => material);
-      if (traitsOfMaterial(first).get(trait) === value) continue;
+      if (known(first).get(trait) === value) continue;
       return { code: 'texture', cause: `"${first.name}" and "${material.name}" differ in ${trait}` };
     }
   }

@@ -79,10 +79,3 @@ export interface Layer extends LayerDesign {
 export interface Atlas extends AtlasDesign {
   readonly layers: readonly Layer[];
 }
-
-/** Why materials cannot share an atlas. */
-export interface AtlasObstacle {
-  readonly code: 'texture' | 'page-size' | 'triangle-limit';
-  /** A clause, without a full stop. */
-  readonly cause: string;
-}

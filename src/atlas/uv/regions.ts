@@ -1,6 +1,7 @@
 import { best, cached, sum } from '../../util/collections';
-import { areaOf, type Rect } from '../../util/rects';
+import { areaOf, union, type Rect } from '../../util/rects';
 import type { Islands } from './islands';
+import type { Surface } from './tile-source';
 
 /** How a texture is divided for packing. All lengths are texels. */
 export interface Grid {
@@ -25,23 +26,6 @@ const ROUNDING_TEXELS = 0.01;
 const TILE_CHARGE = 1 / 1000;
 /** More pieces than this are divided no more unevenly than one to seven, which bounds the depth. */
 const MANY_PIECES = 64;
-
-function unionArea(a: Rect, b: Rect): number {
-  return (
-    (Math.max(a.x + a.width, b.x + b.width) - Math.min(a.x, b.x)) *
-    (Math.max(a.y + a.height, b.y + b.height) - Math.min(a.y, b.y))
-  );
-}
-
-function union(a: Rect, b: Rect): Rect {
-  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-  return {
-    x,
-    y,
-    width: Math.max(a.x + a.width, b.x + b.width) - x,
-    height: Math.max(a.y + a.height, b.y + b.height) - y,
-  };
-}
 
 function span(low: number, high: number, { gutter, align }: Grid): [start: number, length: number] {
   // An island that pokes just over a grid line gives up a little gutter instead of taking a whole further cell.
@@ -105,7 +89,7 @@ function cover(orders: SortedPieces, tileCost: number): Cluster[] {
 function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
   const clusters: Cluster[] = [];
   for (const piece of pieces.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect))) {
-    const growth = ({ rect }: Cluster): number => unionArea(rect, piece.rect) - areaOf(rect);
+    const growth = ({ rect }: Cluster): number => areaOf(union(rect, piece.rect)) - areaOf(rect);
     const host = best(clusters, (cluster) => -growth(cluster));
     if (host && growth(host) <= areaOf(piece.rect) + tileCost)
       Object.assign(host, { rect: union(host.rect, piece.rect), pieces: host.pieces.concat(piece.pieces) });
@@ -114,23 +98,19 @@ function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
   return clusters;
 }
 
-export function findRegions(all: Islands[], grid: Grid): Regions {
+export function findRegions(surfaces: Surface[], grid: Grid): Regions {
   const pieces: Cluster[] = [];
   const known = new Map<string, number>();
   const ofIsland = new Map<Islands, Int32Array>();
   let clearance = Infinity;
   const previous: Rect = { x: NaN, y: NaN, width: NaN, height: NaN };
   let place = 0;
-  for (const islands of all) {
+  for (const { islands } of surfaces) {
     const { bounds, count } = islands;
     const places = new Int32Array(count);
     for (let i = 0; i < count; i++) {
-      const [left, top, right, bottom] = [
-        bounds[4 * i] * grid.width,
-        bounds[4 * i + 1] * grid.height,
-        bounds[4 * i + 2] * grid.width,
-        bounds[4 * i + 3] * grid.height,
-      ];
+      const [left, right] = [bounds[4 * i] * grid.width, bounds[4 * i + 2] * grid.width];
+      const [top, bottom] = [bounds[4 * i + 1] * grid.height, bounds[4 * i + 3] * grid.height];
       const [x, width] = span(left, right, grid);
       const [y, height] = span(top, bottom, grid);
       clearance = Math.min(clearance, left - x, top - y, x + width - right, y + height - bottom);
@@ -152,13 +132,8 @@ export function findRegions(all: Islands[], grid: Grid): Regions {
   const sorted = pieces.toSorted(
     ({ rect: a }, { rect: b }) => a.x - b.x || a.y - b.y || a.width - b.width || a.height - b.height,
   );
-  const clusters = absorb(
-    cover(
-      ORDERS.map((order) => sorted.toSorted((a, b) => order(a.rect) - order(b.rect))),
-      tileCost,
-    ),
-    tileCost,
-  );
+  const orders = ORDERS.map((order) => sorted.toSorted((a, b) => order(a.rect) - order(b.rect)));
+  const clusters = absorb(cover(orders, tileCost), tileCost);
   const clusterOf = new Int32Array(pieces.length);
   clusters.forEach((cluster, index) => cluster.pieces.forEach((piece) => (clusterOf[piece] = index)));
   for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];

@@ -1,8 +1,9 @@
 import type { NumberArray } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
+import { SLOTS, type Slot } from '../../gltf/slots';
 import { spareSetsOf, type ResolvedMaterial } from '../../scene/materials';
 import type { Mapping } from '../../scene/slot-values';
-import { cached, sum, unique } from '../../util/collections';
+import { cached, groupSome, sum, unique } from '../../util/collections';
 import { cutAtBorders } from './cut';
 import { findIslands, type Islands } from './islands';
 
@@ -25,6 +26,8 @@ export interface Cut {
 /** What an atlas takes: a material, and the geometry that samples it. */
 export class TileSource {
   readonly spareSets: number[];
+  /** Its textured slots, by the mapping that samples them. */
+  readonly slotsByMapping: Slot[][];
   private readonly surfaces = new Map<string, Map<Geometry, Surface>>();
 
   /** `uses` has a geometry once for each draw of it. */
@@ -34,6 +37,8 @@ export class TileSource {
     readonly uses: readonly Geometry[],
     readonly cut?: Cut,
   ) {
+    const keyOf = (slot: Slot): string | undefined => material.slots.get(slot)?.texture?.mapping.key;
+    this.slotsByMapping = material.textures.length ? [...groupSome(SLOTS, keyOf).values()] : [];
     const withSecondSet = uses.filter(({ attributes }) => attributes.TEXCOORD_1);
     this.spareSets = unique(withSecondSet.flatMap((geometry) => spareSetsOf(material, geometry)));
   }

@@ -1,31 +1,28 @@
 // What keeps parts in separate draws whatever the budgets are.
 import { formatKey } from '../../gltf/accessors';
-import { hasExtras, isObject, VARIANTS, type Gltf, type Material } from '../../gltf/model';
+import { hasExtras, meshExtras, VARIANTS, type Gltf, type Material } from '../../gltf/model';
+import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
 import { shadingDifferences, shadingKey } from '../../scene/likeness';
 import { groupBy, varies } from '../../util/collections';
 import type { CombineOptions } from '../options';
 import type { Constraints } from './constraints';
-import { isSolo, type Part } from './parts';
-
-/** Parts that are one draw. */
-export interface PartSet {
-  readonly parts: readonly Part[];
-}
+import type { Inventory } from './inventory';
+import { isSkinned, isSolo, type Part, type Parts } from './parts';
 
 /** One way in which parts must agree to be one draw. */
 export interface Divider {
   keyOf(part: Part): unknown;
-  /** Of draws that this divides, the one that scores highest is the one that the others are said to be apart from. */
+  /** Of the draws that this divides, the others are said to be apart from the one that scores highest. */
   ordinariness?(part: Part): number;
-  /** Why a draw is apart from another, whose key differs. `otherName` is in quotes. */
-  explain(own: PartSet, other: PartSet, otherName: string): Reason;
+  /** Why a draw is apart from another, whose key differs. */
+  explain(otherName: string, own: Parts, other: Parts): Reason;
 }
 
-export function divide(groups: readonly (readonly Part[])[], dividers: Divider[]): (readonly Part[])[] {
-  const divided: (readonly Part[])[] = [];
-  const visit = (parts: readonly Part[], level: number): void => {
+export function divide(groups: readonly Parts[], dividers: readonly Divider[]): Parts[] {
+  const divided: Parts[] = [];
+  const visit = (parts: Parts, level: number): void => {
     if (parts.length === 1 || level === dividers.length) divided.push(parts);
     else for (const own of groupBy(parts, dividers[level].keyOf).values()) visit(own, level + 1);
   };
@@ -33,51 +30,34 @@ export function divide(groups: readonly (readonly Part[])[], dividers: Divider[]
   return divided;
 }
 
-export const isSkinned = ({ draw }: Part): boolean => draw.skin !== undefined;
-
-export function isOnOneNode(parts: readonly Part[]): boolean {
-  return !varies(parts, ({ draw }) => draw.node);
+/** A divider for which the ordinary parts are those with a falsy key. */
+export function byKey(keyOf: Divider['keyOf'], explain: Divider['explain']): Divider {
+  return { keyOf, explain, ordinariness: (part) => Number(!keyOf(part)) };
 }
 
-function byPlace({ frames }: Constraints): Divider {
-  return {
-    keyOf: ({ place }) => place,
-    ordinariness: ({ placeReason }) => Number(!placeReason),
-    explain({ parts }, other, otherName) {
-      const [skinned, otherSkinned] = [parts.find(isSkinned), other.parts.find(isSkinned)];
-      if (skinned && !isSolo(skinned) && otherSkinned?.draw.skeleton === skinned.draw.skeleton) {
-        const hidden = frames.get(skinned.scope) ?? frames.get(otherSkinned.scope);
-        const difference = isSolo(otherSkinned) || hidden ? 'can be addressed or hidden on its own' : 'is mirrored';
-        return { code: 'character', message: `It has the skeleton of ${otherName}, but one of the two ${difference}.` };
-      }
-      if (!skinned && !isSolo(parts[0]) && varies(parts, ({ frame }) => frame)) {
-        return {
-          code: 'moving',
-          message: `Its moving parts are folded into a skin, which ${otherName} cannot be part of.`,
-        };
-      }
-      return (skinned ?? parts[0]).placeReason ?? { code: 'moving', message: `It does not move with ${otherName}.` };
-    },
-  };
-}
-
-const BY_TOPOLOGY: Divider = {
-  keyOf: ({ draw }) => draw.topology,
-  ordinariness: ({ draw }) => Number(draw.topology === 'triangles'),
-  explain: ({ parts: [{ draw }] }, _, otherName) => ({
-    code: 'primitive-mode',
-    message: `It is made of ${draw.topology}, and ${otherName} is not.`,
-  }),
+const BY_PLACE: Divider = {
+  keyOf: ({ place }) => place,
+  ordinariness: ({ placeReason }) => Number(!placeReason),
+  explain(otherName, own, other) {
+    const [skinned, otherSkinned] = [own.find(isSkinned), other.find(isSkinned)];
+    if (skinned && !isSolo(skinned) && otherSkinned?.draw.skeleton === skinned.draw.skeleton) {
+      return REASONS.sameSkeleton(otherName, skinned.draw.mirrored !== otherSkinned.draw.mirrored);
+    }
+    if (!skinned && varies(own, ({ frame }) => frame)) return REASONS.folded(otherName);
+    return (skinned ?? own[0]).placeReason ?? REASONS.movesApart(otherName);
+  },
 };
+
+const BY_TOPOLOGY = byKey(
+  ({ draw }) => draw.topology !== 'triangles' && draw.topology,
+  (otherName, [{ draw }]) => REASONS.topology(draw.topology, otherName),
+);
 
 function whyFixed({ draw, material }: Part, { materials }: Constraints): Reason {
   const kept = materials.get(draw.primitive.material ?? -1);
   if (kept) return kept;
-  if (draw.primitive.extensions?.[VARIANTS])
-    return { code: 'variants', message: 'Material variants swap its material.' };
-  if (draw.topology !== 'triangles')
-    return { code: 'primitive-mode', message: 'Points and lines merge only with those of the same material.' };
-  return { code: 'texture', message: `The material "${material.name}" ${material.fault}.` };
+  if (draw.primitive.extensions?.[VARIANTS]) return REASONS.variants;
+  return draw.topology === 'triangles' ? REASONS.materialFault(material.name, material.fault!) : REASONS.notASurface;
 }
 
 function byShading(json: Gltf, constraints: Constraints): Divider {
@@ -85,97 +65,45 @@ function byShading(json: Gltf, constraints: Constraints): Divider {
   const plain = shadingKey({});
   return {
     keyOf: ({ material }) => (material.isFixed ? material : material.shading),
-    ordinariness: ({ material }) =>
-      material.isFixed ? 0 : material.shading === plain ? 3 : material.isSeeThrough ? 1 : 2,
-    explain({ parts: [own] }, { parts: [other] }) {
+    ordinariness: ({ material: { isFixed, shading, isSeeThrough } }) =>
+      isFixed ? -2 : +(shading === plain) - +isSeeThrough,
+    explain(_, [own], [other]) {
       if (own.material.isFixed) return whyFixed(own, constraints);
       const differences = shadingDifferences(sourceOf(own), sourceOf(other));
-      return {
-        code: differences.join() === 'extras' ? 'extras' : 'shading',
-        message: `The materials "${own.material.name}" and "${other.material.name}" differ in what no texel can vary: ${differences.join(', ')}.`,
-      };
+      return REASONS.shading(own.material.name, other.material.name, differences);
     },
   };
 }
 
-function byOrder(ordered: Set<Draw>): Divider {
-  return {
-    keyOf: ({ draw }) => ordered.has(draw) && draw,
-    ordinariness: ({ draw }) => Number(!ordered.has(draw)),
-    explain: () => ({
-      code: 'order',
-      message: 'It is see-through, and merging would change the order in which such surfaces are drawn.',
-    }),
-  };
-}
-
-/** A mesh's own data, without the names of morph targets, which Combine rewrites. */
-export function meshExtras({ meshes }: Gltf, mesh: number): unknown {
-  const { extras } = meshes[mesh];
-  if (!isObject(extras)) return extras;
-  const { targetNames, ...rest } = extras;
-  return hasExtras({ extras: rest }) ? rest : undefined;
-}
-
-function byExtras(json: Gltf): Divider {
-  const keyOf = ({ draw: { mesh, primitive, skin } }: Part): string => {
-    const skinExtras = json.skins[skin ?? -1]?.extras;
-    if (!json.meshes[mesh].extras && !primitive.extras && !skinExtras) return '';
-    const all = [meshExtras(json, mesh), primitive.extras, skinExtras].map((extras) =>
-      hasExtras({ extras }) ? extras : null,
-    );
-    return all.every((extras) => extras === null) ? '' : JSON.stringify(all);
-  };
-  return {
-    keyOf,
-    ordinariness: (part) => Number(!keyOf(part)),
-    explain: (_, __, otherName) => ({
-      code: 'extras',
-      message: `Its mesh or skin has other extras than ${otherName}, and a merged one can keep only one set.`,
-    }),
-  };
+function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
+  const skinExtras = json.skins[skin ?? -1]?.extras;
+  if (!json.meshes[mesh].extras && !primitive.extras && !skinExtras) return '';
+  const all = [meshExtras(json.meshes[mesh]), primitive.extras, skinExtras];
+  const present = all.map((extras) => (hasExtras({ extras }) ? extras : null));
+  return present.every((extras) => extras === null) ? '' : JSON.stringify(present);
 }
 
 const HAS_NEUTRAL_VALUE = /^(POSITION|NORMAL|TANGENT|COLOR_0|(TEXCOORD|JOINTS|WEIGHTS)_\d+)$/;
 
-function customAttributes({ geometry: { attributes } }: Part): string {
+function customAttributesKey({ geometry: { attributes } }: Part): string {
   const custom = Object.keys(attributes).filter((name) => !HAS_NEUTRAL_VALUE.test(name));
-  return custom
-    .sort()
-    .map((name) => name + formatKey(attributes[name]))
-    .join();
-}
-
-const BY_CUSTOM_ATTRIBUTES: Divider = {
-  keyOf: customAttributes,
-  ordinariness: (part) => Number(!customAttributes(part)),
-  explain: (_, __, otherName) => ({
-    code: 'attributes',
-    message: `It has other custom attributes than ${otherName}, and those have no neutral value.`,
-  }),
-};
-
-function byOption(keyOf: Divider['keyOf'], message: string): Divider {
-  return { keyOf, explain: () => ({ code: 'option', message }) };
+  const formats = custom.map((name) => name + formatKey(attributes[name]));
+  return formats.sort().join();
 }
 
 /** The coarsest first: a draw is explained by the first of these that sets it apart. */
-export function constraintDividers(
-  json: Gltf,
-  constraints: Constraints,
-  ordered: Set<Draw>,
-  options: CombineOptions,
-): Divider[] {
-  if (!options.merge) return [byPlace(constraints), byOption((part) => part, 'Merging is turned off.')];
+export function constraintDividers({ survey, constraints, ordered }: Inventory, options: CombineOptions): Divider[] {
+  const { json } = survey.model;
+  if (!options.merge) return [BY_PLACE, { keyOf: (part) => part, explain: () => REASONS.noMerge }];
+  const byMaterial: Divider = { keyOf: ({ material }) => !options.atlas && material, explain: () => REASONS.noAtlas };
+  const orderKey = ({ draw }: Part): unknown => ordered.has(draw) && draw;
   return [
-    byPlace(constraints),
+    BY_PLACE,
     BY_TOPOLOGY,
     byShading(json, constraints),
-    ...(options.atlas
-      ? []
-      : [byOption(({ material }) => material, 'It has a material of its own, and the atlas is turned off.')]),
-    byOrder(ordered),
-    byExtras(json),
-    BY_CUSTOM_ATTRIBUTES,
+    byMaterial,
+    byKey(orderKey, () => REASONS.ordered),
+    byKey(({ draw }) => extrasKey(json, draw), REASONS.extras),
+    byKey(customAttributesKey, REASONS.customAttributes),
   ];
 }

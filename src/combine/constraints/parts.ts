@@ -1,26 +1,28 @@
 import { readFloats } from '../../gltf/accessors';
-import { restValue } from '../../gltf/animation';
+import { restValue, type Track } from '../../gltf/animation';
 import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { LIMITS } from '../../gltf/limits';
 import { determinant, IDENTITY, keepsAngles, localMatrix, multiply, scalesOf, type Matrix } from '../../gltf/matrices';
 import { labelOf, type Model } from '../../gltf/model';
-import type { Reason, ReasonCode } from '../../report/summary';
+import { REASONS } from '../../report/reasons';
+import type { Reason } from '../../report/summary';
 import type { Draw, Scene } from '../../scene/draws';
 import type { ResolvedMaterial } from '../../scene/materials';
-import type { Survey } from '../../scene/survey';
+import { varies } from '../../util/collections';
 import type { CombineOptions } from '../options';
-import type { Constraints } from './constraints';
+import type { Inventory } from './inventory';
 
-export interface TintedMaterial {
+/** A draw that Combine is free to change. */
+export interface FreeDraw {
+  readonly draw: Draw;
   readonly material: ResolvedMaterial;
   /** A colour factor that was taken out of the material, to go into vertex colours. */
   readonly tint?: number[];
 }
 
-/** A draw that Combine is free to change. */
-export interface Part extends TintedMaterial {
-  readonly draw: Draw;
+/** A free draw, with what it moves with. */
+export interface Part extends FreeDraw {
   readonly geometry: Geometry;
   /** The nearest node above it that may move, or else the model's root. */
   readonly frame: number;
@@ -34,21 +36,18 @@ export interface Part extends TintedMaterial {
   readonly placeReason?: Reason;
 }
 
+export type Parts = readonly Part[];
+
+export const isSkinned = ({ draw }: Part): boolean => draw.skin !== undefined;
+export const isOnOneNode = (parts: Parts): boolean => !varies(parts, ({ draw }) => draw.node);
+
 /** Skinning turns normals with the plain matrix. Scale this uneven turns them by about a degree. */
 const UNEVEN_SCALE = 0.03;
 
-/** The node that merged meshes go under: the model's one root or, for a chosen part, the lowest node above all of it. */
-export function findRoot({ parents, order }: Scene, draws: Draw[], isChosenPart: boolean): number {
-  const below = new Uint32Array(parents.length);
-  for (const { node } of draws) below[node]++;
-  for (const node of order.toReversed()) if (parents[node] !== NO_NODE) below[parents[node]] += below[node];
-  const holdsAll = (node: number): boolean => below[node] === draws.length;
-  return (isChosenPart ? order.findLast(holdsAll) : order.find(holdsAll)) ?? NO_NODE;
-}
-
-function scalesEvenly(model: Model, node: number, output: number, isCubic: boolean): boolean {
+function scalesEvenly(model: Model, { node, sampler }: Track): boolean {
+  const isCubic = sampler.interpolation === 'CUBICSPLINE';
   const rest = restValue(model.json.nodes[node], 'scale');
-  const values = readFloats(model, output);
+  const values = readFloats(model, sampler.output);
   for (let at = isCubic ? 3 : 0; at < values.length; at += isCubic ? 9 : 3) {
     const ratios = rest.map((part, axis) => values[at + axis] / part);
     if (!(Math.min(...ratios) >= Math.max(...ratios) * (1 - UNEVEN_SCALE) - 1e-6 && Math.min(...ratios) >= 0))
@@ -59,15 +58,8 @@ function scalesEvenly(model: Model, node: number, output: number, isCubic: boole
 
 /** The nodes whose motion away from the rest pose keeps angles, so that a skin shades them as a node would. */
 function findFoldable(model: Model, { order, parents, world, tracks, moving, joints }: Scene): Set<number> {
-  const distorted = new Set(
-    tracks.flatMap(({ node, path, sampler }) =>
-      path === 'scale' &&
-      moving.has(node) &&
-      !scalesEvenly(model, node, sampler.output, sampler.interpolation === 'CUBICSPLINE')
-        ? [node]
-        : [],
-    ),
-  );
+  const scaling = tracks.filter(({ node, path }) => path === 'scale' && moving.has(node));
+  const distorted = new Set(scaling.filter((track) => !scalesEvenly(model, track)).map(({ node }) => node));
   const foldable = new Set([NO_NODE]);
   for (const node of order) {
     const parent = parents[node];
@@ -83,7 +75,7 @@ function findFoldable(model: Model, { order, parents, world, tracks, moving, joi
 const SOLO_PLACES = LIMITS.elements;
 
 /** The part, confined to its own node. */
-export function solo(part: Omit<Part, 'place'>, placeReason: Reason): Part {
+export function solo(part: Part, placeReason: Reason): Part {
   return { ...part, place: part.draw.node + SOLO_PLACES, placeReason };
 }
 
@@ -91,34 +83,13 @@ export function isSolo({ place }: Part): boolean {
   return typeof place === 'number' && place >= SOLO_PLACES;
 }
 
-const MORPHS_ODDLY: Reason = {
-  code: 'morph',
-  message: 'Its blend shapes change more than positions, normals and tangents.',
-};
-const THICK: Reason = {
-  code: 'volume',
-  message: 'Its material has a thickness, which scales with its node and so cannot be baked.',
-};
-const FLATTENED: Reason = {
-  code: 'zero-scale',
-  message: 'Its scale is zero, so it is hidden until something scales it up.',
-};
-const SHADES_DIFFERENTLY: Reason = {
-  code: 'fold-look',
-  message: 'It moves with uneven or mirroring scale, which would shade differently in a skin.',
-};
-
-const NO_JOINTS: Reason = { code: 'character', message: 'Its joints are not in the scene.' };
 /** A scale this close to 1 changes no thickness that shows. */
 const SAME_SCALE = 1e-3;
 
 /** For each node of the scene: its frame, its scope, and its transform from that frame. */
-function findFrames(
-  { json }: Model,
-  scene: Scene,
-  constraints: Constraints,
-  root: number,
-): Pick<Part, 'frame' | 'scope' | 'matrix'>[] {
+function findFrames({ survey, constraints, root }: Inventory): Pick<Part, 'frame' | 'scope' | 'matrix'>[] {
+  const { scene } = survey;
+  const { json } = survey.model;
   const top = { frame: NO_NODE, scope: NO_NODE, matrix: IDENTITY };
   const frames = new Array<typeof top>(json.nodes.length);
   for (const node of scene.order) {
@@ -135,70 +106,42 @@ function findFrames(
 }
 
 /** Why no transform can be baked into a part, where that is so. */
-function whyUnbakeable({ draw, geometry, material, matrix }: Omit<Part, 'place'>): Reason | undefined {
+function whyUnbakeable({ draw, geometry, material, matrix }: Part): Reason | undefined {
   if (geometry.targets.some((target) => Object.keys(target).some((name) => !/^(POSITION|NORMAL|TANGENT)$/.test(name))))
-    return MORPHS_ODDLY;
-  if (draw.skin === undefined && determinant(matrix) === 0) return FLATTENED;
-  if (draw.skin !== undefined && draw.skeleton === NO_NODE) return NO_JOINTS;
+    return REASONS.morphsOddly;
+  if (draw.skin === undefined && determinant(matrix) === 0) return REASONS.zeroScale;
+  if (draw.skin !== undefined && draw.skeleton === NO_NODE) return REASONS.noJoints;
   if (!material.isThick) return undefined;
-  const isRescaled =
-    draw.mover !== NO_NODE ||
-    draw.skin !== undefined ||
-    scalesOf(matrix).some((scale) => Math.abs(scale - 1) > SAME_SCALE);
-  return isRescaled ? THICK : undefined;
+  const isScaled = scalesOf(matrix).some((scale) => Math.abs(scale - 1) > SAME_SCALE);
+  return isScaled || draw.mover !== NO_NODE || draw.skin !== undefined ? REASONS.thick : undefined;
 }
 
-/** Decides, for each draw, what it moves with. `materials` has one entry for each of `draws`. */
-export function placeParts(
-  survey: Survey,
-  draws: readonly Draw[],
-  materials: readonly TintedMaterial[],
-  constraints: Constraints,
-  root: number,
-  options: CombineOptions,
-): Part[] {
+/** Decides, for each free draw, what it moves with. */
+export function placeParts(inventory: Inventory, { moving, attachments }: CombineOptions): Part[] {
+  const { survey, constraints } = inventory;
   const { model, scene } = survey;
-  const frames = findFrames(model, scene, constraints, root);
-  const foldable = options.moving === 'fold' || options.attachments === 'fold' ? findFoldable(model, scene) : undefined;
-  const about = (code: ReasonCode, node: number, sentence: string): Reason => ({
-    code,
-    message: `${sentence} "${labelOf(model.json.nodes[node], 'node', node)}".`,
-  });
+  const frames = findFrames(inventory);
+  const foldable = moving === 'fold' || attachments === 'fold' ? findFoldable(model, scene) : undefined;
+  const nameOf = (node: number): string => labelOf(model.json.nodes[node], 'node', node);
 
-  return draws.map((draw, i): Part => {
+  return inventory.free.map(({ draw, material, tint }): Part => {
     const { node, skeleton, mover } = draw;
     const { frame, scope, matrix } = frames[node];
-    const { material, tint } = materials[i];
-    const at = (place: Part['place'], placeReason?: Reason): Part => ({
-      draw,
-      geometry: survey.geometry(draw),
-      material,
-      tint,
-      frame,
-      scope,
-      matrix,
-      place,
-      placeReason,
-    });
-    const inFrame = at(frame, constraints.frames.get(frame));
+    const [geometry, placeReason] = [survey.geometry(draw), constraints.frames.get(frame)];
+    const part: Part = { draw, material, tint, geometry, frame, scope, matrix, place: frame, placeReason };
+    const at = (place: Part['place'], reason: Reason): Part => ({ ...part, place, placeReason: reason });
 
-    const confined = constraints.solo.get(node) ?? whyUnbakeable(inFrame);
-    if (confined) return solo(inFrame, confined);
-    if (draw.skin !== undefined)
-      return at(
-        `skin ${skeleton} ${scope} ${draw.mirrored}`,
-        about('character', skeleton, 'It is skinned to the skeleton'),
-      );
+    const confined = constraints.solo.get(node) ?? whyUnbakeable(part);
+    if (confined) return solo(part, confined);
+    if (isSkinned(part)) return at(`skin ${skeleton} ${scope} ${draw.mirrored}`, REASONS.skinnedTo(nameOf(skeleton)));
     if (skeleton !== NO_NODE) {
-      if (options.attachments === 'keep')
-        return solo(inFrame, about('attachment', frame, 'It stays swappable, on the bone'));
-      return foldable!.has(frame)
-        ? at(`skin ${skeleton} ${scope} false`, about('attachment', frame, 'It hangs on the bone'))
-        : solo(inFrame, SHADES_DIFFERENTLY);
+      if (attachments === 'keep') return solo(part, REASONS.swappable(nameOf(frame)));
+      if (!foldable!.has(frame)) return solo(part, REASONS.unfoldable);
+      return at(`skin ${skeleton} ${scope} false`, REASONS.onBone(nameOf(frame)));
     }
-    if (mover === NO_NODE) return inFrame;
-    const moves = (frame !== mover && inFrame.placeReason) || about('moving', mover, 'It moves with');
-    if (options.moving === 'keep') return at(frame, moves);
-    return foldable!.has(frame) ? at(`moving ${scope}`, moves) : at(frame, SHADES_DIFFERENTLY);
+    if (mover === NO_NODE) return part;
+    const moves = (frame !== mover && placeReason) || REASONS.movesWith(nameOf(mover));
+    if (moving === 'keep') return at(frame, moves);
+    return foldable!.has(frame) ? at(`moving ${scope}`, moves) : at(frame, REASONS.unfoldable);
   });
 }

@@ -4,20 +4,9 @@ import { parseBudget, type CombineOptions } from '../options';
 
 const MIB = 2 ** 20;
 
-export const BUDGETS = {
-  textureBudget: {
-    memory: 'textureBytes',
-    name: 'texture budget',
-    /** A multiple counts a smaller source as this large, so that the default lets any model grow by 4 MiB. */
-    leastSource: 8 * MIB,
-  },
-  geometryBudget: {
-    memory: 'geometryBytes',
-    name: 'geometry budget',
-    /** Likewise, by 16 MiB. */
-    leastSource: 16 * MIB,
-  },
-} as const satisfies Record<BudgetName, object>;
+export const MEMORY_OF = { textureBudget: 'textureBytes', geometryBudget: 'geometryBytes' } as const;
+/** A multiple counts a smaller source as this large, so that the defaults let any model grow by 4 and by 16 MiB. */
+const LEAST_SOURCE = { textureBudget: 8 * MIB, geometryBudget: 16 * MIB };
 
 /** Whoever asks for a page's shape, for copies or for plain data has chosen to pay for that. */
 function settingOf(budget: BudgetName, options: CombineOptions): string {
@@ -31,9 +20,9 @@ function settingOf(budget: BudgetName, options: CombineOptions): string {
 /** The most that a result may cost. It may always cost as much as its source. */
 export function limitsOf(source: Memory, options: CombineOptions): Memory {
   const limitOf = (budget: BudgetName): number => {
-    const { memory, leastSource } = BUDGETS[budget];
+    const own = source[MEMORY_OF[budget]];
     const { times, bytes } = parseBudget(settingOf(budget, options))!;
-    return Math.max(source[memory], bytes ?? source[memory] + (times! - 1) * Math.max(source[memory], leastSource));
+    return Math.max(own, bytes ?? own + (times! - 1) * Math.max(own, LEAST_SOURCE[budget]));
   };
   return { textureBytes: limitOf('textureBudget'), geometryBytes: limitOf('geometryBudget') };
 }

@@ -5,7 +5,7 @@ import { cached, lastPassing, lastPassingFromOne, sum } from '../../util/collect
 import type { Memory } from '../../util/memory';
 import type { Candidates } from './candidates';
 import { draftPlan, type Draft } from './draft';
-import { atlasesOf, geometryAfter, imagesAfter } from './memory';
+import { geometryAfter, imagesAfter } from './memory';
 
 /** How many candidates are taken from the head of each list. */
 export type Choice = Record<BudgetName, number>;
@@ -17,7 +17,7 @@ interface Figures {
   readonly draws: number;
   readonly geometryBytes: number;
   readonly imageBytes: number;
-  readonly atlases: AtlasDesign[];
+  readonly atlases: readonly AtlasDesign[];
 }
 
 /**
@@ -32,13 +32,13 @@ export class Chooser {
   private latest?: { key: string; draft: Draft };
 
   constructor(readonly candidates: Candidates) {
-    this.all = { textureBudget: candidates.textures.merges.length, geometryBudget: candidates.geometry.length };
+    this.all = { textureBudget: candidates.textures.length, geometryBudget: candidates.geometry.length };
   }
 
   choose(given: Memory): Choice {
     const { all } = this;
     // Another codec may by itself cost more than a budget. Merges that add nothing to that are still taken.
-    const least = this.candidates.recoding ? this.memoryOf({ textureBudget: 0, geometryBudget: 0 }) : given;
+    const least = this.candidates.storage.recodes ? this.memoryOf({ textureBudget: 0, geometryBudget: 0 }) : given;
     const limits = {
       textureBytes: Math.max(given.textureBytes, least.textureBytes),
       geometryBytes: Math.max(given.geometryBytes, least.geometryBytes),
@@ -49,11 +49,8 @@ export class Chooser {
       lastPassing(all.geometryBudget, (count) => fitsGeometry({ textureBudget, geometryBudget: count }));
 
     const geometryBudget = geometryAt(all.textureBudget);
-    const textureBudget = lastPassing(
-      all.textureBudget,
-      (count) => fits({ textureBudget: count, geometryBudget }),
-      TEXTURE_PROBES,
-    );
+    const fitsAt = (textureBudget: number): boolean => fits({ textureBudget, geometryBudget });
+    const textureBudget = lastPassing(all.textureBudget, fitsAt, TEXTURE_PROBES);
     // Merging less can cost more, where it leaves part of a shared buffer in use.
     const choice = { textureBudget, geometryBudget };
     return fitsGeometry(choice) ? choice : { textureBudget, geometryBudget: geometryAt(textureBudget) };
@@ -61,12 +58,9 @@ export class Chooser {
 
   draft({ textureBudget, geometryBudget }: Choice): Draft {
     const key = `${textureBudget} ${geometryBudget}`;
-    if (this.latest?.key !== key) {
-      this.latest = {
-        key,
-        draft: draftPlan(this.candidates, this.candidates.textures.atlasesAfter(textureBudget), geometryBudget),
-      };
-    }
+    if (this.latest?.key === key) return this.latest.draft;
+    const atlases = this.candidates.textures.atlasesAfter(textureBudget);
+    this.latest = { key, draft: draftPlan(this.candidates, atlases, geometryBudget) };
     return this.latest.draft;
   }
 
@@ -78,7 +72,7 @@ export class Chooser {
     return this.packedMemory(this.figuresOf(choice));
   }
 
-  draftMemory(draft: Draft): Memory {
+  memoryOfDraft(draft: Draft): Memory {
     return this.packedMemory(this.measure(draft));
   }
 
@@ -108,7 +102,7 @@ export class Chooser {
       draws: candidates.pinned.length + draft.draws.length,
       geometryBytes: geometryAfter(candidates, draft),
       imageBytes: imagesAfter(candidates, draft),
-      atlases: atlasesOf(draft),
+      atlases: draft.atlases,
     };
   }
 

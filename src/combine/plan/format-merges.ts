@@ -1,13 +1,13 @@
 // The vertices of a draw have one format: one set of attributes, one set of morph targets, and one or two sides.
 // Parts of different formats can merge, at the price of filling in what each lacks.
 import { bytesOfFormat, formatKey, indexBytes } from '../../gltf/accessors';
+import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import { weightTracksByNode, type Draw } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { groupBy, linkedSets, max, sortBy, sum } from '../../util/collections';
-import { formatCount } from '../../util/format';
-import { isSkinned, type Divider } from '../constraints/dividers';
-import type { Part } from '../constraints/parts';
+import type { Divider } from '../constraints/dividers';
+import { isSkinned, type Part, type Parts } from '../constraints/parts';
 import { findMorphClash, joinMorphing, readMorphing, type Morphing } from './morphs';
 import { mergeCheapestFirst, TRIANGLES_PER_DRAW, type Cluster, type Merge } from './ranking';
 
@@ -23,6 +23,8 @@ interface FormatCluster extends Cluster<Part> {
   readonly doubleSided: boolean;
   readonly allowsBackFaces: boolean;
   readonly allowsFlatNormals: boolean;
+  /** Its batch deforms anyway. */
+  readonly isInCharacter: boolean;
 }
 
 export interface FormatRanking {
@@ -39,13 +41,22 @@ function formatKeyOf({ draw, geometry, material, tint }: Part): string {
   return key;
 }
 
+/** Sort keys. The last two settle ties in a way that the order of the file does not. */
+const LIKE_BESIDE_LIKE: ((cluster: FormatCluster) => number | string)[] = [
+  ({ doubleSided }) => Number(doubleSided),
+  ({ morphing }) => morphing.curves.size,
+  ({ bytes }) => bytes,
+  ({ widths, morphing }) => [...widths, ...morphing.curves.values()].join(),
+  ({ first }) => first.draw.world.join(),
+];
+
 function priced(cluster: Omit<FormatCluster, 'bytes'>): FormatCluster {
   const { vertices, corners, widths, targetWidth, morphing } = cluster;
   const vertexBytes = sum(widths.values(), (bytes) => bytes) + targetWidth * morphing.curves.size;
   return { ...cluster, bytes: vertices * vertexBytes + corners * indexBytes(vertices) };
 }
 
-function clusterOf(parts: Part[], morphing: Morphing): FormatCluster {
+function clusterOf(parts: Part[], morphing: Morphing, isInCharacter: boolean): FormatCluster {
   const [first] = parts;
   const { attributes, targets } = first.geometry;
   return priced({
@@ -59,6 +70,7 @@ function clusterOf(parts: Part[], morphing: Morphing): FormatCluster {
       max(targets, (target) => sum(Object.values(target), bytesOfFormat)),
     ),
     morphing,
+    isInCharacter,
     doubleSided: first.material.doubleSided,
     // Renderers draw a see-through double-sided mesh in two passes, and disagree on derived tangents for its back.
     allowsBackFaces: parts.every(({ material }) => !material.isSeeThrough && material.tangents !== 'derived'),
@@ -67,37 +79,19 @@ function clusterOf(parts: Part[], morphing: Morphing): FormatCluster {
   });
 }
 
-/** The reason why `own` cannot join another cluster, given that cluster's name. */
-type FormatObstacle = (otherName: string) => Reason;
+/** What keeps two clusters apart, as a function of the other's name. */
+function findObstacle(a: FormatCluster, b: FormatCluster): ((otherName: string) => Reason) | undefined {
+  const clash = findMorphClash(a.morphing, b.morphing);
+  if (clash) return clash;
+  if (!a.isInCharacter && !a.morphing.curves.size !== !b.morphing.curves.size) return REASONS.wouldDeform;
 
-function findObstacle(own: FormatCluster, other: FormatCluster, isCharacter: boolean): FormatObstacle | undefined {
-  const clash = findMorphClash(own.morphing, other.morphing);
-  if (clash) return (name) => ({ code: 'morph', message: `Its blend shapes ${clash} ${name}.` });
-  if (!isCharacter && !own.morphing.curves.size !== !other.morphing.curves.size) {
-    return (name) => ({
-      code: 'morph',
-      message: `Of it and ${name} only one has blend shapes, and merging would make a static mesh deform.`,
-    });
-  }
+  const flat = [a, b].filter(({ widths }) => !widths.has('NORMAL'));
+  if (flat.length === 1 && !flat[0].allowsFlatNormals) return REASONS.noNormals;
 
-  const flat = [own, other].filter(({ widths }) => !widths.has('NORMAL'));
-  if (flat.length === 1 && !flat[0].allowsFlatNormals) {
-    return (name) => ({
-      code: 'attributes',
-      message: `Of it and ${name} only one has normals, and the other's cannot be worked out in advance.`,
-    });
-  }
-
-  if (own.doubleSided === other.doubleSided) return undefined;
-  const { allowsBackFaces, corners } = own.doubleSided ? own : other;
-  if (allowsBackFaces && corners / 3 <= TRIANGLES_PER_DRAW) return undefined;
-  const cause = allowsBackFaces
-    ? `would add ${formatCount(corners / 3)} triangles to save a draw, where ${formatCount(TRIANGLES_PER_DRAW)} are allowed`
-    : 'would not look the same';
-  return (name) => ({
-    code: 'sides',
-    message: `It cannot join ${name}: back faces for the double-sided parts ${cause}.`,
-  });
+  if (a.doubleSided === b.doubleSided) return undefined;
+  const { allowsBackFaces, corners } = a.doubleSided ? a : b;
+  if (!allowsBackFaces) return REASONS.backFacesDiffer;
+  return corners / 3 > TRIANGLES_PER_DRAW ? REASONS.manyBackFaces(corners / 3, TRIANGLES_PER_DRAW) : undefined;
 }
 
 function join(a: FormatCluster, b: FormatCluster): FormatCluster {
@@ -108,7 +102,7 @@ function join(a: FormatCluster, b: FormatCluster): FormatCluster {
   const verticesOf = (own: FormatCluster): number =>
     widths.has('NORMAL') && !own.widths.has('NORMAL') ? own.corners : own.vertices;
   return priced({
-    first: a.first,
+    ...a,
     size: a.size + b.size,
     vertices: sum([a, b], (own) => copiesOf(own) * verticesOf(own)),
     corners: sum([a, b], (own) => copiesOf(own) * own.corners),
@@ -122,44 +116,30 @@ function join(a: FormatCluster, b: FormatCluster): FormatCluster {
 }
 
 /** Ranks the merges of vertex formats within each group. */
-export function rankFormatMerges({ model, scene }: Survey, groups: readonly (readonly Part[])[]): FormatRanking {
+export function rankFormatMerges({ model, scene }: Survey, groups: Parts[]): FormatRanking {
   const tracksOf = weightTracksByNode(scene);
-  const merges: Merge<Part>[] = [];
   const formatOf = new Map<Draw, Part>();
-  const finalClusters: { cluster: FormatCluster; isCharacter: boolean }[] = [];
-
-  for (const group of groups) {
+  const rankings = groups.flatMap((group) => {
     const formats = group.length > 1 ? [...groupBy(group, formatKeyOf).values()] : [];
-    if (formats.length < 2) continue;
-    for (const parts of formats) for (const part of parts) formatOf.set(part.draw, parts[0]);
-    const clusters = sortBy(
-      formats.map((parts) => clusterOf(parts, readMorphing(model, parts[0], tracksOf.get(parts[0].draw.node)))),
-      ({ doubleSided }) => Number(doubleSided),
-      ({ morphing }) => morphing.curves.size,
-      ({ bytes }) => bytes,
-      ({ widths, morphing }) => [...widths, ...morphing.curves.values()].join(),
-      ({ first }) => first.draw.world.join(),
+    if (formats.length < 2) return [];
+    const isInCharacter = group.some(isSkinned);
+    const clusters = formats.map((parts) => {
+      for (const { draw } of parts) formatOf.set(draw, parts[0]);
+      return clusterOf(parts, readMorphing(model, parts[0], tracksOf.get(parts[0].draw.node)), isInCharacter);
+    });
+    return mergeCheapestFirst<Part, FormatCluster>(sortBy(clusters, ...LIKE_BESIDE_LIKE), (a, b) =>
+      findObstacle(a, b) ? undefined : { cluster: join(a, b), draws: 1 },
     );
-    const isCharacter = group.some(isSkinned);
-    const ranked = mergeCheapestFirst<Part, FormatCluster>(clusters, (a, b) =>
-      findObstacle(a, b, isCharacter) ? undefined : { cluster: join(a, b), draws: 1 },
-    );
-    for (const merge of ranked.merges) merges.push(merge);
-    for (const cluster of ranked.clusters) finalClusters.push({ cluster, isCharacter });
-  }
+  });
 
+  const merges = rankings.flatMap((ranking) => ranking.merges);
   const rootOf = linkedSets(merges.map(({ joins }) => joins));
-  const byRoot = new Map(finalClusters.map((final) => [rootOf(final.cluster.first), final]));
-  const keyOf = (part: Part): (typeof finalClusters)[number] | undefined =>
-    byRoot.get(rootOf(formatOf.get(part.draw)!));
-  const explain: Divider['explain'] = ({ parts: [own] }, { parts: [other] }, otherName) =>
-    findObstacle(keyOf(own)!.cluster, keyOf(other)!.cluster, keyOf(own)!.isCharacter)?.(otherName) ?? {
-      code: 'attributes',
-      message: `It has another vertex format than ${otherName}, among too many formats to try every pair.`,
-    };
-  return {
-    merges,
-    formatOf,
-    divider: { keyOf, explain, ordinariness: ({ geometry }) => Number(!geometry.targets.length) },
+  const last = new Map(rankings.flatMap(({ clusters }) => clusters.map((cluster) => [rootOf(cluster.first), cluster])));
+  const keyOf = ({ draw }: Part): FormatCluster => last.get(rootOf(formatOf.get(draw)!))!;
+  const divider: Divider = {
+    keyOf,
+    ordinariness: ({ geometry }) => Number(!geometry.targets.length),
+    explain: (otherName, [own], [other]) => (findObstacle(keyOf(own), keyOf(other)) ?? REASONS.manyFormats)(otherName),
   };
+  return { merges, formatOf, divider };
 }

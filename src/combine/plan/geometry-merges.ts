@@ -3,11 +3,16 @@ import type { AtlasDesign } from '../../atlas/layout/types';
 import { accessorBytes, bytesOfFormat } from '../../gltf/accessors';
 import { accessorsOf, storedBytes, type Geometry } from '../../gltf/geometry';
 import type { Gltf, Node, Primitive } from '../../gltf/model';
+import { REASONS } from '../../report/reasons';
+import type { Reason } from '../../report/summary';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { groupBy, sum } from '../../util/collections';
-import { isOnOneNode } from '../constraints/dividers';
-import { isSolo, type Part } from '../constraints/parts';
+import { groupBy, linkedSets, sum } from '../../util/collections';
+import { byKey, type Divider } from '../constraints/dividers';
+import type { Part, Parts } from '../constraints/parts';
+import type { AtlasRanking } from './atlas-merges';
+import type { Candidates } from './candidates';
 import type { FormatRanking } from './format-merges';
+import { repeatedMeshes } from './instances';
 
 /**
  * - A primitive: its vertices are copied into a batch, whatever else shares them.
@@ -15,7 +20,7 @@ import type { FormatRanking } from './format-merges';
  * - A material: its parts get UVs for an atlas.
  * - A group: its batches may pass 65,535 vertices, and so need 32-bit indices.
  */
-export type Subject = Primitive | Node | ResolvedMaterial | readonly Part[];
+type Subject = Primitive | Node | ResolvedMaterial | Parts;
 
 export interface GeometryCandidate {
   readonly allows?: Subject;
@@ -28,15 +33,12 @@ export interface GeometryCandidate {
 const UV_BYTES = 8;
 
 /** Settles ties of price in a way that the order of the file does not. */
-function byPosition(parts: readonly Part[]): Part[] {
-  return parts.toSorted(
-    ({ draw: a }, { draw: b }) =>
-      a.vertices - b.vertices || a.world[12] - b.world[12] || a.world[13] - b.world[13] || a.world[14] - b.world[14],
-  );
+function compareDraws({ draw: a }: Part, { draw: b }: Part): number {
+  return a.vertices - b.vertices || a.world[12] - b.world[12] || a.world[13] - b.world[13] || a.world[14] - b.world[14];
 }
 
 /** A copy costs nothing where it replaces accessors that no other primitive reads. */
-function primitiveCandidates({ accessors }: Gltf, parts: readonly Part[]): GeometryCandidate[] {
+function primitiveCandidates({ accessors }: Gltf, parts: Parts): GeometryCandidate[] {
   const uses = [...groupBy(parts, ({ draw }) => draw.primitive)];
   const readers = new Uint32Array(accessors.length);
   for (const [primitive] of uses) for (const accessor of accessorsOf(primitive)) readers[accessor]++;
@@ -46,17 +48,7 @@ function primitiveCandidates({ accessors }: Gltf, parts: readonly Part[]): Geome
   });
 }
 
-/** For each mesh that several nodes show, the parts of each such node. */
-export function repeatedMeshes(parts: readonly Part[]): Part[][][] {
-  const byMesh = groupBy(
-    parts.filter((part) => !isSolo(part)),
-    ({ draw }) => draw.mesh,
-  );
-  const repeated = [...byMesh.values()].filter((own) => !isOnOneNode(own));
-  return repeated.map((own) => [...groupBy(own, ({ draw }) => draw.node).values()]);
-}
-
-function copyCandidates({ nodes }: Gltf, parts: readonly Part[]): GeometryCandidate[] {
+function copyCandidates({ nodes }: Gltf, parts: Parts): GeometryCandidate[] {
   return repeatedMeshes(parts).flatMap((uses) => {
     const price = sum(uses[0], ({ geometry }) => storedBytes(geometry)) / uses[0].length;
     return uses.map(([{ draw }]) => ({ allows: nodes[draw.node], price }));
@@ -74,22 +66,46 @@ function uvCandidates(atlases: AtlasDesign[]): GeometryCandidate[] {
   );
 }
 
-/** `groups` are the parts that could be one draw, and `atlases` those that an unlimited texture budget would buy. */
+/** `groups` are the parts that could be one draw. */
 export function rankGeometryCandidates(
   json: Gltf,
-  groups: readonly (readonly Part[])[],
+  groups: Parts[],
   formats: FormatRanking,
-  atlases: AtlasDesign[],
+  textures: AtlasRanking,
 ): GeometryCandidate[] {
-  const parts = byPosition(groups.flat());
+  const parts = groups.flat().sort(compareDraws);
   // Wide indices come before all that makes batches larger: how a split falls is too uneven to have a price.
   const wideIndices = groups.filter(({ length }) => length > 1).map((group) => ({ allows: group, price: 0 }));
-  const candidates = [
-    ...primitiveCandidates(json, parts),
-    ...wideIndices,
-    ...uvCandidates(atlases),
-    ...formats.merges,
-    ...copyCandidates(json, parts),
+  const uvs = uvCandidates(textures.atlasesAfter(textures.length));
+  const lists = [primitiveCandidates(json, parts), wideIndices, uvs, formats.merges, copyCandidates(json, parts)];
+  return lists.flat().sort((a, b) => a.price - b.price);
+}
+
+interface GeometryTaken {
+  readonly refused: ReadonlySet<Subject | undefined>;
+  /** Whether the part's node goes on sharing its mesh. */
+  isShared(part: Part): boolean;
+  /** Each sets apart the parts that a refused candidate would have let merge. */
+  readonly dividers: Divider[];
+}
+
+function explainFormats(otherName: string, [own]: Parts, [other]: Parts): Reason {
+  if (own.geometry.targets.length || other.geometry.targets.length) return REASONS.needsPadding(otherName);
+  const hasSameSides = own.material.doubleSided === other.material.doubleSided;
+  return hasSameSides ? REASONS.needsOneFormat(otherName) : REASONS.needsBackFaces(otherName);
+}
+
+/** Takes the cheapest so many candidates, and refuses the rest. */
+export function takeGeometry({ survey, geometry, formats }: Candidates, count: number): GeometryTaken {
+  const refused = new Set(geometry.slice(count).map(({ allows }) => allows));
+  const formatSetOf = linkedSets(geometry.slice(0, count).flatMap(({ joins }) => (joins ? [joins] : [])));
+  const isShared = ({ draw }: Part): boolean => refused.has(survey.model.json.nodes[draw.node]);
+  const apart = (reason: Reason, keyOf: Divider['keyOf']): Divider => byKey(keyOf, () => reason);
+  const dividers = [
+    apart(REASONS.needsOwnVertices, (part) => refused.has(part.draw.primitive) && part),
+    apart(REASONS.needsOwnMesh, (part) => isShared(part) && 1 + part.draw.node),
+    { keyOf: ({ draw }: Part) => formatSetOf(formats.formatOf.get(draw)!), explain: explainFormats },
+    apart(REASONS.needsUvs, ({ material }) => refused.has(material) && material),
   ];
-  return candidates.sort((a, b) => a.price - b.price);
+  return { refused, isShared, dividers: refused.size ? dividers : [] };
 }

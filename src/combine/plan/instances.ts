@@ -1,52 +1,51 @@
 import { NO_NODE } from '../../gltf/hierarchy';
 import { determinant, hasShear } from '../../gltf/matrices';
-import type { Reason } from '../../report/summary';
-import { groupBy } from '../../util/collections';
-import { solo, type Part } from '../constraints/parts';
+import { REASONS } from '../../report/reasons';
+import { groupBy, groupSome } from '../../util/collections';
+import { isOnOneNode, isSolo, solo, type Part, type Parts } from '../constraints/parts';
+import type { CombineOptions } from '../options';
 import type { InstanceSet } from './types';
 
 /** Fewer uses than this are cheaper to copy than to instance, since a copy joins a batch. */
-export const FEWEST_INSTANCES = 4;
+const FEWEST_INSTANCES = 4;
 
-function canBeInstanced(use: Part[]): boolean {
-  const isRigid = ({ draw, geometry }: Part): boolean =>
-    draw.skeleton === NO_NODE && draw.skin === undefined && !geometry.targets.length;
-  // Instances are not sorted, and have no shear.
-  return (
-    use.every((part) => isRigid(part) && !part.material.isSeeThrough && !part.material.isThick) &&
-    !hasShear(use[0].matrix)
-  );
+/** For each mesh that several nodes show, the parts of each such node. */
+export function repeatedMeshes(parts: Parts): Parts[][] {
+  const byMesh = groupSome(parts, (part) => (isSolo(part) ? undefined : part.draw.mesh));
+  const repeated = [...byMesh.values()].filter((own) => !isOnOneNode(own));
+  return repeated.map((own) => [...groupBy(own, ({ draw }) => draw.node).values()]);
 }
 
-/** Makes GPU instances of the given uses of each mesh, where two or more move together. */
-export function findInstanceSets(usesByMesh: Part[][][]): InstanceSet[] {
+/** Instances do not deform or shear, and are not sorted. */
+function canBeInstanced({ draw, geometry, material, matrix }: Part): boolean {
+  const isRigid = draw.skeleton === NO_NODE && !geometry.targets.length;
+  return isRigid && !hasShear(matrix) && !material.isSeeThrough && !material.isThick;
+}
+
+/** Makes GPU instances of the uses of each mesh that has enough, where two or more move together. */
+export function findInstanceSets(parts: Parts, fewestUses = 2): InstanceSet[] {
   const isMirrored = ({ matrix }: Part): boolean => determinant(matrix) < 0;
-  return usesByMesh.flatMap((uses) => {
-    const firsts = uses.filter(canBeInstanced).map(([first]) => first);
+  const sets = repeatedMeshes(parts).flatMap((uses) => {
+    const firsts = uses.flatMap((use) => (uses.length >= fewestUses && use.every(canBeInstanced) ? use[0] : []));
     // Engines take the winding from the node, so mirrored uses need a mirrored node of their own.
-    const sets = [...groupBy(firsts, (part) => 2 * part.frame + Number(isMirrored(part))).values()];
-    return sets
-      .filter(({ length }) => length > 1)
-      .map((set) => ({
-        nodes: set.map(({ draw }) => draw.node),
-        frame: set[0].frame,
-        matrices: set.map(({ matrix }) => matrix),
-        mirrored: isMirrored(set[0]),
-      }));
+    return [...groupBy(firsts, (part) => 2 * part.frame + Number(isMirrored(part))).values()];
   });
+  return sets.flatMap((uses) => (uses.length > 1 ? { uses, mirrored: isMirrored(uses[0]) } : []));
 }
 
 /** The nodes that are drawn as instances of another's mesh. */
 export function followersOf(sets: readonly InstanceSet[]): Set<number> {
-  return new Set(sets.flatMap(({ nodes }) => nodes.slice(1)));
+  return new Set(sets.flatMap(({ uses }) => uses.slice(1).map(({ draw }) => draw.node)));
 }
 
-/** The parts that are left once the sets are instanced: each set's first use stays on its node, and stands for all. */
-export function withInstances(parts: readonly Part[], sets: readonly InstanceSet[]): readonly Part[] {
-  const leaders = new Set(sets.map(({ nodes }) => nodes[0]));
-  const followers = followersOf(sets);
-  const reason: Reason = { code: 'instanced', message: 'Its uses are drawn as GPU instances.' };
-  return parts
-    .filter(({ draw }) => !followers.has(draw.node))
-    .map((part) => (leaders.has(part.draw.node) ? solo(part, reason) : part));
+/** Instances what --repeats instance always does. The first use of each set stays on its node, and stands for all. */
+export function instanceRepeats(all: Parts, options: CombineOptions): { parts: Parts; instanceSets: InstanceSet[] } {
+  const instanceSets = options.merge && options.repeats === 'instance' ? findInstanceSets(all, FEWEST_INSTANCES) : [];
+  const leaders = new Set(instanceSets.map(({ uses }) => uses[0].draw.node));
+  const followers = followersOf(instanceSets);
+  const left = all.filter(({ draw }) => !followers.has(draw.node));
+  return {
+    instanceSets,
+    parts: left.map((part) => (leaders.has(part.draw.node) ? solo(part, REASONS.instanced) : part)),
+  };
 }

@@ -1,10 +1,12 @@
 import {
   BYTE,
   bytesOfFormat,
+  extentOf,
   FLOAT,
   floats,
   indexBytes,
   isCoreFormat,
+  middleOf,
   sharedBounds,
   SHORT,
   UNIT_VALUES,
@@ -17,13 +19,32 @@ import { mapValues } from '../../gltf/geometry';
 import { IDENTITY, scalesOf, transformPoint, type Matrix } from '../../gltf/matrices';
 import { spareSetsOf } from '../../scene/materials';
 import { texturesIn } from '../../scene/slot-values';
-import { max, min, range, sum } from '../../util/collections';
-import type { Part } from '../constraints/parts';
+import { cached, max, min, range, sum, varies } from '../../util/collections';
+import type { Part, Parts } from '../constraints/parts';
 import { MOST_JOINTS } from './skins';
-import type { BatchContents, BatchDraft, Codec, VertexLayout } from './types';
+import type { Codec, StoragePlan } from './storage';
+import type { Additions, BatchContents, BatchDraft, VertexLayout } from './types';
+
+type Formats = Record<string, Format>;
+type Streams = Map<string, Stream[]>;
 
 const units = (componentType: number, size: number): Format => ({ componentType, normalized: true, size });
 const isInteger = ({ componentType }: Format): boolean => componentType !== FLOAT;
+
+export function additionsOf(parts: Parts): Additions {
+  const addsBackFaces = varies(parts, ({ material }) => material.doubleSided);
+  return { addsBackFaces, addsNormals: varies(parts, ({ geometry }) => !geometry.attributes.NORMAL) };
+}
+
+export function cornersOf({ material, geometry }: Part, { addsBackFaces }: Additions): number {
+  return geometry.indices.length * (addsBackFaces && material.doubleSided ? 2 : 1);
+}
+
+export function verticesOf(part: Part, additions: Additions): number {
+  const { attributes, count, indices } = part.geometry;
+  const corners = cornersOf(part, additions);
+  return additions.addsNormals && !attributes.NORMAL ? corners : count * (corners / indices.length);
+}
 
 /** The transform that is baked into a part's vertices. */
 export function bakedMatrix({ inPlace, skin }: BatchContents, part: Part): Matrix {
@@ -52,15 +73,10 @@ function fitsShorts(batch: BatchContents): boolean {
   const placed = batch.parts.map((part) => {
     const matrix = bakedMatrix(batch, part);
     const { POSITION: position } = part.geometry.attributes;
-    const { min: low, max: high } = sharedBounds(position);
-    const middle = low.map((value, axis) => (value + high[axis]) / 2);
+    const bounds = sharedBounds(position);
     const scale = Math.max(...scalesOf(matrix));
     const step = scale * (position.normalized ? USUAL_STEP / UNIT_VALUES[position.componentType] : 1);
-    return {
-      centre: transformPoint(matrix, middle),
-      step,
-      extent: scale * max(low.keys(), (axis) => high[axis] - low[axis]),
-    };
+    return { centre: transformPoint(matrix, middleOf(bounds)), step, extent: scale * extentOf(bounds) };
   });
   const lengthAlong = (axis: number): number =>
     max(placed, ({ centre, extent }) => centre[axis] + extent / 2) -
@@ -73,29 +89,20 @@ function fitsShorts(batch: BatchContents): boolean {
 function gatherStreams(sets: Iterable<Record<string, Stream>>): Map<string, Stream[]> {
   const streams = new Map<string, Stream[]>();
   for (const set of sets) {
-    for (const name in set) {
-      const known = streams.get(name);
-      if (known) known.push(set[name]);
-      else streams.set(name, [set[name]]);
-    }
+    for (const name in set) cached(streams, name, () => []).push(set[name]);
   }
   return streams;
 }
 
 /** Tangents have no neutral value, but any will do on a part without a normal map. */
-function keepsTangents({ parts }: BatchContents, streams: Map<string, Stream[]>): boolean {
+function keepsTangents({ parts }: BatchContents, streams: Streams): boolean {
   if (!streams.has('NORMAL') || parts.some(({ material }) => material.tangents === 'derived')) return false;
   return (
     streams.get('TANGENT')?.length === parts.length || parts.some(({ material }) => material.tangents === 'stored')
   );
 }
 
-function layOutUvs(
-  { parts, atlas }: BatchContents,
-  attributes: VertexLayout['attributes'],
-  streams: Map<string, Stream[]>,
-  codec: Codec,
-): void {
+function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams: Streams, codec: Codec): void {
   if (!atlas) return;
   const needed = new Set([...atlas.shared.values()].flatMap(({ texture }) => texture?.mapping.texCoord ?? []));
   for (const { material, geometry } of parts) for (const set of spareSetsOf(material, geometry)) needed.add(set);
@@ -116,11 +123,8 @@ function layOutUvs(
   for (let set = 0; set < last; set++) attributes[`TEXCOORD_${set}`] ??= units(UNSIGNED_BYTE, 2);
 }
 
-function layOutTargets(
-  batch: BatchContents,
-  { attributes, rescalesPositions }: Omit<VertexLayout, 'targets'>,
-): VertexLayout['targets'] {
-  const targets: VertexLayout['targets'] = {};
+function layOutTargets(batch: BatchContents, attributes: Formats, rescalesPositions: boolean): Formats {
+  const targets: Formats = {};
   const matrices = batch.morphTargets.length
     ? batch.parts.filter(({ geometry }) => geometry.targets.length).map((part) => bakedMatrix(batch, part))
     : [];
@@ -139,18 +143,15 @@ function layOutTargets(
 }
 
 /** The attributes of a batch, each in the narrowest format that its sources had. */
-export function layOut(batch: BatchContents, codec: Codec, plainOnly: boolean): VertexLayout {
+export function layOut(batch: BatchContents, { codec, isPlain }: StoragePlan): VertexLayout {
   const { parts, skin } = batch;
   const streams = gatherStreams(parts.map(({ geometry }) => geometry.attributes));
-  const attributes: VertexLayout['attributes'] = {};
+  const attributes: Formats = {};
   for (const [name, own] of streams) attributes[name] = commonFormat(own);
   const isMoved = parts.some((part) => bakedMatrix(batch, part) !== IDENTITY);
   // A thickness would grow with the node that scales the positions back.
-  const rescalesPositions =
-    isMoved &&
-    !plainOnly &&
-    !parts.some(({ material }) => material.isThick) &&
-    streams.get('POSITION')!.every(isInteger);
+  const mayRescale = !isPlain && !parts.some(({ material }) => material.isThick);
+  const rescalesPositions = isMoved && mayRescale && streams.get('POSITION')!.every(isInteger);
   if (isMoved) attributes.POSITION = rescalesPositions && fitsShorts(batch) ? units(SHORT, 3) : floats(3);
   if (!keepsTangents(batch, streams)) delete attributes.TANGENT;
   else if (attributes.TANGENT.componentType === BYTE && attributes.NORMAL.componentType === FLOAT)
@@ -165,29 +166,26 @@ export function layOut(batch: BatchContents, codec: Codec, plainOnly: boolean): 
   if (skin) {
     attributes.WEIGHTS_0 ??= units(UNSIGNED_BYTE, 4);
     const joints = {
-      componentType: skin.joints.length > MOST_JOINTS ? UNSIGNED_SHORT : UNSIGNED_BYTE,
+      ...units(skin.joints.length > MOST_JOINTS ? UNSIGNED_SHORT : UNSIGNED_BYTE, 4),
       normalized: false,
-      size: 4,
     };
     for (let set = 0; attributes[`WEIGHTS_${set}`]; set++) attributes[`JOINTS_${set}`] = joints;
   } else if (!batch.inPlace) {
     // Without a skin these mean nothing.
     for (const name in attributes) if (/^(JOINTS|WEIGHTS)_/.test(name)) delete attributes[name];
   }
-  const targets = layOutTargets(batch, { attributes, rescalesPositions });
-  if (!plainOnly) return { attributes, targets, rescalesPositions };
+  const targets = layOutTargets(batch, attributes, rescalesPositions);
+  if (!isPlain) return { attributes, targets, rescalesPositions };
   return { attributes: coreFormats(attributes, false), targets: coreFormats(targets, true), rescalesPositions };
 }
 
 /** Widens the formats that core glTF does not allow. */
-function coreFormats(formats: Record<string, Format>, isTarget: boolean): Record<string, Format> {
+function coreFormats(formats: Formats, isTarget: boolean): Formats {
   return mapValues(formats, (format, name) => (isCoreFormat(name, format, isTarget) ? format : floats(format.size)));
 }
 
 export function batchBytes({ layout, vertices, corners, morphTargets }: BatchDraft): number {
-  const bytesOf = (formats: Record<string, Format>): number => sum(Object.values(formats), bytesOfFormat);
-  return (
-    vertices * (bytesOf(layout.attributes) + morphTargets.length * bytesOf(layout.targets)) +
-    corners * indexBytes(vertices)
-  );
+  const bytesOf = (formats: Formats): number => sum(Object.values(formats), bytesOfFormat);
+  const vertexBytes = bytesOf(layout.attributes) + morphTargets.length * bytesOf(layout.targets);
+  return vertices * vertexBytes + corners * indexBytes(vertices);
 }

@@ -1,8 +1,10 @@
 import { readFloats } from '../../gltf/accessors';
 import type { Track } from '../../gltf/animation';
 import { isObject, labelOf, type Model } from '../../gltf/model';
-import { cached, groupBy, range, sum } from '../../util/collections';
-import type { Part } from '../constraints/parts';
+import { REASONS } from '../../report/reasons';
+import type { Reason } from '../../report/summary';
+import { cached, groupSome, range, sum } from '../../util/collections';
+import type { Part, Parts } from '../constraints/parts';
 import type { MorphTarget } from './types';
 
 interface NodeTarget {
@@ -26,11 +28,8 @@ function nodeTargets({ json }: Model, { draw, geometry }: Part): NodeTarget[] {
 }
 
 /** The morph targets of a batch, in order of first appearance. */
-export function mergeMorphTargets(model: Model, parts: readonly Part[]): MorphTarget[] {
-  const morphing = groupBy(
-    parts.filter(({ geometry }) => geometry.targets.length),
-    ({ draw }) => draw.node,
-  );
+export function mergeMorphTargets(model: Model, parts: Parts): MorphTarget[] {
+  const morphing = groupSome(parts, ({ draw, geometry }) => (geometry.targets.length ? draw.node : undefined));
   const targets = new Map<string, MorphTarget & { sources: Map<number, number> }>();
   for (const [node, [part]] of morphing) {
     nodeTargets(model, part).forEach(({ key, name, weight }, target) => {
@@ -83,17 +82,17 @@ export function joinMorphing(a: Morphing, b: Morphing): Morphing {
 /** Tracks are in no budget, so merging may add only this many weights to them: a mebibyte. */
 const MOST_ADDED_WEIGHTS = 2 ** 18;
 
-/** Why two sets of morph targets cannot be one, to follow "Its blend shapes". */
-export function findMorphClash(a: Morphing, b: Morphing): string | undefined {
+/** Why two sets of morph targets cannot be one, as a function of the other's name. */
+export function findMorphClash(a: Morphing, b: Morphing): ((otherName: string) => Reason) | undefined {
   const disagree = <K>(first: ReadonlyMap<K, string>, second: ReadonlyMap<K, string>): boolean =>
     [...second].some(([key, value]) => (first.get(key) ?? value) !== value);
-  if (disagree(a.curves, b.curves)) return 'are driven differently from those of the same name in';
-  if (disagree(a.clips, b.clips)) return 'are interpolated differently, in one clip, from those of';
+  if (disagree(a.curves, b.curves)) return REASONS.otherCurves;
+  if (disagree(a.clips, b.clips)) return REASONS.otherInterpolation;
   // A track sets every weight of its mesh, so two clips that a game plays together would fight over them.
   const clipsOf = ({ clips }: Morphing): string => [...clips.keys()].sort().join();
-  if (a.clips.size && b.clips.size && clipsOf(a) !== clipsOf(b)) return 'are driven by other clips than those of';
+  if (a.clips.size && b.clips.size && clipsOf(a) !== clipsOf(b)) return REASONS.otherClips;
   const weightsOf = ({ curves, keyTimes }: Morphing): number =>
     curves.size * sum(keyTimes.values(), (length) => length);
   const added = weightsOf(joinMorphing(a, b)) - weightsOf(a) - weightsOf(b);
-  return added > MOST_ADDED_WEIGHTS ? 'would need far longer tracks in one mesh with those of' : undefined;
+  return added > MOST_ADDED_WEIGHTS ? REASONS.longTracks : undefined;
 }

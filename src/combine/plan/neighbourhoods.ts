@@ -1,7 +1,8 @@
-import { sharedBounds } from '../../gltf/accessors';
+import { middleOf, sharedBounds } from '../../gltf/accessors';
 import { transformPoint } from '../../gltf/matrices';
-import { best, max, min, sortBy, sum } from '../../util/collections';
-import type { Part } from '../constraints/parts';
+import { best, max, min, range, sum } from '../../util/collections';
+import type { Part, Parts } from '../constraints/parts';
+import { additionsOf, verticesOf } from './layout';
 
 interface Placed {
   part: Part;
@@ -12,10 +13,9 @@ interface Placed {
 function bisect(placed: Placed[], limit: number): Placed[][] {
   const total = sum(placed, ({ vertices }) => vertices);
   if (total <= limit || placed.length === 1) return [placed];
-  const axis = best(
-    [0, 1, 2],
-    (candidate) => max(placed, ({ centre }) => centre[candidate]) - min(placed, ({ centre }) => centre[candidate]),
-  );
+  const lengthAlong = (along: number): number =>
+    max(placed, ({ centre }) => centre[along]) - min(placed, ({ centre }) => centre[along]);
+  const axis = best(range(3), lengthAlong);
   const sorted = placed.toSorted((a, b) => a.centre[axis] - b.centre[axis]);
   // The cut falls between whole batches' worth of vertices, so that three batches' worth do not become four.
   const batches = Math.ceil(total / limit);
@@ -31,21 +31,12 @@ function bisect(placed: Placed[], limit: number): Placed[][] {
 }
 
 /** Divides parts into neighbourhoods of at most `limit` vertices. A part is never cut, even if it is larger. */
-export function splitByPlace(
-  parts: readonly Part[],
-  limit: number,
-  verticesOf: (part: Part) => number,
-): (readonly Part[])[] {
-  if (sum(parts, verticesOf) <= limit) return [parts];
+export function splitByPlace(parts: Parts, limit: number): Parts[] {
+  const additions = additionsOf(parts);
+  if (sum(parts, (part) => verticesOf(part, additions)) <= limit) return [parts];
   const placed = parts.map((part): Placed => {
-    const { min: low, max: high } = sharedBounds(part.geometry.attributes.POSITION);
-    const middle = low.map((value, axis) => (value + high[axis]) / 2);
-    return { part, vertices: verticesOf(part), centre: transformPoint(part.draw.world, middle) };
+    const centre = transformPoint(part.draw.world, middleOf(sharedBounds(part.geometry.attributes.POSITION)));
+    return { part, centre, vertices: verticesOf(part, additions) };
   });
-  return bisect(placed, limit).map((near) =>
-    sortBy(
-      near.map(({ part }) => part),
-      ({ draw }) => draw.index,
-    ),
-  );
+  return bisect(placed, limit).map((near) => near.map(({ part }) => part).sort((a, b) => a.draw.index - b.draw.index));
 }

@@ -1,4 +1,4 @@
-// Puts merges in order of price. Texture merges and geometry merges are both ranked this way.
+// Puts merges in order of price. Atlases and vertex formats are both ranked this way.
 import { cached } from '../../util/collections';
 
 /** Cuts and back faces may add this many triangles for each draw that they save: a rule of thumb for what a draw costs. */
@@ -11,6 +11,8 @@ export interface Cluster<Item> {
   readonly size: number;
   /** The memory that they take as one. */
   readonly bytes: number;
+  /** That of the dearest merge that made it. */
+  readonly price?: number;
 }
 
 /** Makes one cluster of the two that hold these items. */
@@ -20,63 +22,50 @@ export interface Merge<Item> {
   readonly price: number;
 }
 
+export interface Ranking<Item, C> {
+  readonly merges: readonly Merge<Item>[];
+  /** What is left after all of them. */
+  readonly clusters: readonly C[];
+}
+
 /** What two clusters would be as one, and the draws that it saves; undefined where they cannot be one. */
-export type Join<C> = (a: C, b: C) => { cluster: C; draws: number } | undefined;
+type Join<C> = (a: C, b: C) => { cluster: C; draws: number } | undefined;
 
 /** A cluster is compared with this many that follow it, which keeps the work linear. So sort like beside like. */
 const NEIGHBOURS = 12;
-/** Up to this many clusters, one merge is taken at a time. Of more, a share is merged in each round. */
+/** Up to this many clusters, one merge is taken at a time. Of those beyond, a share is merged in each round. */
 export const FEW_CLUSTERS = 32;
 const SHARE_OF_A_ROUND = 1 / 4;
 
-/**
- * Merges the cheapest pair of clusters, over and over, until no two can merge. It knows no budget.
- * `startPrices` has, for clusters that are already the result of merges, the price of the dearest.
- */
-export function mergeCheapestFirst<Item, C extends Cluster<Item>>(
-  start: readonly C[],
-  join: Join<C>,
-  startPrices: ReadonlyMap<C, number> = new Map(),
-): { merges: Merge<Item>[]; clusters: readonly C[] } {
-  const prices = new Map(startPrices);
-  const joined = new Map<C, Map<C, ReturnType<Join<C>>>>();
-  const merges: Merge<Item>[] = [];
-
-  const pairOf = (a: C, b: C): { a: C; b: C; cluster: C; price: number }[] => {
-    const outcome = cached(
-      cached(joined, a, () => new Map()),
-      b,
-      () => join(a, b),
-    );
-    if (!outcome) return [];
-    return [
-      {
-        a,
-        b,
-        cluster: outcome.cluster,
-        price: Math.round((outcome.cluster.bytes - a.bytes - b.bytes) / outcome.draws),
-      },
-    ];
+/** Merges the cheapest pair of clusters, over and over, until no two can merge. It knows no budget. */
+export function mergeCheapestFirst<Item, C extends Cluster<Item>>(start: C[], join: Join<C>): Ranking<Item, C> {
+  type Pair = { a: C; b: C; cluster: C; price: number };
+  const known = new Map<C, Map<C, Pair[]>>();
+  const pairOf = (a: C, b: C): Pair[] => {
+    const { cluster, draws = 1 } = join(a, b) ?? {};
+    return cluster ? [{ a, b, cluster, price: Math.round((cluster.bytes - a.bytes - b.bytes) / draws) }] : [];
   };
 
+  const merges: Merge<Item>[] = [];
   for (let clusters = start; ;) {
-    const pairs = clusters.flatMap((a, i) => clusters.slice(i + 1, i + 1 + NEIGHBOURS).flatMap((b) => pairOf(a, b)));
+    const pairs = clusters.flatMap((a, i) => {
+      const own = cached(known, a, () => new Map<C, Pair[]>());
+      return clusters.slice(i + 1, i + 1 + NEIGHBOURS).flatMap((b) => cached(own, b, () => pairOf(a, b)));
+    });
     if (!pairs.length) return { merges, clusters };
     // Among free merges, growing the largest cluster fills one page before it starts the next.
-    pairs.sort(
-      (p, q) => Math.max(0, p.price) - Math.max(0, q.price) || q.cluster.size - p.cluster.size || p.price - q.price,
-    );
+    const costOf = ({ price }: Pair): number => Math.max(0, price);
+    pairs.sort((p, q) => costOf(p) - costOf(q) || q.cluster.size - p.cluster.size || p.price - q.price);
 
     const successors = new Map<C, C[]>();
-    let room = Math.max(1, (clusters.length - FEW_CLUSTERS) * SHARE_OF_A_ROUND);
-    for (const { a, b, cluster, price } of pairs) {
-      if (successors.has(a) || successors.has(b)) continue;
-      if (room-- < 1) break;
-      prices.set(cluster, Math.max(0, price, prices.get(a) ?? 0, prices.get(b) ?? 0));
-      merges.push({ joins: [a.first, b.first], price: prices.get(cluster)! });
-      successors.set(a, [cluster]).set(b, []);
+    const mostMerges = Math.max(1, (clusters.length - FEW_CLUSTERS) * SHARE_OF_A_ROUND);
+    for (const { a, b, cluster, price: own } of pairs) {
+      if (successors.has(a) || successors.has(b) || successors.size / 2 >= mostMerges) continue;
+      const price = Math.max(own, a.price ?? 0, b.price ?? 0);
+      merges.push({ joins: [a.first, b.first], price });
+      successors.set(a, [{ ...cluster, price }]).set(b, []);
     }
-    for (const merged of successors.keys()) joined.delete(merged);
+    for (const merged of successors.keys()) known.delete(merged);
     clusters = clusters.flatMap((cluster) => successors.get(cluster) ?? cluster);
   }
 }

@@ -1,55 +1,53 @@
-// Says why each draw of a draft is apart, by comparing it with a draw that is really there.
-import type { Gltf } from '../../gltf/model';
+// Says why each draw is apart, by comparing it with a draw that is really there.
+import { withBudget, type SpentBudget } from '../../report/reasons';
 import type { BudgetName, Reason } from '../../report/summary';
 import { nodeName, type Draw } from '../../scene/draws';
-import { groupBy, sortBy } from '../../util/collections';
-import { formatBytes } from '../../util/format';
+import { cached, groupBy } from '../../util/collections';
 import type { Memory } from '../../util/memory';
-import type { Divider } from '../constraints/dividers';
-import { BUDGETS } from './budget';
+import { MEMORY_OF } from './budget';
 import type { Choice, Chooser } from './choose';
 import type { DraftDraw } from './draft';
+
+function spentBudget(chooser: Chooser, choice: Choice, budget: BudgetName, limits: Memory): SpentBudget {
+  const memory = MEMORY_OF[budget];
+  // The next draw may need more of both budgets.
+  const next =
+    chooser.nextDraw(budget, choice) ?? chooser.nextDraw(budget, { ...chooser.all, [budget]: choice[budget] });
+  return {
+    limit: limits[memory],
+    spent: chooser.memoryOf(choice)[memory],
+    next: next && chooser.budgetFor(budget, next),
+  };
+}
 
 /**
  * Follows the dividers from the coarsest down. Where one sets draws apart, the most ordinary of them leads, and each
  * other gets that divider's reason. The draw that leads at the top needs none. Returns the reasons by source draw.
  */
-export function explainDraws(json: Gltf, draws: readonly DraftDraw[], dividers: readonly Divider[]): Map<Draw, Reason> {
+export function explainDraws(chooser: Chooser, choice: Choice, limits: Memory): Map<Draw, Reason> {
+  const draft = chooser.draft(choice);
+  const dividers = [...chooser.candidates.dividers, ...draft.dividers];
   const reasons = new Map<Draw, Reason>();
-
-  const leaderOf = (own: readonly DraftDraw[], level: number): DraftDraw => {
-    if (own.length === 1) return own[0];
-    const divider = dividers.at(level);
-    const sets = groupBy(own, (draw) => (divider ? divider.keyOf(draw.parts[0]) : draw));
-    const leaders = [...sets.values()].map((set) => leaderOf(set, level + 1));
-    if (leaders.length === 1) return leaders[0];
-
-    const [leader, ...others] = sortBy(
-      leaders,
-      (draw) => -(divider?.ordinariness?.(draw.parts[0]) ?? 0),
-      ({ parts }) => -parts.length,
-    );
-    const name = `"${nodeName(json, leader.parts[0].draw)}"`;
-    for (const other of others) {
-      const reason = divider?.explain(other, leader, name) ?? other.splitReason!;
-      for (const { draw } of other.parts) reasons.set(draw, reason);
-    }
-    return leader;
+  const budgets = new Map<BudgetName, SpentBudget>();
+  const record = ({ parts }: DraftDraw, cause: Reason): void => {
+    const { budget } = cause;
+    const spent = budget && cached(budgets, budget, () => spentBudget(chooser, choice, budget, limits));
+    const reason = spent ? withBudget(cause, spent) : cause;
+    for (const { draw } of parts) reasons.set(draw, reason);
   };
 
-  if (draws.length) leaderOf(draws, 0);
+  const leaderOf = (draws: readonly DraftDraw[], level: number): DraftDraw => {
+    if (draws.length <= 1) return draws[0];
+    // Past the last divider, only a limit on vertices or joints can have split them.
+    const divider = dividers.at(level);
+    const sets = groupBy(draws, (draw) => (divider ? divider.keyOf(draw.parts[0]) : draw));
+    const leaders = [...sets.values()].map((set) => leaderOf(set, level + 1));
+    const scoreOf = ({ parts }: DraftDraw): number => divider?.ordinariness?.(parts[0]) ?? 0;
+    const [leader, ...others] = leaders.sort((a, b) => scoreOf(b) - scoreOf(a) || b.parts.length - a.parts.length);
+    const name = nodeName(chooser.candidates.survey.model.json, leader.parts[0].draw);
+    for (const other of others) record(other, divider?.explain(name, other.parts, leader.parts) ?? other.splitReason!);
+    return leader;
+  };
+  leaderOf(draft.draws, 0);
   return reasons;
-}
-
-/** The sentence that follows each reason which a budget caused. */
-export function describeBudget(chooser: Chooser, choice: Choice, budget: BudgetName, limits: Memory): string {
-  const { memory, name } = BUDGETS[budget];
-  const spent = `That would pass the ${name} of ${formatBytes(limits[memory])}`;
-  // The draw may need more of both budgets.
-  const next =
-    chooser.nextDraw(budget, choice) ?? chooser.nextDraw(budget, { ...chooser.all, [budget]: choice[budget] });
-  if (!next) return `${spent}.`;
-  const needed = chooser.budgetFor(budget, next);
-  const more = needed - chooser.memoryOf(choice)[memory];
-  return `${spent}: the next draw would cost ${formatBytes(more)} more, ${formatBytes(needed)} in all.`;
 }

@@ -5,7 +5,7 @@ import { texCoordOf, texturesOf } from '../../gltf/materials';
 import { VARIANTS, type Gltf } from '../../gltf/model';
 import { SLOTS } from '../../gltf/slots';
 import { texturesIn } from '../../scene/slot-values';
-import type { Part } from '../constraints/parts';
+import type { Parts } from '../constraints/parts';
 import type { BatchDraft } from './types';
 
 /** Overlap is looked for at this many points a side. */
@@ -27,7 +27,7 @@ function someSampleIn(xs: number[], ys: number[], visit: (sample: number) => boo
 }
 
 /** Whether parts of different nodes cover the same spot. Within one node the charts are as their author laid them out. */
-function chartsOverlap(parts: readonly Part[]): boolean {
+function chartsOverlap(parts: Parts): boolean {
   const owners = new Int32Array(SAMPLES * SAMPLES).fill(NO_NODE);
   return parts.some(({ draw: { node }, geometry: { attributes, indices } }) => {
     if (!attributes.TEXCOORD_1) return false;

@@ -3,8 +3,7 @@ import { determinant, IDENTITY, invert, keepsAngles, multiply, nearlyEqual, type
 import type { Model } from '../../gltf/model';
 import type { Survey } from '../../scene/survey';
 import { cached, sortBy, varies } from '../../util/collections';
-import { isOnOneNode, isSkinned, type PartSet } from '../constraints/dividers';
-import type { Part } from '../constraints/parts';
+import { isOnOneNode, isSkinned, type Part, type Parts } from '../constraints/parts';
 import type { Binding, Joint, MergedSkin } from './types';
 
 /** Byte-sized joint indices, and what the most limited engines allow. */
@@ -103,7 +102,7 @@ class SkinBuilder implements MergedSkin {
   }
 }
 
-function needsSkin(parts: readonly Part[]): boolean {
+function needsSkin(parts: Parts): boolean {
   return !isOnOneNode(parts) && (parts.some(isSkinned) || varies(parts, ({ frame }) => frame));
 }
 
@@ -111,7 +110,7 @@ function needsSkin(parts: readonly Part[]): boolean {
 const OPEN_SKINS = 4;
 
 /** Gives parts that can be one draw only as a skinned mesh their skin, and starts another at the joint limit. */
-export function splitByJoints(survey: Survey, parts: readonly Part[]): (PartSet & { skin?: MergedSkin })[] {
+export function splitByJoints(survey: Survey, parts: Parts): { parts: Parts; skin?: MergedSkin }[] {
   if (!needsSkin(parts)) return [{ parts }];
   const skins: SkinBuilder[] = [];
   // Skinned parts set the bind pose, and rigid ones follow it.

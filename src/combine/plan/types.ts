@@ -1,14 +1,12 @@
 import type { UvRemap } from '../../atlas/layout/remap';
 import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
 import type { Format } from '../../gltf/accessors';
-import type { Geometry } from '../../gltf/geometry';
 import type { Matrix } from '../../gltf/matrices';
-import type { Primitive } from '../../gltf/model';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
 import type { Memory } from '../../util/memory';
-import type { PartSet } from '../constraints/dividers';
-import type { Part } from '../constraints/parts';
+import type { Part, Parts } from '../constraints/parts';
+import type { StoragePlan } from './storage';
 
 /** How one part's vertices enter a merged skin. */
 export interface Binding {
@@ -42,17 +40,22 @@ export interface VertexLayout {
   readonly rescalesPositions: boolean;
 }
 
+/** What some parts gain in a batch, to match the others. */
+export interface Additions {
+  /** Some parts are single-sided, so the double-sided ones get back faces of their own. */
+  readonly addsBackFaces: boolean;
+  /** Some parts have normals, so the others get a vertex with a flat normal for each corner. */
+  readonly addsNormals: boolean;
+}
+
 /** What a batch is made of. */
-export interface BatchContents extends PartSet {
+export interface BatchContents extends Additions {
+  readonly parts: Parts;
   /** All its parts are on one node, where it stays, with that node's skin and morph weights. */
   readonly inPlace: boolean;
   readonly atlas?: AtlasDesign;
   readonly skin?: MergedSkin;
   readonly morphTargets: readonly MorphTarget[];
-  /** Some parts are single-sided, so the double-sided ones get back faces of their own. */
-  readonly addsBackFaces: boolean;
-  /** Some parts have normals, so the others get a vertex with a flat normal for each corner. */
-  readonly addsNormals: boolean;
   /** The parts' tints go into vertex colours. */
   readonly addsTints: boolean;
 }
@@ -80,39 +83,20 @@ export interface Batch extends BatchDraft {
 
 /** Uses of one mesh that become GPU instances. The first stands for all in the batches. */
 export interface InstanceSet {
-  readonly nodes: readonly number[];
-  readonly frame: number;
-  readonly matrices: readonly Matrix[];
+  /** The first part of each node. */
+  readonly uses: Parts;
   readonly mirrored: boolean;
-}
-
-export type Codec = 'none' | 'draco' | 'meshopt';
-
-/** How the primitives that are in no batch are stored, where --compression names a codec. */
-export interface Recoding {
-  /** For meshopt and for plain glTF, each accessor is stored once, in this format. */
-  readonly formats: ReadonlyMap<number, Format>;
-  /** Draco stores whole primitives. Those with the same data have the same object here. */
-  readonly dracoGeometry: ReadonlyMap<Primitive, Geometry>;
-}
-
-export interface UntouchedDraw {
-  readonly draw: Draw;
-  readonly reason?: Reason;
 }
 
 /** All that Combine will do. The writer carries it out, and the report describes it. */
 export interface Plan {
   readonly batches: readonly Batch[];
-  readonly untouched: readonly UntouchedDraw[];
+  readonly untouched: readonly { readonly draw: Draw; readonly reason?: Reason }[];
   /** Primitives that draw nothing. */
   readonly empty: readonly Draw[];
   readonly instanceSets: readonly InstanceSet[];
   readonly atlases: readonly Atlas[];
-  readonly codec: Codec;
-  readonly recoding?: Recoding;
-  /** Every image becomes PNG or JPEG. */
-  readonly convertsImages: boolean;
+  readonly storage: StoragePlan;
   /** Indices that unknown extensions may hold. */
   readonly fixed: number[];
   /** The node whose name and pivot the model keeps. */

@@ -1,10 +1,9 @@
 import { addNode } from '../../gltf/hierarchy';
-import { hasExtras, VARIANTS, type Gltf, type Mesh, type Primitive } from '../../gltf/model';
+import { hasExtras, meshExtras, VARIANTS, type Gltf, type Mesh, type Primitive } from '../../gltf/model';
 import { visitReferences } from '../../gltf/references';
 import { weightTracksByNode, type Draw } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { cached, groupBy } from '../../util/collections';
-import { meshExtras } from '../constraints/dividers';
 import { bakedMatrix } from '../plan/layout';
 import { sharingKey } from '../plan/memory';
 import type { Batch, BatchDraft, Plan } from '../plan/types';
@@ -49,7 +48,7 @@ function buildPrimitive(
 }
 
 function mergedMesh(json: Gltf, { parts, morphTargets }: Batch, name: string, primitive: Primitive): Mesh {
-  const own = meshExtras(json, parts[0].draw.mesh) as Mesh['extras'];
+  const own = meshExtras(json.meshes[parts[0].draw.mesh]) as Mesh['extras'];
   const isNamed = morphTargets.some((shape) => shape.name !== undefined);
   return {
     name,
@@ -115,7 +114,7 @@ export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Store
   const emptied = replaceMeshes(json, scene.draws, replacements);
   for (const set of plan.instanceSets) {
     addInstances(model, set);
-    set.nodes.forEach((node) => emptied.add(node));
+    set.uses.forEach(({ draw }) => emptied.add(draw.node));
   }
   for (const index of emptied) {
     const node = json.nodes[index];

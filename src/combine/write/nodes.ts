@@ -92,11 +92,12 @@ export function hostOf(
   return [parent, wasMirrored === (parent !== NO_NODE && determinant(world[parent]) < 0) ? {} : { scale: MIRROR_X }];
 }
 
-export function addInstances(model: Model, { nodes, frame, matrices, mirrored }: InstanceSet): void {
+export function addInstances(model: Model, { uses, mirrored }: InstanceSet): void {
+  const [{ draw, frame }] = uses;
   const { json } = model;
-  const [translations, rotations, scales] = [3, 4, 3].map((size) => new Float32Array(size * nodes.length));
+  const [translations, rotations, scales] = [3, 4, 3].map((size) => new Float32Array(size * uses.length));
   const mirror = mirrored ? compose(undefined, undefined, MIRROR_X) : IDENTITY;
-  matrices.forEach((own, i) => {
+  uses.forEach(({ matrix: own }, i) => {
     // Not mat4.decompose: it gets the rotation wrong where the scale is uneven.
     const matrix = multiply(mirror, own);
     const scale = scalesOf(matrix);
@@ -113,8 +114,8 @@ export function addInstances(model: Model, { nodes, frame, matrices, mirrored }:
     ROTATION: addAccessor(model, floatStream(rotations, 4)),
     SCALE: addAccessor(model, floatStream(scales, 3)),
   };
-  const { mesh } = json.nodes[nodes[0]];
-  const name = `${json.meshes[mesh!].name || labelOf(json.nodes[nodes[0]], 'mesh', mesh!)}_instances${mirrored ? '_mirrored' : ''}`;
+  const { mesh } = json.nodes[draw.node];
+  const name = `${json.meshes[mesh!].name || labelOf(json.nodes[draw.node], 'mesh', mesh!)}_instances${mirrored ? '_mirrored' : ''}`;
   addNode(
     json,
     { name, mesh, scale: mirrored ? MIRROR_X : undefined, extensions: { [INSTANCING]: { attributes } } },

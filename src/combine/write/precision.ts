@@ -1,20 +1,15 @@
-import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
+import { asFloats, boundsOf, extentOf, type Stream } from '../../gltf/accessors';
 import { NEAREST, texturesOf } from '../../gltf/materials';
 import { scalesOf, type Matrix } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
 import { clamp, max, min } from '../../util/collections';
 import { FEWEST_STEPS } from '../plan/layout';
 
-const extentOf = (stream: Stream): number => {
-  const { min: low, max: high } = boundsOf(stream);
-  return max(low.keys(), (axis) => high[axis] - low[axis]);
-};
-
 /** The grid that a source's positions lie on, found from the smallest step between neighbours. */
 function sourceGrid(positions: Stream): { step: number; extent: number } {
   const floats = asFloats(positions);
   const { array, offset, stride, count } = floats;
-  const extent = extentOf(floats);
+  const extent = extentOf(boundsOf(floats));
   const noise = extent / 2 ** 20;
   let gap = Infinity;
   for (let at = offset + stride, end = offset + count * stride; at < end; at += stride) {
@@ -76,7 +71,7 @@ export function attributeStep(name: string, { position, uv }: Steps): number {
 }
 
 export function bitsFor(stream: Stream, step: number): number {
-  const extent = step && extentOf(stream);
+  const extent = step && extentOf(boundsOf(stream));
   // Draco divides by the extent, and aborts where that overflows. Zero bits leave the values exact.
   if (!step || (extent > 0 && extent < 1e-20)) return 0;
   return clamp(Math.ceil(Math.log2(extent / step)), 8, 24);

@@ -28,7 +28,7 @@ import {
   type Model,
   type Primitive,
 } from '../../gltf/model';
-import type { Codec } from '../plan/types';
+import type { Codec } from '../plan/storage';
 import { attributeStep, bitsFor, snap, uvStep, type Steps } from './precision';
 
 const ARRAY_BUFFER = 34962;

@@ -20,7 +20,8 @@ import { qualityOf, reencodingQuality } from '../../image/quality';
 import { offstagePrimitives, topologyOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { best, groupBy, groupSome, min, unique } from '../../util/collections';
-import type { Plan, Recoding } from '../plan/types';
+import type { StoragePlan } from '../plan/storage';
+import type { Plan } from '../plan/types';
 import { attributeStep, positionStep, uvStep } from './precision';
 import type { GeometryStore, StoreRequest } from './store';
 
@@ -38,7 +39,12 @@ function requestFor({ materials }: Gltf, { mode = 4, material }: Primitive, posi
   };
 }
 
-function recodeAsDraco(json: Gltf, primitives: Primitive[], { dracoGeometry }: Recoding, store: GeometryStore): void {
+function recodeAsDraco(
+  json: Gltf,
+  primitives: Primitive[],
+  { dracoGeometry }: StoragePlan,
+  store: GeometryStore,
+): void {
   for (const [geometry, own] of groupSome(primitives, (primitive) => dracoGeometry.get(primitive))) {
     const requests = own.map((primitive) => requestFor(json, primitive, geometry.attributes.POSITION));
     const finest = best(requests, ({ material }) => -uvStep(json, material));
@@ -56,7 +62,7 @@ function recodeAsDraco(json: Gltf, primitives: Primitive[], { dracoGeometry }: R
 }
 
 /** Each accessor is stored once, in its old place, so that primitives which shared it go on doing so. */
-function recodeAccessors(model: Model, primitives: Primitive[], { formats }: Recoding, store: GeometryStore): void {
+function recodeAccessors(model: Model, primitives: Primitive[], { formats }: StoragePlan, store: GeometryStore): void {
   const { json } = model;
   const uses = primitives.flatMap((primitive) => {
     const request = requestFor(json, primitive, readAccessor(model, primitive.attributes.POSITION));
@@ -107,9 +113,9 @@ export function recodePrimitives({ model, scene }: Survey, plan: Plan, store: Ge
   const { json } = model;
   const remaining = unique([...plan.untouched.map(({ draw }) => draw.primitive), ...offstagePrimitives(json, scene)]);
   const primitives = remaining.filter(({ attributes }) => attributes.POSITION !== undefined);
-  if (plan.codec === 'draco') recodeAsDraco(json, primitives, plan.recoding!, store);
-  else recodeAccessors(model, primitives, plan.recoding!, store);
-  if (plan.codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
+  if (plan.storage.codec === 'draco') recodeAsDraco(json, primitives, plan.storage, store);
+  else recodeAccessors(model, primitives, plan.storage, store);
+  if (plan.storage.codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
 }
 
 /** Decompresses the views that meshopt still holds: key frames and the like. */

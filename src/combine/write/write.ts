@@ -23,24 +23,25 @@ export async function writePlan(
   progress?: (stage: string) => void,
 ): Promise<Written> {
   const { model } = survey;
+  const { codec, recodes, isPlain } = plan.storage;
   const keep = findUnused(model.json);
-  const geometry = await GeometryStore.open(model, plan.codec);
+  const geometry = await GeometryStore.open(model, codec);
   const materials = new MaterialStore(model.json, plan.atlases);
 
   progress?.('Packing textures');
   const encodings = await paintPages(materials.pages, survey);
 
   progress?.('Merging meshes');
-  if (plan.recoding) recodePrimitives(survey, plan, geometry);
+  if (recodes) recodePrimitives(survey, plan, geometry);
   const removedNodes = buildBatches(survey, plan, { geometry, materials });
 
   progress?.('Writing');
   const tidy = (removed: Set<number>): void =>
     prune(model, { removedNodes: removed, keep, fixed: plan.fixed }, geometry.compressView);
   tidy(removedNodes);
-  if (plan.recoding && plan.codec !== 'meshopt') expandViews(model);
-  if (plan.convertsImages) await convertImages(model);
-  if (plan.recoding) tidy(new Set());
+  if (recodes && codec !== 'meshopt') expandViews(model);
+  if (isPlain) await convertImages(model);
+  if (recodes) tidy(new Set());
 
   const pages = (await Promise.all(encodings)).filter(({ image }) => model.json.images.includes(image));
   const images = attachPages(model, pages, fileName);

@@ -5,7 +5,9 @@ import { untintedKey } from '../../scene/likeness';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { withValue } from '../../scene/slot-values';
 import { groupBy, varies } from '../../util/collections';
-import type { TintedMaterial } from '../constraints/parts';
+import type { FreeDraw } from './parts';
+
+type Tint = Omit<FreeDraw, 'draw'>;
 
 function isTintable({ json }: Model, { isFixed, constants, textures, slots, index }: ResolvedMaterial): boolean {
   if (isFixed || constants[SPEC_GLOSS] || !textures.length) return false;
@@ -19,11 +21,11 @@ function isTintable({ json }: Model, { isFixed, constants, textures, slots, inde
  * Textured materials that differ only in their colour factor would each need a copy of the texture.
  * Returns, for each, the untinted material that they share, and its tint, which goes into vertex colours.
  */
-export function findTints(model: Model, materials: ResolvedMaterial[]): Map<ResolvedMaterial, TintedMaterial> {
+export function findTints(model: Model, materials: ResolvedMaterial[]): Map<ResolvedMaterial, Tint> {
   const tintOf = ({ slots }: ResolvedMaterial): number[] => slots.get(BASE_COLOR)!.value.slice(0, 3);
   const keyOf = ({ index, alphaMode, tangents }: ResolvedMaterial): string =>
     [untintedKey(model, index!), alphaMode, tangents].join();
-  const tints = new Map<ResolvedMaterial, TintedMaterial>();
+  const tints = new Map<ResolvedMaterial, Tint>();
   for (const [key, alike] of groupBy(
     materials.filter((material) => isTintable(model, material)),
     keyOf,

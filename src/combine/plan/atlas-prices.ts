@@ -1,0 +1,94 @@
+// What it costs, and saves, for materials to share an atlas.
+import type { AtlasDesigner } from '../../atlas/layout/designer';
+import { isObstacle, tooManyTriangles, type AtlasObstacle } from '../../atlas/layout/obstacles';
+import { atlasMemory } from '../../atlas/layout/pages';
+import type { TileSource } from '../../atlas/uv/tile-source';
+import { SLOTS } from '../../gltf/slots';
+import type { ResolvedMaterial } from '../../scene/materials';
+import { texturesIn } from '../../scene/slot-values';
+import { cached, distinct, groupBy, sum, varies } from '../../util/collections';
+import type { Part, Parts } from '../constraints/parts';
+import { TRIANGLES_PER_DRAW, type Cluster } from './ranking';
+import type { StoragePlan } from './storage';
+
+/** One material fewer in a kit saves no draw, so it ranks behind all that does. */
+const WORTH_IN_A_KIT = 0.01;
+
+/** Materials that would share an atlas. Its `bytes` are the pages, less the images that they replace. */
+export interface AtlasCluster extends Cluster<TileSource> {
+  readonly members: readonly PricedMaterial[];
+  /** The sets of parts that its materials are in, each with the draws that one material fewer would save there. */
+  readonly groups: ReadonlyMap<Parts, number>;
+  readonly savedDraws: number;
+}
+
+interface PricedMaterial {
+  readonly source: TileSource;
+  /** Its place in an order that the file's own does not change. */
+  readonly rank: number;
+  /** Its share of the memory of each image that an atlas would make unneeded. */
+  readonly imageShares: [image: number, bytes: number][];
+  /** The triangles that back faces would add, if it merged with single-sided materials. */
+  readonly backFaces: number;
+}
+
+/** A cluster for each material that some group or kit has beside another. Like lies beside like. */
+export function priceMaterials(
+  groups: Parts[],
+  kits: Parts[],
+  designer: AtlasDesigner,
+  storage: StoragePlan,
+): AtlasCluster[] {
+  const groupsOf = new Map<ResolvedMaterial, Map<Parts, number>>();
+  const mixesSides = new Set<Part>();
+  const enter = (parts: Parts, worth: number): void => {
+    const materials = distinct(parts, ({ material }) => material).filter(({ isFixed }) => !isFixed);
+    if (materials.length < 2) return;
+    for (const material of materials) cached(groupsOf, material, () => new Map()).set(parts, worth);
+    if (worth === 1 && varies(materials, ({ doubleSided }) => doubleSided))
+      parts.forEach((part) => mixesSides.add(part));
+  };
+  for (const parts of groups) enter(parts, 1);
+  for (const parts of kits) enter(parts, WORTH_IN_A_KIT);
+
+  const partsOf = groupBy(groups.flat(), ({ material }) => material);
+  const imagesIn = ({ textures }: ResolvedMaterial): number[] => distinct(textures, ({ image }) => image);
+  const users = groupBy([...partsOf.keys()].flatMap(imagesIn), (image) => image);
+  const sources = [...groupsOf].map(([material, own]) => {
+    const uses = partsOf.get(material)!.map(({ geometry }) => geometry);
+    return designer.sourceOf(material, uses, TRIANGLES_PER_DRAW * sum(own.values(), Number));
+  });
+
+  return designer.likeBesideLike(sources).map((source, rank) => {
+    const { material, uses } = source;
+    const doubled = uses.filter((_, i) => material.doubleSided && mixesSides.has(partsOf.get(material)![i]));
+    const backFaces = sum(doubled, ({ indices }) => indices.length / 3);
+    const shareOf = (image: number): [number, number] => [
+      image,
+      storage.freeableBytes[image] / users.get(image)!.length,
+    ];
+    const member = { source, rank, backFaces, imageShares: imagesIn(material).map(shareOf) };
+    return { first: source, size: 1, bytes: 0, members: [member], groups: groupsOf.get(material)!, savedDraws: 0 };
+  });
+}
+
+/** The clusters as one atlas. */
+export function priceAtlas(clusters: readonly AtlasCluster[], designer: AtlasDesigner): AtlasCluster | AtlasObstacle {
+  const members = clusters.flatMap((cluster) => cluster.members).sort((a, b) => a.rank - b.rank);
+  const design = designer.design(members.map(({ source }) => source));
+  if (isObstacle(design)) return design;
+
+  const groups = new Map(clusters.flatMap((cluster) => [...cluster.groups]));
+  const drawsIn = (own: AtlasCluster['groups']): number => sum(own.values(), Number);
+  const savedDraws = sum(clusters, (cluster) => cluster.savedDraws + drawsIn(cluster.groups)) - drawsIn(groups);
+
+  const mixesSides = varies(members, ({ source }) => source.material.doubleSided);
+  const byCuts = sum(design.sources, ({ cut }) => cut?.addedTriangles ?? 0);
+  const added = byCuts + (mixesSides ? sum(members, ({ backFaces }) => backFaces) : 0);
+  if (byCuts && added > TRIANGLES_PER_DRAW * savedDraws) return tooManyTriangles(added, TRIANGLES_PER_DRAW);
+
+  const passedThrough = new Set(texturesIn(design.shared, SLOTS).map(({ image }) => image));
+  const freed = members.flatMap(({ imageShares }) => imageShares).filter(([image]) => !passedThrough.has(image));
+  const bytes = atlasMemory(design) - sum(freed, ([, share]) => share);
+  return { first: members[0].source, size: members.length, bytes, members, groups, savedDraws };
+}
