@@ -87,6 +87,20 @@ describe('Combine', () => {
     await vscode.notification('trio.combined.glb: 3 -> 2 draw calls').waitFor();
   });
 
+  it('draws the curve of draws against memory, and sets the budget from a click on it', async () => {
+    await add({ 'trio.glb': trio() });
+    await vscode.rightClick('trio.glb', 'Combine meshes with options...');
+    const { view } = vscode;
+    await expectText(headline(), '3 → 1 draw calls');
+    const steps = view.getByRole('figure', { name: 'Draws against geometry memory' }).getByRole('button');
+    await steps.first().click();
+    await expectText(headline(), /^3 → [23] draw calls/);
+    assert.equal(await view.getByLabel('Geometry budget', { exact: true }).inputValue(), '1x');
+    await expectText(view.getByLabel('What stays apart'), /geometry budget of .* the next draw would cost/);
+    await steps.last().press('Enter');
+    await expectText(headline(), '3 → 1 draw calls');
+  });
+
   it('combines from the options dialog, and takes up an offer in one click', async () => {
     await add({ 'swing.glb': swing() });
     await vscode.rightClick('swing.glb', 'Combine meshes with options...');
