@@ -92,11 +92,11 @@ describe('Combine', () => {
     await vscode.rightClick('trio.glb', 'Combine meshes with options...');
     const { view } = vscode;
     await expectText(headline(), '3 → 1 draw calls');
-    const steps = view.getByRole('figure', { name: 'Draws against geometry memory' }).getByRole('button');
+    const steps = view.getByRole('figure', { name: 'Draws against texture memory' }).getByRole('button');
     await steps.first().click();
-    await expectText(headline(), /^3 → [23] draw calls/);
-    assert.equal(await view.getByLabel('Geometry budget', { exact: true }).inputValue(), '1x');
-    await expectText(view.getByLabel('What stays apart'), /geometry budget of .* the next draw would cost/);
+    await expectText(headline(), '3 → 2 draw calls');
+    assert.equal(await view.getByLabel('Texture budget', { exact: true }).inputValue(), '1x');
+    await expectText(view.getByLabel('What stays apart'), /texture budget of .* the next draw would cost/);
     await steps.last().press('Enter');
     await expectText(headline(), '3 → 1 draw calls');
   });
