@@ -36,18 +36,14 @@ function section(title: string, settings: (readonly [string, object])[]): object
 }
 
 export const configuration = [
-  section('Combine', optionSchemas),
+  section(
+    'Combine',
+    optionSchemas.map(([key, schema]) => [
+      key,
+      key === 'target' ? { ...schema, enumItemLabels: Object.values(TARGETS) } : schema,
+    ]),
+  ),
   section('Diagnostics', [
-    [
-      'target',
-      {
-        type: 'string',
-        enum: Object.keys(TARGETS),
-        enumItemLabels: Object.values(TARGETS),
-        default: DEFAULT_REPORT_SETTINGS.target,
-        description: 'The engine whose batching rules explain the draw calls.',
-      },
-    ],
     [
       'secondUvIsLightmap',
       {

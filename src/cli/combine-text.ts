@@ -23,7 +23,7 @@ function describeSaving({ options, flags, drawsAfter, after }: Offer, report: Co
 }
 
 export function describeResult(name: string, report: CombineReport, isDryRun: boolean): string[] {
-  const { drawsBefore, drawsAfter, before, after, pages, offers, lost, written, nothingToGain } = report;
+  const { drawsBefore, drawsAfter, before, after, pages, offers, notes, lost, written, nothingToGain } = report;
   const memory = (key: 'geometryBytes' | 'textureBytes'): string =>
     `${formatBytes(before[key])} -> ${formatBytes(after[key])}`;
   const added = report.trianglesAfter - report.trianglesBefore;
@@ -37,6 +37,7 @@ export function describeResult(name: string, report: CombineReport, isDryRun: bo
   return [
     ...(nothingToGain ? [`${name}: nothing to gain. ${nothingToGain}`] : figures),
     ...offers.map((offer) => describeSaving(offer, report)),
+    ...notes.map((note) => `  note: ${note}`),
     ...lost.map((loss) => `  not carried over: ${loss}`),
     ...written.map((path) => `  wrote ${relative('.', path).startsWith('..') ? path : relative('.', path)}`),
   ];

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { CombineOptions } from '../combine/options';
+import { patternsOf, type CombineOptions } from '../combine/options';
 import { combineFiles } from '../files/combine';
 import { MODEL_SUFFIX } from '../files/find';
 import { outputOf } from '../files/job';
@@ -28,7 +28,8 @@ function failure(input: string, error: unknown): Outcome {
 }
 
 export function runTask({ input, options, policy }: Task): Promise<Outcome> {
-  return combineFiles(workspace, { inputs: [input], options }, policy).then(
+  const selection = { sharedPatterns: patternsOf(options) };
+  return combineFiles(workspace, { inputs: [input], options, selection }, policy).then(
     (report) => ({ input, report }),
     (error: unknown) => failure(input, error),
   );

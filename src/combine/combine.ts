@@ -4,6 +4,7 @@ import type { PlanSummary } from '../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import { Survey } from '../scene/survey';
 import { formatBytes, plural } from '../util/format';
+import { importNotes } from './notes';
 import type { CombineOptions, Selection } from './options';
 import { planCombine } from './plan/plan';
 import { listLosses, mapNodes } from './report';
@@ -38,7 +39,7 @@ function recount(model: Model, planned: PlanSummary): { plan: PlanSummary; sente
   const welds = `Draco's encoder chooses its own vertices, so geometry takes ${is} and not the planned ${was}.`;
   return {
     plan,
-    sentence: dropped ? `${plural(dropped, 'degenerate triangle')}. ${welds}` : `Duplicate vertices. ${welds}`,
+    sentence: dropped ? `${plural(dropped, 'degenerate triangle')}. ${welds}` : `The vertex count. ${welds}`,
   };
 }
 
@@ -53,14 +54,15 @@ export async function combineModel(
   { fileName, selection, evenWithoutGain, progress }: CombineRequest,
 ): Promise<Combined> {
   progress?.('Planning');
-  const survey = await Survey.of(model, options.atlas);
-  const planning = planCombine(survey, options, selection);
+  const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
+  const { survey, takes } = planning.chooser.candidates;
   const plan = summarize(planning);
-  const report = { plan, nodes: mapNodes(survey, plan), lost: listLosses(survey, planning.plan) };
+  plan.notes.push(...importNotes(takes, plan.pages, fileName));
+  const report = { plan, nodes: mapNodes(survey, plan), lost: listLosses(planning) };
   if (plan.nothingToGain && !evenWithoutGain) return { ...report, files: [] };
 
   const { files, wasWelded } = await writePlan(survey, planning.plan, fileName, progress);
   if (!wasWelded) return { ...report, files };
-  const written = recount(model, plan);
+  const written = recount(survey.model, plan);
   return { ...report, plan: written.plan, lost: [...report.lost, written.sentence], files };
 }

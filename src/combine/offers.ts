@@ -4,22 +4,28 @@ import { BUDGET_NAMES } from '../report/reasons';
 import type { BudgetName, Curve, Offer } from '../report/summary';
 import { distinct, range, sortBy, unique } from '../util/collections';
 import type { Memory } from '../util/memory';
+import { takeInventory } from './constraints/inventory';
 import { flagName } from './options';
 import { budgetText, limitsOf, MEMORY_OF } from './plan/budget';
 import { findCandidates } from './plan/candidates';
 import { Chooser } from './plan/choose';
 import type { Planning } from './plan/plan';
+import { suggestRequests } from './suggestions';
 
 /** A larger budget is offered up to this many times the present one, unless the very next draw needs more. */
 const OFFERED_GROWTH = 2;
 /** The most places at which a curve is sampled. */
 const CURVE_POINTS = 16;
 
+/** A value may hold a name from the model, which must stay text in a shell. */
+function flagsOf([name, value]: [string, string | string[] | true]): string[] {
+  const quote = (text: string): string => (/^\w[\w.=-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  return [value].flat().map((item) => `--${flagName(name)}${item === true ? '' : ` ${quote(item)}`}`);
+}
+
 function toOffer(title: string, options: Offer['options'], chooser: Chooser, before: Memory): Offer {
   const choice = chooser.choose(limitsOf(before, { ...chooser.candidates.options, ...options }));
-  const flags = Object.entries(options)
-    .map(([name, value]) => `--${flagName(name)} ${value}`)
-    .join(' ');
+  const flags = Object.entries(options).flatMap(flagsOf).join(' ');
   return { options, flags, title, drawsAfter: chooser.drawsOf(choice), after: chooser.memoryOf(choice) };
 }
 
@@ -35,6 +41,16 @@ function budgetOffers({ chooser, before, limits }: Planning, budget: BudgetName)
   ];
 }
 
+/** Does again only as much of the planning as the changed options bear on. */
+function chooserFor({ source, selection, chooser }: Planning, changes: Offer['options']): Chooser {
+  const { candidates } = chooser;
+  const options = { ...candidates.options, ...changes };
+  if (changes.repeats === 'copy') return chooser;
+  const changesModel = changes.alpha || changes.dropExtras || changes.secondUv;
+  const inventory = changesModel ? takeInventory(source, options, selection) : candidates;
+  return new Chooser(findCandidates(inventory, options, changes.secondUv ? undefined : candidates.designer));
+}
+
 /** The options that would leave fewer draws, the best first. */
 export function findOffers(planning: Planning): Offer[] {
   const { plan, chooser, before } = planning;
@@ -47,12 +63,7 @@ export function findOffers(planning: Planning): Offer[] {
     drawsAfter < plan.batches.length + plan.untouched.length && after.geometryBytes <= LIMITS.resultBytes;
   const offer = (applies: unknown, title: string, changes: Offer['options']): Offer[] => {
     if (!applies) return [];
-    // Copying changes only a budget. The others change what may merge.
-    const ranked =
-      changes.repeats === 'copy'
-        ? chooser
-        : new Chooser(findCandidates(candidates, { ...options, ...changes }, candidates.designer));
-    return [toOffer(title, changes, ranked, before)].filter(helps);
+    return [toOffer(title, changes, chooserFor(planning, changes), before)].filter(helps);
   };
 
   const moving = offer(options.moving === 'keep' && codes.has('moving'), 'Fold moving parts', { moving: 'fold' });
@@ -60,13 +71,16 @@ export function findOffers(planning: Planning): Offer[] {
   const props = offer(hasProps, 'Fold props into the skin', { attachments: 'fold' });
   const both = offer(moving[0] && props[0], 'Fold moving parts and props', { moving: 'fold', attachments: 'fold' });
   const hasRepeats = options.repeats === 'auto' && codes.has('repeated');
-  const instances = offer(hasRepeats, 'Instance repeated meshes', { repeats: 'instance' });
+  const instances = offer(hasRepeats && candidates.takes.instancing !== 'refused', 'Instance repeated meshes', {
+    repeats: 'instance',
+  });
   const copies = offer(hasRepeats, 'Copy repeated meshes', { repeats: 'copy' });
+  const requests = suggestRequests(planning).flatMap(({ title, changes }) => offer(true, title, changes));
   const budgets = unique(reasons.flatMap(({ budget }) => budget ?? [])).flatMap((budget) =>
     budgetOffers(planning, budget),
   );
   return sortBy(
-    [...both, ...moving, ...props, ...instances, ...copies, ...budgets.filter(helps)],
+    [...both, ...moving, ...props, ...instances, ...copies, ...requests, ...budgets.filter(helps)],
     ({ drawsAfter }) => drawsAfter,
   );
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../gltf/errors';
 
 export interface CombineOptions {
+  target: 'unity' | 'unity-srp' | 'godot' | 'web';
   keep: string[];
   only: string[];
   keepMaterial: string[];
@@ -20,12 +21,18 @@ export interface CombineOptions {
   maxVertices: number;
   compression: 'source' | 'none' | 'draco' | 'meshopt';
   dropExtension: string[];
+  /** Rules such as "Leaves*=mask": `opaque`, `mask` or `merge`, by material name. */
+  alpha: string[];
+  dropExtras: boolean;
+  secondUv: 'auto' | 'keep' | 'repack' | 'drop';
 }
 
-/** Subtrees picked by node index, as a viewer does. They add to `keep` and `only`. */
 export interface Selection {
+  /** Subtrees picked by node index, as a viewer does. They add to `keep` and `only`. */
   keepNodes?: number[];
   onlyNodes?: number[];
+  /** Patterns that were given for many models, and so need not match in this one. */
+  sharedPatterns?: string[];
 }
 
 export type OptionSpec = { title: string; description: string } & (
@@ -38,6 +45,14 @@ export type OptionSpec = { title: string; description: string } & (
 
 /** The one definition of each option. Flags, settings, the dialog and the recipe schema all come from it. */
 export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
+  target: {
+    type: 'choice',
+    choices: ['unity', 'unity-srp', 'godot', 'web'],
+    default: 'unity',
+    title: 'Target',
+    description:
+      'The engine whose batching rules explain the draw calls, and that the result is for. Only web, for three.js and Babylon.js, gives up being portable to save draws.',
+  },
   keep: {
     type: 'list',
     item: 'GLOB',
@@ -148,6 +163,28 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     title: 'Compression',
     description: 'Compress like the source, not at all (plain glTF with PNG or JPEG), or with a given codec.',
   },
+  alpha: {
+    type: 'list',
+    item: 'GLOB=MODE',
+    default: [],
+    title: 'Alpha',
+    description:
+      'Make materials opaque or mask, by name; or merge them, which keeps their blending and gives up their sorting.',
+  },
+  dropExtras: {
+    type: 'boolean',
+    default: false,
+    title: 'Drop extras',
+    description: 'Drop the extras of materials, and those that keep meshes apart.',
+  },
+  secondUv: {
+    type: 'choice',
+    choices: ['auto', 'keep', 'repack', 'drop'],
+    default: 'auto',
+    title: 'Second UV set',
+    description:
+      'For one that no texture samples: repack it for a lightmap where it is an unwrap, keep its values, always repack it, or drop it.',
+  },
   dropExtension: {
     type: 'list',
     item: 'NAME',
@@ -160,6 +197,21 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
 /** `keepMaterial` becomes `keep-material`. */
 export function flagName(key: string): string {
   return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+export interface AlphaRule {
+  pattern: string;
+  mode: 'opaque' | 'mask' | 'merge';
+}
+
+export function parseAlphaRule(text: string): AlphaRule | undefined {
+  const [, pattern, mode] = /^(.+)=(opaque|mask|merge)$/s.exec(text) ?? [];
+  return pattern ? ({ pattern, mode } as AlphaRule) : undefined;
+}
+
+/** Every pattern that the options name nodes or materials by. */
+export function patternsOf({ keep = [], only = [], keepMaterial = [], alpha = [] }: Partial<CombineOptions>): string[] {
+  return [...keep, ...only, ...keepMaterial, ...alpha.flatMap((rule) => parseAlphaRule(rule)?.pattern ?? [])];
 }
 
 export const BUDGET_PATTERN = '^(auto|none|(\\d+(?:\\.\\d+)?) ?(x|B|KiB|MiB|GiB))$';
@@ -184,6 +236,8 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
         ? undefined
         : 'a multiple from 1x, a size such as 64MiB, none or auto';
     case 'list':
+      if (spec === OPTIONS.alpha && Array.isArray(value) && !value.every((rule) => parseAlphaRule(String(rule))))
+        return 'rules such as Leaves*=mask, with opaque, mask or merge';
       return Array.isArray(value) && value.every((item) => typeof item === 'string' && item)
         ? undefined
         : 'a list of names';

@@ -12,11 +12,11 @@ export async function previewCombine(
   options: CombineOptions,
   selection?: Selection,
 ): Promise<PlanSummary> {
-  return summarize(planCombine(await Survey.of(model, options.atlas), options, selection));
+  return summarize(await planCombine(await Survey.of(model, options.atlas), options, selection));
 }
 
 /** The draws that each budget would buy. */
 export async function previewCurves(model: Model, options: CombineOptions, selection?: Selection): Promise<Curve[]> {
-  const planning = planCombine(await Survey.of(model, options.atlas), options, selection);
+  const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
   return [traceCurve(planning, 'textureBudget'), traceCurve(planning, 'geometryBudget')];
 }

@@ -5,9 +5,11 @@ import { nodeName, trianglesOf, type Draw } from '../scene/draws';
 import type { Survey } from '../scene/survey';
 import { best, groupBy } from '../util/collections';
 import { plural } from '../util/format';
+import { listNotes } from './notes';
 import { findOffers } from './offers';
 import type { Planning } from './plan/plan';
 import type { Plan } from './plan/types';
+import { listRequestedLosses } from './report';
 
 function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSummary[] {
   const drawsOfNode = plan.instanceSets.length ? groupBy(scene.draws, ({ node }) => node) : undefined;
@@ -53,7 +55,8 @@ export function summarize(planning: Planning): PlanSummary {
     batches.length < draws.length ||
     plan.atlases.length > 0 ||
     plan.storage.recodes ||
-    options.dropExtension.length > 0;
+    options.dropExtension.length > 0 ||
+    listRequestedLosses(planning).length > 0;
   return {
     drawsBefore: draws.length,
     drawsAfter: batches.length,
@@ -64,6 +67,7 @@ export function summarize(planning: Planning): PlanSummary {
     batches,
     pages: listPages(plan),
     offers: findOffers(planning),
+    notes: listNotes(planning),
     nothingToGain: changes ? undefined : whyNothing(batches),
   };
 }

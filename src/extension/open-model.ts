@@ -1,7 +1,7 @@
 import { EventEmitter, type Uri } from 'vscode';
 import type { Job } from '../files/job';
 import { faultOf, ignoreCancellation } from './messages';
-import { combineOptions, reportSettings } from './settings';
+import { jobFromSettings, reportSettings } from './settings';
 import { SourceWatcher } from './source-watcher';
 import { hrefOf } from './uris';
 import { inWorker, Latest, startWorker, type ModelWorker } from './workers';
@@ -36,7 +36,7 @@ export class OpenModel {
 
   /** What plain "Combine meshes" does with this model. */
   get job(): Job {
-    return { inputs: [hrefOf(this.uri)], options: combineOptions(this.uri), selection: { keepNodes: this.keptNodes } };
+    return jobFromSettings([this.uri], this.keptNodes);
   }
 
   reload(): void {

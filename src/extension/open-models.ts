@@ -3,9 +3,8 @@ import { OPTIONS } from '../combine/options';
 import type { Job } from '../files/job';
 import { ignoreCancellation } from './messages';
 import { OpenModel } from './open-model';
-import { combineOptions, SECTION } from './settings';
+import { jobFromSettings, SECTION } from './settings';
 import { modelOfText } from './text/json-uri';
-import { hrefOf } from './uris';
 
 export const EDITOR_VIEW = 'onedraw.model';
 
@@ -81,7 +80,7 @@ export class OpenModels {
 
   /** Plain "Combine meshes" for a file; where it is open, with the nodes that are marked to stay separate. */
   jobFor(uri: Uri): Job {
-    return this.find(uri)?.job ?? { inputs: [hrefOf(uri)], options: combineOptions(uri) };
+    return this.find(uri)?.job ?? jobFromSettings([uri]);
   }
 
   dispose(): void {

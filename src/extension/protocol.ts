@@ -100,7 +100,7 @@ export type ToCompare = { side: number } & ({ type: 'side'; figures: Figures /* 
 /** A plan without its lists of draws, and with like reasons grouped. */
 export interface PlanOutline extends Pick<
   PlanSummary,
-  'drawsBefore' | 'drawsAfter' | 'trianglesBefore' | 'trianglesAfter' | 'before' | 'after' | 'nothingToGain'
+  'drawsBefore' | 'drawsAfter' | 'trianglesBefore' | 'trianglesAfter' | 'before' | 'after' | 'notes' | 'nothingToGain'
 > {
   pages: Omit<PageSummary, 'materials'>[];
   offers: Offer[];

@@ -2,7 +2,9 @@ import { ConfigurationTarget, workspace, type Uri } from 'vscode';
 import { RULES } from '../report/catalog';
 import type { ReportSettings, Target } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
-import { OPTIONS, resolveOptions, type CombineOptions } from '../combine/options';
+import { OPTIONS, patternsOf, resolveOptions } from '../combine/options';
+import type { Job } from '../files/job';
+import { hrefOf } from './uris';
 
 export const SECTION = 'onedraw';
 
@@ -12,8 +14,10 @@ function read(scope: Uri, keys: string[], prefix = ''): object {
   return JSON.parse(JSON.stringify(Object.fromEntries(keys.map((key) => [key, configuration.get(prefix + key)]))));
 }
 
-export function combineOptions(scope: Uri): CombineOptions {
-  return resolveOptions(read(scope, Object.keys(OPTIONS)));
+/** Combines these files as Settings say. Their patterns are for every model, so they need not match in these. */
+export function jobFromSettings(files: Uri[], keepNodes?: number[]): Job {
+  const options = resolveOptions(read(files[0], Object.keys(OPTIONS)));
+  return { inputs: files.map(hrefOf), options, selection: { keepNodes, sharedPatterns: patternsOf(options) } };
 }
 
 export function reportSettings(scope: Uri): ReportSettings {

@@ -8,17 +8,20 @@ import type { Model } from '../gltf/model';
 import { openModel, type Workspace } from './open';
 import type { Inspection } from './results';
 
-async function tryPlan(model: Model): Promise<{ plan?: PlanSummary; cannotCombine?: string }> {
+async function tryPlan(
+  model: Model,
+  { target }: ReportSettings,
+): Promise<{ plan?: PlanSummary; cannotCombine?: string }> {
   const { previewCombine } = await import('../combine/preview');
   try {
-    return { plan: await previewCombine(model, resolveOptions()) };
+    return { plan: await previewCombine(model, resolveOptions({ target })) };
   } catch (error) {
     if (error instanceof InputError) return { cannotCombine: error.message };
     throw error;
   }
 }
 
-/** Reads a model, plans Combine at its defaults, and explains the draw calls. Nothing is written. */
+/** Reads a model, plans Combine at its defaults for the target, and explains the draw calls. Nothing is written. */
 export async function inspectFile(
   workspace: Workspace,
   url: URL,
@@ -26,7 +29,7 @@ export async function inspectFile(
 ): Promise<Inspection> {
   const settings = resolveReportSettings(given);
   const { model } = await openModel(workspace, url);
-  const { plan, cannotCombine } = await tryPlan(model);
+  const { plan, cannotCombine } = await tryPlan(model, settings);
   const report = buildReport(model, settings, plan);
   const { draws, ...figures } = report.stats;
   return {

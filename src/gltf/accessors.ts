@@ -1,3 +1,4 @@
+import type { Bounds } from './bounds';
 import { addView, meshoptOf, modelError, viewBytes, type Accessor, type Model } from './model';
 
 export type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
@@ -234,7 +235,7 @@ function boundsOfThree(array: NumberArray, start: number, end: number, stride: n
   ];
 }
 
-export function boundsOf({ array, offset, stride, size, count }: Stream): { min: number[]; max: number[] } {
+export function boundsOf({ array, offset, stride, size, count }: Stream): Bounds {
   const bounds = { min: [] as number[], max: [] as number[] };
   for (let c = 0; c < size; c += 3) {
     const [low, high] = boundsOfThree(array, offset + c, offset + count * stride, stride);
@@ -244,10 +245,10 @@ export function boundsOf({ array, offset, stride, size, count }: Stream): { min:
   return bounds;
 }
 
-const sourceBounds = new WeakMap<Stream, ReturnType<typeof boundsOf>>();
+const sourceBounds = new WeakMap<Stream, Bounds>();
 
 /** The bounds that a shader sees, of a stream that no longer changes. Thousands of nodes may share one, so it is measured once. */
-export function sharedBounds(stream: Stream): ReturnType<typeof boundsOf> {
+export function sharedBounds(stream: Stream): Bounds {
   if (!sourceBounds.has(stream)) sourceBounds.set(stream, boundsOf(asFloats(stream)));
   return sourceBounds.get(stream)!;
 }
@@ -264,11 +265,6 @@ export function addAccessor(model: Model, stream: Stream, properties: Partial<Ac
   return model.json.accessors.push({ ...describeStream(stream), bufferView, ...properties }) - 1;
 }
 
-export function middleOf({ min, max }: ReturnType<typeof boundsOf>): number[] {
-  return min.map((low, axis) => (low + max[axis]) / 2);
-}
-
-/** The longest side of some bounds. */
-export function extentOf({ min, max }: ReturnType<typeof boundsOf>): number {
-  return Math.max(...min.map((low, axis) => max[axis] - low));
+export function elementAt({ array, offset, stride, size }: Stream<Float32Array>, index: number): Float32Array {
+  return array.subarray(offset + index * stride, offset + index * stride + size);
 }

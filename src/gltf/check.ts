@@ -88,7 +88,8 @@ const ATTRIBUTE_SIZES: Record<string, number[]> = {
   POSITION: [3],
   NORMAL: [3],
   TANGENT: [4],
-  TEXCOORD: [2],
+  // Some converters keep the third component that their source format had. Shaders ignore it.
+  TEXCOORD: [2, 3],
   COLOR: [3, 4],
   JOINTS: [4],
   WEIGHTS: [4],

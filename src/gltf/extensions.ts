@@ -1,5 +1,17 @@
+import { unique } from '../util/collections';
 import { ExtensionError } from './errors';
-import { COLLECTIONS, isCount, isObject, type Collection, type Gltf, type JsonObject, type Model } from './model';
+import {
+  COLLECTIONS,
+  isCount,
+  isObject,
+  VARIANTS,
+  type Collection,
+  type Gltf,
+  type JsonObject,
+  type Material,
+  type Model,
+  type Primitive,
+} from './model';
 import { KNOWN_EXTENSIONS } from './references';
 
 /** One `extensions` entry somewhere in the file. */
@@ -89,4 +101,40 @@ export function cannotKeep(model: Model, name: string, cause: string): Extension
     `${model.name}: the extension ${name} is unknown, and ${cause}. Use --drop-extension ${name} to go on without it.`,
     name,
   );
+}
+
+export function hasUnknownExtension({ extensions = {} }: Material): boolean {
+  return Object.keys(extensions).some((name) => !KNOWN_EXTENSIONS.has(name));
+}
+
+/** Whether something that Combine cannot see into may choose a primitive's textures or UV sets. */
+export function mayReadAnyUvSet({ materials, extensions }: Gltf, primitive: Primitive): boolean {
+  return (
+    !!primitive.extensions?.[VARIANTS] ||
+    !!extensions?.VRM ||
+    hasUnknownExtension(materials[primitive.material ?? -1] ?? {})
+  );
+}
+
+/** Indices that unknown extensions may hold. */
+export interface FixedIndices {
+  /** Of any top-level list. */
+  readonly any: number[];
+  readonly textures: number[];
+}
+
+/** On a material, an object with an `index` is a texture reference, as it is in every registered extension. */
+export function indicesIn({ name, holder, owner }: ExtensionUse): FixedIndices {
+  const textures: number[] = [];
+  const withoutTextures = (_: string, value: unknown): unknown => {
+    if (owner !== 'materials' || !isObject(value) || !isCount(value.index)) return value;
+    textures.push(value.index);
+    return { ...value, index: undefined };
+  };
+  return { any: possibleIndices(JSON.parse(JSON.stringify(holder.extensions[name], withoutTextures))), textures };
+}
+
+export function fixedIndicesOf(uses: ExtensionUse[]): FixedIndices {
+  const all = uses.map(indicesIn);
+  return { any: unique(all.flatMap(({ any }) => any)), textures: unique(all.flatMap(({ textures }) => textures)) };
 }

@@ -93,11 +93,12 @@ export function readGeometry(model: Model, primitive: Primitive, mesh: number): 
   const { count } = accessors[primitive.attributes.POSITION];
   const fail = (cause: string): Error =>
     modelError(model, `"${labelOf(model.json.meshes[mesh], 'mesh', mesh)}" has ${cause}.`);
-  const read = (accessor: number): Stream => {
+  const read = (accessor: number, name: string): Stream => {
     const stream = readAccessor(model, accessor);
     // Draco data may hold fewer vertices than its accessors declared.
     if (stream.count < count) throw fail(`${count} positions, and an attribute with only ${stream.count} values`);
-    return stream.count === count ? stream : { ...stream, count };
+    const size = name.startsWith('TEXCOORD') ? Math.min(2, stream.size) : stream.size;
+    return stream.count === count && stream.size === size ? stream : { ...stream, count, size };
   };
   const attributes = mapValues(primitive.attributes, read);
   const stored = primitive.indices === undefined ? countUp(count) : packed(readAccessor(model, primitive.indices));

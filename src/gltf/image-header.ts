@@ -55,11 +55,13 @@ function webpHeader(data: Buffer): ImageHeader {
 
 function avifHeader(data: Buffer): ImageHeader {
   const at = data.indexOf('ispe');
+  // Only lossless encoders keep RGB, which is the colour box's matrix 0.
+  const colour = data.subarray(0, data.indexOf('mdat')).indexOf('nclx');
   return {
     format: 'avif',
     width: data.readUInt32BE(at + 8),
     height: data.readUInt32BE(at + 12),
-    lossless: false,
+    lossless: colour > 0 && data.readUInt16BE(colour + 8) === 0,
     mayHaveAlpha: true,
   };
 }

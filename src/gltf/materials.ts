@@ -4,6 +4,8 @@ import { TEXTURE_PATHS } from './slots';
 
 export const NEAREST = 9728;
 export const LINEAR = 9729;
+/** The most that three.js reads. */
+export const MOST_UV_SETS = 4;
 export const REPEAT = 10497;
 export const CLAMP = 33071;
 export const MIRROR = 33648;

@@ -126,3 +126,5 @@ export function meshExtras({ extras }: Mesh): unknown {
   const { targetNames, ...rest } = extras;
   return hasExtras({ extras: rest }) ? rest : undefined;
 }
+
+export const isAvatar = ({ extensions }: Gltf): boolean => !!(extensions?.VRM || extensions?.VRMC_vrm);

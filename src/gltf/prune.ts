@@ -1,5 +1,6 @@
 import { unique } from '../util/collections';
 import { accessorBytes, bytesOf, elementBytes, readAccessor, restride } from './accessors';
+import type { FixedIndices } from './extensions';
 import { imagesOfTexture } from './images';
 import { imagesOf } from './materials';
 import type { CompressView } from './meshopt';
@@ -33,9 +34,12 @@ export interface PruneRequest {
   removedNodes: Set<number>;
   /** Items that stay although nothing refers to them. */
   keep: Set<object>;
-  /** Indices at which every collection keeps its item, because an unknown extension may refer to it. */
-  fixed: number[];
+  /** These keep their items and their places. */
+  fixed: FixedIndices;
 }
+
+const fixedIn = ({ any, textures }: FixedIndices, name: Collection): number[] =>
+  name === 'textures' ? [...any, ...textures] : any;
 
 function markLive(json: Gltf, { removedNodes, keep, fixed }: PruneRequest): Marks {
   const live = blankMarks(json);
@@ -61,7 +65,7 @@ function markLive(json: Gltf, { removedNodes, keep, fixed }: PruneRequest): Mark
         (item, index) => (always ? target !== 'nodes' || !removedNodes.has(index) : keep.has(item)) && mark(index, row),
       );
     }
-    for (const index of fixed) mark(index, row);
+    for (const index of fixedIn(fixed, target)) mark(index, row);
   }
   while (stack.length) {
     const [owner, index] = stack.pop()!;
@@ -125,7 +129,10 @@ export function prune(model: Model, request: PruneRequest, recompress?: Compress
   if (trimViews(model, live, recompress)) live = markLive(json, request);
   const places = {} as Record<Target, Int32Array | undefined>;
   for (const name of COLLECTIONS) {
-    places[name] = arrange(live[name], new Set(request.fixed.filter((index) => index < json[name].length)));
+    places[name] = arrange(
+      live[name],
+      new Set(fixedIn(request.fixed, name).filter((index) => index < json[name].length)),
+    );
     (json[name] as object[]) = json[name].filter((_, index) => live[name][index]);
   }
   visitReferences(json, (index, { target }) => places[target]?.[index]);

@@ -1,3 +1,5 @@
+import { linearToSrgb, srgbToLinear } from '../util/colour';
+
 /** One texture slot of a material, and the factors that multiply its channels. */
 export interface Slot {
   name: string;
@@ -149,12 +151,10 @@ export const OPTIONAL_EXTENSIONS = new Set(
   SLOTS.flatMap(({ off, extension }) => (off === undefined ? [] : [extension!])),
 );
 
-export function toLinear(slotOf: Slot, channel: number, stored: number): number {
-  if (!slotOf.srgb || channel === 3) return stored;
-  return stored <= 0.04045 ? stored / 12.92 : ((stored + 0.055) / 1.055) ** 2.4;
+export function toLinear({ srgb }: Slot, channel: number, stored: number): number {
+  return srgb && channel < 3 ? srgbToLinear(stored) : stored;
 }
 
-export function toStored(slotOf: Slot, channel: number, linear: number): number {
-  if (!slotOf.srgb || channel === 3) return linear;
-  return linear <= 0.0031308 ? linear * 12.92 : 1.055 * linear ** (1 / 2.4) - 0.055;
+export function toStored({ srgb }: Slot, channel: number, linear: number): number {
+  return srgb && channel < 3 ? linearToSrgb(linear) : linear;
 }

@@ -1,6 +1,7 @@
 import { CLAMP, MIRROR } from '../gltf/materials';
-import { clamp } from '../util/collections';
-import type { Rect } from '../util/rects';
+import { clamp, range } from '../util/collections';
+import { linearToSrgb, srgbToLinear } from '../util/colour';
+import type { Rect, Size } from '../util/rects';
 import type { Pixels } from './codecs';
 
 function wrapIndex(index: number, size: number, wrap: number): number {
@@ -66,37 +67,50 @@ function copyRows({ data, width, channels }: Pixels, across: Taps, down: Taps): 
   };
 }
 
-function filterRows({ data, width, channels }: Pixels, across: Taps, down: Taps): RowReader {
-  const mixed = new Float32Array(width * channels);
+/** Steps of linear light in the table back to sRGB: enough to tell its darkest values apart. */
+const LIGHT_STEPS = 2 ** 14;
+const AS_DATA = Float32Array.from(range(256));
+const AS_LIGHT = AS_DATA.map((stored) => LIGHT_STEPS * srgbToLinear(stored / 255));
+const FROM_DATA = Uint8Array.from(AS_DATA);
+let fromLight: Uint8Array | undefined;
+
+/** A GPU filters colour in linear light, and alpha and data as they are stored. */
+function filterRows({ data, width, channels }: Pixels, across: Taps, down: Taps, isColour: boolean): RowReader {
+  fromLight ??= Uint8Array.from(range(LIGHT_STEPS + 1), (step) => Math.round(255 * linearToSrgb(step / LIGHT_STEPS)));
+  const mixed = new Float32Array(width);
+  const { count, indices, weights } = across;
   return (y, row) => {
-    mixed.fill(0);
-    for (let k = y * down.count; k < (y + 1) * down.count; k++) {
-      const weight = down.weights[k];
-      for (let i = 0, from = down.indices[k] * mixed.length; i < mixed.length; i++) mixed[i] += weight * data[from + i];
-    }
-    const { count, indices, weights } = across;
-    for (let x = 0, to = 0; to < row.length; x += count) {
-      for (let c = 0; c < channels; c++) {
+    for (let c = 0; c < channels; c++) {
+      const [decode, encode] = isColour && c < 3 ? [AS_LIGHT, fromLight!] : [AS_DATA, FROM_DATA];
+      mixed.fill(0);
+      for (let k = y * down.count; k < (y + 1) * down.count; k++) {
+        const weight = down.weights[k];
+        for (let x = 0, from = down.indices[k] * width * channels + c; x < width; x++, from += channels)
+          mixed[x] += weight * decode[data[from]];
+      }
+      for (let x = 0, to = c; to < row.length; x += count, to += channels) {
         let value = 0.5;
-        for (let k = x; k < x + count; k++) value += weights[k] * mixed[indices[k] * channels + c];
-        row[to++] = value;
+        for (let k = x; k < x + count; k++) value += weights[k] * mixed[indices[k]];
+        row[to] = encode[value | 0];
       }
     }
   };
+}
+
+export interface Sampling {
+  readonly wrap: number[];
+  readonly nearest: boolean;
+  readonly isColour: boolean;
 }
 
 /**
  * Reads a window onto a texture as if it had the given size, continued past its edges by its wrap modes.
  * Colour is never multiplied by alpha, so it survives where alpha is zero.
  */
-export function readWindow(
-  source: Pixels,
-  window: Rect,
-  size: [number, number],
-  wrap: number[],
-  nearest: boolean,
-): RowReader {
-  const across = findTaps(window.x, window.width, size[0], source.width, wrap[0], nearest);
-  const down = findTaps(window.y, window.height, size[1], source.height, wrap[1], nearest);
-  return (across.count === 1 && down.count === 1 ? copyRows : filterRows)(source, across, down);
+export function readWindow(source: Pixels, window: Rect, size: Size, { wrap, nearest, isColour }: Sampling): RowReader {
+  const across = findTaps(window.x, window.width, size.width, source.width, wrap[0], nearest);
+  const down = findTaps(window.y, window.height, size.height, source.height, wrap[1], nearest);
+  return across.count === 1 && down.count === 1
+    ? copyRows(source, across, down)
+    : filterRows(source, across, down, isColour);
 }

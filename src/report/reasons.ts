@@ -20,6 +20,8 @@ export const REASONS = {
   movesApart: (other: string) => reason('moving', `It does not move with "${other}".`),
   folded: (other: string) =>
     reason('moving', `Its moving parts are folded into a skin, which "${other}" cannot be part of.`),
+  farApart: (other: string) =>
+    reason('distance', `It is so far from "${other}" that one mesh could not hold both to a millimetre.`),
   onBone: (bone: string) => reason('attachment', `It hangs on the bone "${bone}".`),
   swappable: (bone: string) => reason('attachment', `It hangs on the bone "${bone}", and stays swappable.`),
   skinnedTo: (skeleton: string) => reason('character', `It is skinned to the skeleton "${skeleton}".`),
@@ -115,13 +117,18 @@ export interface SpentBudget {
   spent: number;
   /** The budget that would buy the next draw. */
   next: number | undefined;
+  /** That draw needs more of the other budget too. */
+  needsBoth: boolean;
 }
 
-export function withBudget(cause: Reason, { limit, spent, next }: SpentBudget): Reason {
+export function withBudget(cause: Reason, { limit, spent, next, needsBoth }: SpentBudget): Reason {
+  const other = needsBoth
+    ? `, and a larger ${BUDGET_NAMES[cause.budget === 'textureBudget' ? 'geometryBudget' : 'textureBudget']} too`
+    : '';
   const cost =
     next === undefined
       ? ''
-      : `: the next draw would cost ${formatBytes(next - spent)} more, ${formatBytes(next)} in all`;
+      : `: the next draw would cost ${formatBytes(next - spent)} more, ${formatBytes(next)} in all${other}`;
   return {
     ...cause,
     message: `${cause.message} That would pass the ${BUDGET_NAMES[cause.budget!]} of ${formatBytes(limit)}${cost}.`,

@@ -32,6 +32,8 @@ export type ReasonCode =
   | 'page-size'
   | 'geometry-budget'
   | 'triangle-limit'
+  | 'distance'
+  | 'bleed'
   | 'option';
 
 export type BudgetName = 'textureBudget' | 'geometryBudget';
@@ -56,9 +58,14 @@ export interface BatchSummary {
 
 /** Options that are off by default and would save further draws. */
 export interface Offer {
-  options: { moving?: 'fold'; attachments?: 'fold'; repeats?: 'instance' | 'copy' } & Partial<
-    Record<BudgetName, string>
-  >;
+  options: {
+    moving?: 'fold';
+    attachments?: 'fold';
+    repeats?: 'instance' | 'copy';
+    alpha?: string[];
+    dropExtras?: true;
+    secondUv?: 'drop';
+  } & Partial<Record<BudgetName, string>>;
   /** The same as command-line flags, such as "--moving fold". */
   flags: string;
   /** Such as "Fold moving parts". */
@@ -98,6 +105,8 @@ export interface PlanSummary {
   batches: BatchSummary[];
   pages: PageSummary[];
   offers: Offer[];
+  /** What the user should know of the result, as sentences. */
+  notes: string[];
   /** Set where combining would change nothing: the reason, as a sentence. */
   nothingToGain?: string;
 }

@@ -43,7 +43,7 @@ function identifyImages(model: Model): Pick<Cache, 'identity' | 'ranks'> {
   return { identity, ranks };
 }
 
-function animatedMaterials(json: Gltf): Set<number> {
+export function animatedMaterials(json: Gltf): Set<number> {
   const pointers = json.animations.flatMap(({ channels }) =>
     channels.map(({ target }) => extensionOf(target, ANIMATION_POINTER)?.pointer),
   );
@@ -148,20 +148,20 @@ export function constantsOf(material: Material): Record<string, JsonObject> {
   return constants;
 }
 
-function shadingOf(material: Material): JsonObject {
+function shadingOf(material: Material, isBlended: boolean): JsonObject {
   const required = Object.entries(constantsOf(material)).filter(([name]) => !OPTIONAL_EXTENSIONS.has(name));
   const extras = hasExtras(material) ? material.extras : null;
-  return { blending: material.alphaMode === 'BLEND', ...Object.fromEntries(required), extras };
+  return { blending: isBlended, ...Object.fromEntries(required), extras };
 }
 
 /** Equal for materials that differ only in what an atlas can hold. */
-export function shadingKey(material: Material): string {
-  return JSON.stringify(shadingOf(material));
+export function shadingKey(material: Material, isBlended = material.alphaMode === 'BLEND'): string {
+  return JSON.stringify(shadingOf(material, isBlended));
 }
 
-/** What sets the `shadingKey` of two materials apart, in words. */
-export function shadingDifferences(a: Material, b: Material): string[] {
-  const [first, second] = [shadingOf(a), shadingOf(b)];
+/** What sets two shading keys apart, in words. */
+export function shadingDifferences(a: string, b: string): string[] {
+  const [first, second] = [a, b].map((key) => JSON.parse(key) as JsonObject);
   return Object.keys({ ...first, ...second }).filter(
     (name) => JSON.stringify(first[name]) !== JSON.stringify(second[name]),
   );

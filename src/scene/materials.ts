@@ -1,14 +1,9 @@
+import { sharedBounds } from '../gltf/accessors';
+import { hasUnknownExtension } from '../gltf/extensions';
 import type { Geometry } from '../gltf/geometry';
-import { textureAt } from '../gltf/materials';
-import {
-  extensionOf,
-  labelOf,
-  VARIANTS,
-  type JsonObject,
-  type Material,
-  type Model,
-  type Primitive,
-} from '../gltf/model';
+import { MOST_UV_SETS, textureAt } from '../gltf/materials';
+import { extensionOf, labelOf, VARIANTS, type JsonObject, type Material, type Primitive } from '../gltf/model';
+import { hasBlendHint } from '../gltf/name-hints';
 import {
   ANISOTROPY,
   BASE_COLOR,
@@ -20,10 +15,11 @@ import {
   TRANSMISSION,
   type Slot,
 } from '../gltf/slots';
-import { cached } from '../util/collections';
+import { cached, range } from '../util/collections';
 import type { Draw } from './draws';
 import { constantsOf, materialKey, shadingKey } from './likeness';
 import {
+  emissiveStrengthOf,
   readSlotValues,
   texturesIn,
   withValue,
@@ -31,8 +27,8 @@ import {
   type SlotTexture,
   type SlotValue,
   type SlotValues,
-  type SolidColours,
 } from './slot-values';
+import type { Survey } from './survey';
 
 /** A material as it shows on a primitive. Equal materials resolve to the same object. */
 export interface ResolvedMaterial {
@@ -46,6 +42,8 @@ export interface ResolvedMaterial {
   readonly alphaMode: 'OPAQUE' | 'MASK' | 'BLEND';
   /** The texture alpha below which a masked surface is cut away. */
   readonly cutoff: number;
+  /** The part of its emissive value that KHR_materials_emissive_strength supplies. */
+  readonly emissiveStrength: number;
   readonly doubleSided: boolean;
   /** Each extension's properties that no texel can vary. */
   readonly constants: Record<string, JsonObject>;
@@ -73,22 +71,37 @@ export function coverageOf(slots: SlotValues): SlotValue {
   return slots.get(DIFFUSE) ?? slots.get(BASE_COLOR)!;
 }
 
-/** Reduces alpha to what shows. A mask's factor goes into its cut-off, and a mask that cuts nothing away is opaque. */
-function resolveAlpha({ alphaMode, alphaCutoff = 0.5 }: Material, slots: SlotValues, hasVertexAlpha: boolean): Alpha {
-  if (alphaMode === 'BLEND') return { alphaMode, cutoff: 0 };
+/** Reduces alpha to what shows. A mask's factor goes into its cut-off, and a material whose every alpha is 1 is opaque. */
+function resolveAlpha(
+  { alphaMode, alphaCutoff = 0.5 }: Material,
+  slots: SlotValues,
+  hasAlpha: (texture?: SlotTexture) => boolean,
+  isKept: boolean,
+): Alpha {
   const { value, texture } = coverageOf(slots);
+  if (alphaMode === 'BLEND')
+    return { alphaMode: isKept || value[3] < 1 || hasAlpha(texture) ? alphaMode : 'OPAQUE', cutoff: 0 };
   const cutoff = Math.min(alphaCutoff / value[3], UNREACHABLE_CUTOFF);
-  const cutsAway = alphaCutoff > 0 && (cutoff > 1 || hasVertexAlpha || texture?.mayHaveAlpha);
+  const cutsAway = alphaCutoff > 0 && (cutoff > 1 || hasAlpha(texture));
   return alphaMode === 'MASK' && cutsAway ? { alphaMode, cutoff } : { alphaMode: 'OPAQUE', cutoff: 0 };
 }
 
-function hasVertexAlpha({ json }: Model, { attributes }: Primitive): boolean {
-  return json.accessors[attributes.COLOR_0]?.type === 'VEC4';
+/** Opaque materials ignore alpha, so their meshes need not be searched. */
+function hasVertexAlpha(survey: Survey, draw: Draw): boolean {
+  const { accessors, materials } = survey.model.json;
+  const { attributes, material = -1, targets } = draw.primitive;
+  if (accessors[attributes.COLOR_0]?.type !== 'VEC4' || (materials[material]?.alphaMode ?? 'OPAQUE') === 'OPAQUE')
+    return false;
+  return (
+    !draw.vertices ||
+    !!targets?.some((target) => 'COLOR_0' in target) ||
+    !(sharedBounds(survey.geometry(draw).attributes.COLOR_0).min[3] >= 1)
+  );
 }
 
-function findUvFault(textures: SlotTexture[], { attributes, targets = [] }: Primitive): string | undefined {
-  if (textures.some(({ mapping }) => attributes[`TEXCOORD_${mapping.texCoord}`] === undefined)) {
-    return 'samples a UV set that the mesh lacks';
+function findUvFault(textures: SlotTexture[], { targets = [] }: Primitive): string | undefined {
+  if (textures.some(({ mapping }) => !range(MOST_UV_SETS).includes(mapping.texCoord))) {
+    return 'samples a UV set past the fourth';
   }
   if (targets.some((target) => Object.keys(target).some((name) => name.startsWith('TEXCOORD')))) {
     return 'is on a mesh whose UVs morph';
@@ -108,13 +121,17 @@ function findDerivedTangentFault(slots: SlotValues): string | undefined {
   return turns ? 'turns its normal map, and the mesh has no tangents' : undefined;
 }
 
-function resolveMaterial(model: Model, primitive: Primitive, solids: SolidColours, isKept: boolean): ResolvedMaterial {
+function resolveMaterial(survey: Survey, draw: Draw, isKept: boolean): ResolvedMaterial {
+  const { model, images } = survey;
+  const { primitive } = draw;
   const { material: index, attributes } = primitive;
   const material = model.json.materials[index ?? -1] ?? {};
-  const { slots, fault: slotFault } = readSlotValues(model, material, solids);
+  const { slots, fault: slotFault } = readSlotValues(model, material, images.statistics);
   const textures = texturesIn(slots, SLOTS);
 
-  const alpha = resolveAlpha(material, slots, hasVertexAlpha(model, primitive));
+  const hasAlpha = (texture?: SlotTexture): boolean =>
+    hasVertexAlpha(survey, draw) || (!!texture?.mayHaveAlpha && !images.statistics.get(texture.image)?.isOpaque);
+  const alpha = resolveAlpha(material, slots, hasAlpha, isKept);
   for (const [slot, value] of alpha.alphaMode === 'BLEND' ? [] : slots) {
     if (slot.coverage && value.value[3] !== 1) slots.set(slot, withValue(value, value.value.with(3, 1)));
   }
@@ -127,25 +144,29 @@ function resolveMaterial(model: Model, primitive: Primitive, solids: SolidColour
     possible.some((other) => (slot.strength ? textureAt(other, slot.texture) : other.extensions?.[slot.extension!]));
 
   const readsDirections =
-    slots.has(ANISOTROPY) || DIRECTIONAL_SLOTS.some((slot) => slots.get(slot)?.texture || mayHave(slot));
+    slots.has(ANISOTROPY) ||
+    (isKept && hasUnknownExtension(material)) ||
+    DIRECTIONAL_SLOTS.some((slot) => slots.get(slot)?.texture || mayHave(slot));
   const hasTangents = attributes.TANGENT !== undefined && attributes.NORMAL !== undefined;
   const tangents = readsDirections ? (hasTangents ? 'stored' : 'derived') : undefined;
   const fault =
     slotFault ??
     findUvFault(textures, primitive) ??
     (tangents === 'derived' ? findDerivedTangentFault(slots) : undefined);
-  const isBlended = alpha.alphaMode === 'BLEND' || possible.some((other) => other.alphaMode === 'BLEND');
+  const isBlended =
+    alpha.alphaMode === 'BLEND' || possible.some((other) => other.alphaMode === 'BLEND' || hasBlendHint(other.name));
 
   return {
-    key: [materialKey(model, index), alpha.alphaMode, tangents, fault, isKept && JSON.stringify(variants)].join(),
+    key: [materialKey(model, index), alpha.alphaMode, tangents, fault, isKept, JSON.stringify(variants)].join(),
     name: index === undefined ? 'default' : labelOf(material, 'material', index),
     index,
     slots,
     textures,
     ...alpha,
+    emissiveStrength: emissiveStrengthOf(material),
     doubleSided: !!material.doubleSided,
     constants: constantsOf(material),
-    shading: shadingKey(material),
+    shading: shadingKey(material, alpha.alphaMode === 'BLEND'),
     tangents,
     isThick: !!slots.get(THICKNESS)?.value[1] || mayHave(THICKNESS),
     isSeeThrough: isBlended || !!slots.get(TRANSMISSION)?.value[0] || mayHave(TRANSMISSION),
@@ -154,30 +175,25 @@ function resolveMaterial(model: Model, primitive: Primitive, solids: SolidColour
   };
 }
 
-/** What a primitive brings to its material: tangents, UV sets, vertex alpha, variants. */
-function contextKey(model: Model, primitive: Primitive): string {
-  const { material, attributes, targets, extensions } = primitive;
-  let key = `${material} ${hasVertexAlpha(model, primitive)}`;
-  for (const name in attributes) if (name.startsWith('T') || name === 'NORMAL') key += name;
+/** What a primitive brings to its material: tangents, vertex alpha, variants. */
+function contextKey(survey: Survey, draw: Draw): string {
+  const { material, attributes, targets, extensions } = draw.primitive;
+  let key = `${material} ${draw.topology} ${hasVertexAlpha(survey, draw)}`;
+  for (const name in attributes) if (name === 'TANGENT' || name === 'NORMAL') key += name;
   if (targets?.length) key += ` ${Object.keys(Object.assign({}, ...targets))}`;
   return extensions?.[VARIANTS] ? key + JSON.stringify(extensions[VARIANTS]) : key;
 }
 
 /** The material of each draw. `kept` has the indices of those that must stay as they are. */
-export function resolveMaterials(
-  model: Model,
-  draws: Draw[],
-  solids: SolidColours,
-  kept: Set<number>,
-): ResolvedMaterial[] {
+export function resolveMaterials(survey: Survey, kept: Set<number>): ResolvedMaterial[] {
   const byContext = new Map<string, ResolvedMaterial>();
-  const byContent = new Map<string, ResolvedMaterial>();
-  return draws.map(({ primitive, topology }) =>
-    cached(byContext, contextKey(model, primitive) + topology, () => {
+  return survey.scene.draws.map((draw) =>
+    cached(byContext, contextKey(survey, draw), () => {
+      const { material = -1, extensions } = draw.primitive;
       // Something may tell these from an equal material by their index or name.
-      const isAddressed = kept.has(primitive.material ?? -1) || !!primitive.extensions?.[VARIANTS];
-      const resolved = resolveMaterial(model, primitive, solids, isAddressed || topology !== 'triangles');
-      return cached(byContent, isAddressed ? `${primitive.material} ${resolved.key}` : resolved.key, () => resolved);
+      const isAddressed = kept.has(material) || !!extensions?.[VARIANTS];
+      const resolved = resolveMaterial(survey, draw, isAddressed || draw.topology !== 'triangles');
+      return cached(survey.materials, isAddressed ? `${material} ${resolved.key}` : resolved.key, () => resolved);
     }),
   );
 }

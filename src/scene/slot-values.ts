@@ -1,13 +1,18 @@
 import type { ImageHeader } from '../gltf/image-header';
 import { imageBytes, imageHeader, imagesOfTexture } from '../gltf/images';
-import { NEAREST, REPEAT, texCoordOf, textureAt, valueAt, type TextureInfo } from '../gltf/materials';
+import { CLAMP, MIRROR, NEAREST, REPEAT, texCoordOf, textureAt, valueAt, type TextureInfo } from '../gltf/materials';
 import { extensionOf, type Material, type Model } from '../gltf/model';
 import { EMISSIVE, EMISSIVE_STRENGTH, SLOTS, toLinear, type Slot } from '../gltf/slots';
 import { qualityOf } from '../image/quality';
+import type { ImageStatistics } from '../image/statistics';
+import { groupSome, varies } from '../util/collections';
 import { imageIdentity } from './likeness';
 
 /** Minification filters from here on read mip levels. */
 const FIRST_MIPMAP_FILTER = 9984;
+const NEAREST_MIN_FILTERS = [NEAREST, 9984, 9986];
+/** Textures that repeat beside textures that are clamped have no period in common. */
+export const NO_WRAP = 0;
 /** A normal map this close to flat tilts normals by about a degree. */
 const NEARLY_NEUTRAL = 0.01;
 
@@ -16,6 +21,7 @@ export interface Mapping {
   readonly texCoord: number;
   /** `[a, b, c, d, e, f]`: u' = a u + c v + e, v' = b u + d v + f. */
   readonly transform: number[];
+  /** For each axis, the wrap mode that all its textures allow, or `NO_WRAP`. */
   readonly wrap: number[];
   readonly key: string;
 }
@@ -26,9 +32,13 @@ export interface SlotTexture extends ImageHeader {
   /** The encoder quality of a lossy image, from 0 to 100, where its bytes tell. */
   readonly quality?: number;
   readonly mapping: Mapping;
+  readonly wrap: number[];
   readonly magFilter?: number;
   readonly minFilter?: number;
+  /** It is unfiltered when magnified. */
   readonly nearest: boolean;
+  /** It is unfiltered within a mip level. Some importers then do not filter it at all. */
+  readonly minifiesNearest: boolean;
   readonly hasMipmaps: boolean;
   readonly isColour: boolean;
   readonly info: TextureInfo;
@@ -48,11 +58,11 @@ export interface SlotValue {
 /** A slot is absent where its value has no effect. */
 export type SlotValues = ReadonlyMap<Slot, SlotValue>;
 
-/** The one colour of each image that has only one, as stored RGBA from 0 to 1. */
-export type SolidColours = Map<number, number[]>;
+/** By image, for those that have been decoded. */
+export type KnownImages = ReadonlyMap<number, ImageStatistics>;
 
 export function slotValue(value: number[], texture?: SlotTexture, strength = 1): SlotValue {
-  return { value, texture, strength, key: `${value} ${strength} ${texture?.image}` };
+  return { value, texture, strength, key: `${value} ${strength} ${texture?.image} ${texture?.wrap}` };
 }
 
 export function withValue({ texture, strength }: SlotValue, value: number[]): SlotValue {
@@ -68,12 +78,32 @@ export function sourceImage(model: Model, info: TextureInfo): number | undefined
   return imageIdentity(model)[imagesOfTexture(model.json, info.index)[0]];
 }
 
+function newMapping(texCoord: number, transform: number[], wrap: number[]): Mapping {
+  return { texCoord, transform, wrap, key: [texCoord, transform, wrap].join() };
+}
+
 function readMapping(info: TextureInfo, wrap: number[]): Mapping {
   const { offset = [0, 0], rotation = 0, scale = [1, 1] } = info.extensions?.KHR_texture_transform ?? {};
   const [cos, sin] = [Math.cos(rotation), Math.sin(rotation)];
   const transform = [cos * scale[0], -sin * scale[0], sin * scale[1], cos * scale[1], offset[0], offset[1]];
-  const texCoord = texCoordOf(info);
-  return { texCoord, transform, wrap, key: [texCoord, transform, wrap].join() };
+  return newMapping(texCoordOf(info), transform, wrap);
+}
+
+function commonWrap(modes: number[]): number {
+  if (!varies(modes, Number)) return modes[0];
+  return modes.includes(CLAMP) ? NO_WRAP : MIRROR;
+}
+
+/** Gives one mapping to textures whose mappings differ in wrap modes alone, so that they can share a tile. */
+function shareMappings(slots: Map<Slot, SlotValue>): void {
+  const placeOf = ([, { texture }]: [Slot, SlotValue]): string | undefined =>
+    texture && [texture.mapping.texCoord, texture.mapping.transform].join();
+  for (const alike of groupSome(slots, placeOf).values()) {
+    const textures = alike.map(([, { texture }]) => texture!);
+    const wrap = [0, 1].map((axis) => commonWrap(textures.map((texture) => texture.wrap[axis])));
+    const mapping = newMapping(textures[0].mapping.texCoord, textures[0].mapping.transform, wrap);
+    for (const [slot, own] of alike) slots.set(slot, { ...own, texture: { ...own.texture!, mapping } });
+  }
 }
 
 function readTexture(model: Model, slot: Slot, info: TextureInfo, image: number): SlotTexture | undefined {
@@ -87,9 +117,11 @@ function readTexture(model: Model, slot: Slot, info: TextureInfo, image: number)
     image,
     quality: header.lossless ? undefined : qualityOf(imageBytes(model, image), header.format),
     mapping,
+    wrap: mapping.wrap,
     magFilter,
     minFilter,
     nearest: magFilter === NEAREST,
+    minifiesNearest: NEAREST_MIN_FILTERS.includes(minFilter!),
     hasMipmaps: (minFilter ?? FIRST_MIPMAP_FILTER) >= FIRST_MIPMAP_FILTER,
     isColour: slot.srgb,
     info,
@@ -119,7 +151,7 @@ const SWITCHED_OFF = new Map(
 export function readSlotValues(
   model: Model,
   material: Material,
-  solids: SolidColours,
+  known: KnownImages,
 ): { slots: Map<Slot, SlotValue>; fault?: string } {
   let fault: string | undefined;
 
@@ -135,7 +167,7 @@ export function readSlotValues(
     if (!info || strength === 0 || slot.channels.every((channel) => factors[channel] === 0)) return plain(slot.neutral);
 
     const image = sourceImage(model, info);
-    const solid = solids.get(image ?? -1);
+    const solid = known.get(image ?? -1)?.solid;
     if (solid && !slot.directional) {
       return plain(solid.map((stored, channel) => 1 + strength * (toLinear(slot, channel, stored) - 1)));
     }
@@ -152,5 +184,6 @@ export function readSlotValues(
     const value = read(slot);
     if (value) slots.set(slot, value);
   }
+  shareMappings(slots);
   return { slots, fault };
 }

@@ -140,3 +140,21 @@ export function linkedSets<T>(links: Iterable<readonly [T, T]>): (item: T) => T 
   for (const [a, b] of links) if (rootOf(a) !== rootOf(b)) parents.set(rootOf(b), rootOf(a));
   return rootOf;
 }
+
+/** The fractional parts of the multiples of an irrational number fill the range from 0 to 1 evenly, from the first on. */
+export function evenlySpread(index: number, irrational = (Math.sqrt(5) - 1) / 2): number {
+  return ((index + 0.5) * irrational) % 1;
+}
+
+/** Does a task for each item, so many at a time. */
+export async function inParallel<T>(
+  items: Iterable<T>,
+  atOnce: number,
+  task: (item: T) => Promise<void>,
+): Promise<void> {
+  const queue = [...items].values();
+  const work = async (): Promise<void> => {
+    for (const item of queue) await task(item);
+  };
+  await Promise.all(range(atOnce).map(work));
+}

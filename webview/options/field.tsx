@@ -2,6 +2,8 @@ import type { JSX } from 'preact';
 import type { OptionSpec } from '../../src/combine/options';
 import { Select } from '../ui/controls';
 
+const LIST_EXAMPLES: Record<string, string> = { GLOB: 'Name, Prefix*', 'GLOB=MODE': 'Leaves*=mask', NAME: 'EXT_name' };
+
 interface FieldProps {
   spec: OptionSpec;
   value: unknown;
@@ -66,7 +68,7 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
           type="text"
           aria-label={title}
           spellcheck={false}
-          placeholder={spec.item === 'GLOB' ? 'Name, Prefix*' : 'EXT_name'}
+          placeholder={LIST_EXAMPLES[spec.item]}
           defaultValue={(value as string[]).join(', ')}
           onInput={(event) => onChange(splitList(event.currentTarget.value))}
         />

@@ -15,9 +15,11 @@ const TYPING_PAUSE_MS = 200;
 
 /** An option that is not named here is listed in the last group. */
 const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
+  ['Engine', ['target']],
   ['What merges', ['merge', 'moving', 'attachments', 'repeats', 'keep', 'keepMaterial', 'only', 'maxVertices']],
   ['Budgets', ['textureBudget', 'geometryBudget']],
   ['Atlas', ['atlas', 'atlasSize', 'padding', 'powerOfTwo', 'shrink']],
+  ['What may change', ['alpha', 'dropExtras', 'secondUv']],
 ];
 
 function groupsOf({ specs }: Form): typeof GROUPS {

@@ -16,11 +16,14 @@ export function Plan({
   curves: Curve[];
   onOffer: (options: Offer['options']) => void;
 }): JSX.Element {
-  const { drawsBefore, drawsAfter, before, after, pages, offers, apart, nothingToGain } = outline;
+  const { drawsBefore, drawsAfter, before, after, pages, offers, notes, apart, nothingToGain } = outline;
   const sloping = curves.filter(({ points }) => points.length > 1);
   return (
     <>
       {nothingToGain && <Notice kind="info">{nothingToGain}</Notice>}
+      {notes.map((note) => (
+        <Notice kind="info">{note}</Notice>
+      ))}
       <ChangeTable
         heads={['Now', 'After']}
         rows={[

@@ -1,31 +1,42 @@
 import type { Geometry } from '../../gltf/geometry';
 import type { Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { texturesIn, withValue, type Mapping, type SlotValue, type SlotValues } from '../../scene/slot-values';
+import {
+  texturesIn,
+  withValue,
+  type KnownImages,
+  type Mapping,
+  type SlotValue,
+  type SlotValues,
+} from '../../scene/slot-values';
 import { cached, lastPassing, max, min, sortBy, sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
-import { TileSource } from '../uv/tile-source';
+import { isBulky } from '../uv/regions';
+import { TileSource, type Placement } from '../uv/tile-source';
+import { BleedFinder } from './bleed';
 import { InlayFinder } from './inlay';
 import { divideSlots } from './layers';
-import { isObstacle, overflow, type AtlasObstacle } from './obstacles';
-import { cellSizeOf, designPages } from './pages';
-import { cellsOf, fitsOnePage, placeTiles } from './place';
+import { bleeds, isObstacle, overflow, softens, type AtlasObstacle } from './obstacles';
+import { atlasMemory, cellSizeOf, designPages, findSoftened, withoutKtx2 } from './pages';
+import { cellsOf, TilePlacer } from './place';
+import { separatePages } from './separate';
 import { mappingIn, TileSetFinder } from './tile-sets';
 import { findCutMapping } from './tiling';
-import { findConflict, traitsOf, type Traits } from './traits';
+import { cutoffOf, findConflict, HIGHEST_CUTOFF, traitsOf, type Traits } from './traits';
 import type { Atlas, AtlasDesign, AtlasSettings, LayerDesign, TileSet } from './types';
 
-/** Filtering may round an opaque material's alpha to just under 1. */
-const OPAQUE_CUTOFF = 0.99;
 /** Sources whose tiles are within this factor of each other in area cost about the same. */
 const LIKE_AREA = 4;
+/** A tile this wide still fits beside a texture of half a page and its gutters. */
+const BULKY_SHARE = 15 / 32;
 /** --shrink tries scales from 1/1024 to 1, in steps of about 1%. */
 const SCALE_STEPS = { count: 640, perDoubling: 64 };
 
 /** Masked materials share the lowest cut-off; the alpha of the others is scaled so that their edges stay in place. */
 function valuesAt(cutoff: number, material: ResolvedMaterial): SlotValues {
-  if (material.alphaMode !== 'MASK' || material.cutoff === cutoff) return material.slots;
-  const rescale = (value: SlotValue): SlotValue => withValue(value, value.value.with(3, cutoff / material.cutoff));
+  const own = cutoffOf(material);
+  if (material.alphaMode !== 'MASK' || own === cutoff) return material.slots;
+  const rescale = (value: SlotValue): SlotValue => withValue(value, value.value.with(3, own ? cutoff / own : 0));
   return new Map([...material.slots].map(([slot, value]) => [slot, slot.coverage ? rescale(value) : value]));
 }
 
@@ -42,27 +53,48 @@ function aspectOf(tileSets: TileSet[], slots: Slot[]): number | undefined {
 /**
  * Works out atlases. Every method is a pure function of its arguments, and remembers its answers.
  *
- *     const design = designer.design([designer.sourceOf(brick, walls, 5000), designer.sourceOf(paint, doors, 5000)]);
+ *     const design = designer.design([designer.sourceOf(brick, walls, placements, 5000), doors]);
  *     const atlas = isObstacle(design) ? undefined : designer.pack(design);
  */
 export class AtlasDesigner {
   private readonly finder: TileSetFinder;
+  private readonly bleed: BleedFinder;
+  private readonly placer: TilePlacer;
   private readonly inlays = new InlayFinder();
   private readonly traits = new Map<ResolvedMaterial, Traits>();
   private readonly sources = new Map<string, TileSource>();
   private readonly designs = new Map<string, AtlasDesign | AtlasObstacle>();
   private readonly atlases = new Map<AtlasDesign, Atlas>();
 
-  constructor(private readonly settings: AtlasSettings) {
+  constructor(
+    private readonly settings: AtlasSettings,
+    images: KnownImages,
+  ) {
     this.finder = new TileSetFinder(settings);
+    this.placer = new TilePlacer(settings);
+    this.bleed = new BleedFinder(settings.sceneSize, images);
   }
 
-  private traitsOf = (material: ResolvedMaterial): Traits => cached(this.traits, material, () => traitsOf(material));
+  /** Whether some design assumed the worst of images that were not measured. If so, all designs are forgotten. */
+  forgetGuesses(): boolean {
+    if (!this.bleed.lacksMeans) return false;
+    this.bleed.lacksMeans = false;
+    this.designs.clear();
+    return true;
+  }
+
+  private traitsOf = (material: ResolvedMaterial): Traits =>
+    cached(this.traits, material, () => traitsOf(material, this.settings.takes));
 
   /** A material with its geometry, which is cut where that is cheaper than baking its repeats. */
-  sourceOf(material: ResolvedMaterial, uses: Geometry[], mostAddedTriangles: number): TileSource {
-    const key = `${uses.length} ${material.key}`;
-    const whole = cached(this.sources, key, () => new TileSource(this.sources.size, material, uses));
+  sourceOf(
+    material: ResolvedMaterial,
+    uses: Geometry[],
+    placements: Placement[],
+    mostAddedTriangles: number,
+  ): TileSource {
+    const key = `${uses.length} ${sum(placements, ({ instances }) => instances)} ${material.key}`;
+    const whole = cached(this.sources, key, () => new TileSource(this.sources.size, material, uses, placements));
     const mapping = findCutMapping(whole, this.finder, mostAddedTriangles);
     if (!mapping) return whole;
     const cut = cached(this.sources, `${key} ${mapping.key}`, () => whole.cutAt(mapping, this.sources.size));
@@ -95,7 +127,7 @@ export class AtlasDesigner {
     return cached(this.designs, sources.map(({ id }) => id).join(), () => {
       const design = findConflict(sources, this.traitsOf) ?? this.designAt(1, sources);
       if (isObstacle(design)) return design;
-      const overflowing = design.layers.find((layer) => !fitsOnePage(layer, this.settings));
+      const overflowing = design.layers.find((layer) => !this.placer.fitsOnePage(layer));
       if (!overflowing) return design;
       return (this.settings.shrink && this.shrunk(sources)) || overflow(overflowing, this.settings);
     });
@@ -104,45 +136,98 @@ export class AtlasDesigner {
   pack(design: AtlasDesign): Atlas {
     return cached(this.atlases, design, () => ({
       ...design,
-      layers: design.layers.map((layer) => placeTiles(layer, this.settings)),
+      layers: design.layers.map((layer) => this.placer.place(layer)),
     }));
+  }
+
+  /** Its pages take at least this much memory. It is quicker to find than their packed size. */
+  leastMemoryOf({ layers }: AtlasDesign): number {
+    return atlasMemory({ layers: layers.map((layer) => this.placer.atLeast(layer)) });
   }
 
   /** The design at the highest scale that fits one page. */
   private shrunk(sources: readonly TileSource[]): AtlasDesign | undefined {
-    const at = (step: number): AtlasDesign =>
-      this.designAt(2 ** ((step - SCALE_STEPS.count) / SCALE_STEPS.perDoubling), sources) as AtlasDesign;
-    const step = lastPassing(SCALE_STEPS.count - 1, (tried) =>
-      at(tried).layers.every((layer) => fitsOnePage(layer, this.settings)),
-    );
+    const at = (step: number): AtlasDesign | undefined => {
+      const design = this.designAt(2 ** ((step - SCALE_STEPS.count) / SCALE_STEPS.perDoubling), sources);
+      return !isObstacle(design) && design.layers.every((layer) => this.placer.fitsOnePage(layer)) ? design : undefined;
+    };
+    const step = lastPassing(SCALE_STEPS.count - 1, (tried) => !!at(tried));
     return step ? at(step) : undefined;
   }
 
   private designAt(scale: number, given: readonly TileSource[]): AtlasDesign | AtlasObstacle {
-    const cutoff = min(given, ({ material }) =>
-      material.alphaMode === 'MASK' ? Math.min(1, material.cutoff) : OPAQUE_CUTOFF,
+    const cutoff = Math.min(
+      min(given, ({ material }) => cutoffOf(material) ?? Infinity),
+      HIGHEST_CUTOFF,
     );
     const values = given.map(({ material }) => valuesAt(cutoff, material));
-    const division = divideSlots(given, values);
-    if (!division)
-      return { code: 'texture', cause: 'their mappings would need more UV sets than engines are sure to have' };
+    const division = divideSlots(given, values, this.settings.takes);
+    if (isObstacle(division)) return division;
+    const { shared, groups, freeSets } = division;
 
     // A texture that passes through goes on tiling by itself.
     const isRepacked = (source: TileSource, { key }: Mapping): boolean =>
-      division.layers.some(({ slots }) => mappingIn(source, slots)?.key === key);
+      groups.some((slots) => mappingIn(source, slots)?.key === key);
     const sources = given.map((source) =>
       source.cut && !isRepacked(source, source.cut.mapping) ? source.cut.uncut : source,
     );
 
-    const layers = division.layers.map(({ slots, texCoord }): LayerDesign => {
-      const tileSets = this.finder.tileSets(sources, values, slots, scale);
-      const cell = cellSizeOf(tileSets, slots);
-      const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
-      const pages = designPages(slots, tileSets, cell, this.settings);
-      const aspect = aspectOf(tileSets, slots);
-      const layer = { slots, texCoord, tileSets, pages, cell, aspect, width: side, height: side };
-      return this.inlays.inlay(layer, this.settings) ?? layer;
-    });
-    return { sources, shared: division.shared, layers, cutoff, scale };
+    const layerOf = (slots: Slot[]): LayerDesign | AtlasObstacle =>
+      this.designLayer(this.finder.tileSets(sources, values, slots, scale), slots, cutoff);
+    const spareSets = this.settings.takes.uvSetForEachSlot ? freeSets.length - groups.length : 0;
+    const layers = separatePages(groups, spareSets, sources, layerOf);
+    return (
+      layers.find(isObstacle) ?? {
+        sources,
+        shared,
+        layers: (layers as LayerDesign[]).map((layer, i) => ({ ...layer, texCoord: freeSets[i] })),
+        cutoff,
+        scale,
+      }
+    );
+  }
+
+  private designLayer(given: TileSet[], slots: Slot[], cutoff: number): LayerDesign | AtlasObstacle {
+    const tileSets = this.lessBulky(given, slots);
+    const layer = this.layerWith(tileSets, slots);
+    const softened = findSoftened(layer);
+    if (softened) return softens(softened.name);
+
+    const gutters = this.settings.padding === null ? this.bleed.findGutters(layer, cutoff) : new Map<TileSet, number>();
+    if (!gutters.size) return this.inlays.inlay(layer, this.settings, this.placer) ?? layer;
+    const hopeless = tileSets.find((own) => gutters.get(own) === Infinity);
+    if (hopeless) return bleeds(hopeless.sources[0].material.name);
+    const widened = tileSets.map((own) =>
+      gutters.has(own) ? this.finder.regrid(own, slots, { gutter: gutters.get(own) }) : own,
+    );
+    return this.layerWith(widened, slots);
+  }
+
+  /** Two tiles of over half a page each way cannot share it, however much room is left. Their parts may. */
+  private lessBulky(tileSets: TileSet[], slots: Slot[]): TileSet[] {
+    const bulk = this.settings.atlasSize * BULKY_SHARE;
+    const bulky = tileSets.filter(({ used }) => used?.regions.rects.some((rect) => isBulky(rect, bulk)));
+    if (bulky.length < 2 || this.placer.fitsOnePage(this.layerWith(tileSets, slots))) return tileSets;
+    return tileSets.map((own) => (bulky.includes(own) ? this.finder.regrid(own, slots, { bulk }) : own));
+  }
+
+  private layerWith(tileSets: TileSet[], slots: Slot[]): LayerDesign {
+    const cell = cellSizeOf(tileSets, slots);
+    const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
+    const pages = designPages(slots, tileSets, cell, this.settings);
+    const hosts = new Set(tileSets.filter((own) => own.used && this.bleed.isSeenClose(own, slots)));
+    const layer = {
+      slots,
+      texCoord: 0,
+      tileSets,
+      hosts,
+      pages,
+      cell,
+      aspect: aspectOf(tileSets, slots),
+      width: side,
+      height: side,
+    };
+    const outgrowsKtx2 = pages.some(({ format }) => format === 'ktx2') && !this.placer.fitsOnePage(layer);
+    return outgrowsKtx2 && !this.settings.shrink ? withoutKtx2(layer) : layer;
   }
 }

@@ -1,5 +1,6 @@
-import { hasFactor, type Slot } from '../../gltf/slots';
+import { EMISSIVE, hasFactor, type Slot } from '../../gltf/slots';
 import { distinct, max, range } from '../../util/collections';
+import { glowScaleOf } from './traits';
 import type { LayerDesign } from './types';
 
 /** What stays in the material for a repacked slot; the rest is baked into the texels. */
@@ -11,10 +12,11 @@ export interface SlotFactors {
 
 export function factorsOf({ tileSets }: LayerDesign, slot: Slot): SlotFactors {
   const values = tileSets.flatMap((tileSet) => tileSet.values.get(slot) ?? []);
-  // Alpha is baked whole: opaque, masked and blended materials may share the page.
-  const factor = range(4).map((channel) =>
-    channel < 3 && hasFactor(slot, channel) ? max(values, ({ value }) => value[channel]) : 1,
-  );
+  const glowScale = max(tileSets, ({ sources }) => max(sources, ({ material }) => glowScaleOf(material)));
+  // Godot drops the emissive colour where there is a texture, so that colour stays white.
+  const highest = (channel: number): number =>
+    slot === EMISSIVE && channel < 3 ? glowScale : max(values, ({ value }) => value[channel]);
+  const factor = range(4).map((channel) => (hasFactor(slot, channel) ? highest(channel) : 1));
   // A neutral texel is the same at any strength.
   const active = values.filter(
     ({ texture, value }) => texture || slot.channels.some((channel) => value[channel] !== slot.neutral[channel]),

@@ -9,17 +9,18 @@ import type { AtlasSettings } from './types';
 const GUTTER = 32;
 /** Small textures get half their side, which keeps all their levels clean, but at least two blocks of a GPU format. */
 const NARROWEST_GUTTER = 8;
-/** Past this, a colour texture that is enlarged to match a finer slot would be more gutter than tile. */
-const MOST_ENLARGEMENT = 4;
+/** A coarser texture's page can stay coarse while its gutter is a whole block of its own texels. */
+const COARSE_GUTTER = 4;
+/** Past this, such a tile would be more gutter than texture. */
+const WIDEST_GUTTER = 128;
 
 /** How textures that one mapping samples are divided for packing, at the finest of their resolutions. */
 export function gridOf(textures: SlotTexture[], { padding }: AtlasSettings, scale = 1): Grid {
   const side = (of: 'width' | 'height'): number =>
     Math.max(1, Math.round(scale * max(textures, (texture) => texture[of])));
   const [width, height] = [side('width'), side('height')];
-  // An enlarged colour texture keeps its own mip grid, and so its gutter grows with it.
-  const enlargement = max(textures, (texture) => (texture.isColour ? width / texture.width : 1));
-  const widest = GUTTER * clamp(floorPowerOfTwo(enlargement), 1, MOST_ENLARGEMENT);
+  const coarseness = max(textures, (texture) => width / texture.width);
+  const widest = clamp(COARSE_GUTTER * floorPowerOfTwo(coarseness), GUTTER, WIDEST_GUTTER);
   const gutter = padding ?? clamp(floorPowerOfTwo(Math.max(width, height) / 2), NARROWEST_GUTTER, widest);
   return { width, height, gutter, align: clamp(floorPowerOfTwo(gutter), 1, widest) };
 }

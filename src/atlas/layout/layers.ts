@@ -1,18 +1,22 @@
 // Which slots of an atlas need pages, and which of those share a UV set.
+import { MOST_UV_SETS } from '../../gltf/materials';
 import { hasFactor, SLOTS, type Slot } from '../../gltf/slots';
+import type { Takes } from '../../report/targets';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn, type SlotTexture, type SlotValue, type SlotValues } from '../../scene/slot-values';
 import { clamp, max, range, sortBy, varies } from '../../util/collections';
 import type { TileSource } from '../uv/tile-source';
+import { needsLaterUvSet, tooFewUvSets, type AtlasObstacle } from './obstacles';
 
 /** glTF promises this many UV sets. More are used only where the source already needed them. */
 const SURE_UV_SETS = 2;
-/** The most that three.js reads. */
-const MOST_UV_SETS = 4;
 
 export interface SlotDivision {
   shared: SlotValues;
-  layers: { slots: Slot[]; texCoord: number }[];
+  /** The slots of each layer. */
+  groups: Slot[][];
+  /** The UV sets that layers may take, the lowest first. */
+  freeSets: number[];
 }
 
 /** The value of a slot that needs no page, since all materials have it. */
@@ -26,7 +30,8 @@ function sharedValue(slot: Slot, materials: ResolvedMaterial[], values: SlotValu
       slot.channels.every((channel) => other.value[channel] === first.value[channel]) &&
       other.strength === first.strength &&
       other.texture?.image === first.texture?.image &&
-      other.texture?.mapping.key === first.texture?.mapping.key
+      other.texture?.mapping.key === first.texture?.mapping.key &&
+      other.texture?.wrap.join() === first.texture?.wrap.join()
     );
   };
   if (!values.every((own) => isSame(own.get(slot)))) return undefined;
@@ -74,8 +79,19 @@ function groupByMapping(slots: Slot[], textured: ResolvedMaterial[]): Slot[][] {
   return groups;
 }
 
-/** `values` has the slots of each source. Undefined where there are too few UV sets. */
-export function divideSlots(sources: readonly TileSource[], values: SlotValues[]): SlotDivision | undefined {
+const setOf = ({ mapping }: SlotTexture): number => mapping.texCoord;
+
+/** Whether a material already needed an importer to sample these slots with a later UV set. */
+function samplesLaterSet({ slots, textures }: ResolvedMaterial, group: Slot[]): boolean {
+  return texturesIn(slots, group).every(setOf) && textures.some(setOf);
+}
+
+/** `values` has the slots of each source. */
+export function divideSlots(
+  sources: readonly TileSource[],
+  values: SlotValues[],
+  { uvSetForEachSlot }: Takes,
+): SlotDivision | AtlasObstacle {
   const materials = sources.map(({ material }) => material);
   const textured = materials.filter(({ textures }) => textures.length);
   const slots = SLOTS.filter((slot) => values.some((own) => own.has(slot)));
@@ -86,14 +102,14 @@ export function divideSlots(sources: readonly TileSource[], values: SlotValues[]
     if (value) shared.set(slot, value);
   }
   const varying = (): Slot[] => slots.filter((slot) => !shared.has(slot));
-  dropEntangled(shared, varying(), textured);
+  if (!uvSetForEachSlot) dropEntangled(shared, varying(), textured);
   const groups = groupByMapping(varying(), textured);
 
-  const setOf = ({ mapping }: SlotTexture): number => mapping.texCoord;
   const taken = new Set([...texturesIn(shared, slots).map(setOf), ...sources.flatMap(({ spareSets }) => spareSets)]);
-  const highest = max(textured, ({ textures }) => max(textures, setOf));
-  const available = clamp(highest + 1, SURE_UV_SETS, MOST_UV_SETS);
-  const free = range(available).filter((set) => !taken.has(set));
-  if (free.length < groups.length) return undefined;
-  return { shared, layers: groups.map((group, i) => ({ slots: group, texCoord: free[i] })) };
+  const needed = clamp(1 + max(textured, ({ textures }) => max(textures, setOf)), SURE_UV_SETS, MOST_UV_SETS);
+  const freeSets = range(uvSetForEachSlot ? MOST_UV_SETS : needed).filter((set) => !taken.has(set));
+  if (freeSets.length < groups.length) return tooFewUvSets;
+  const later = uvSetForEachSlot ? [] : groups.filter((_, i) => freeSets[i] > 0);
+  const moved = materials.find((material) => !later.every((group) => samplesLaterSet(material, group)));
+  return moved ? needsLaterUvSet(moved.name) : { shared, groups, freeSets };
 }

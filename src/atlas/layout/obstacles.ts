@@ -5,7 +5,7 @@ import type { AtlasSettings, LayerDesign } from './types';
 
 /** Why materials cannot share an atlas. */
 export interface AtlasObstacle {
-  readonly code: 'texture' | 'page-size' | 'triangle-limit';
+  readonly code: 'texture' | 'bleed' | 'page-size' | 'triangle-limit';
   /** A clause, without a full stop. */
   readonly cause: string;
 }
@@ -35,5 +35,25 @@ export function tooManyTriangles(added: number, allowed: number): AtlasObstacle 
   return {
     code: 'triangle-limit',
     cause: `cuts at texture borders would take the added triangles to ${formatCount(added)}, ${limit}`,
+  };
+}
+
+export const tooFewUvSets: AtlasObstacle = {
+  code: 'texture',
+  cause: 'their mappings would need more UV sets than engines are sure to have',
+};
+
+export function needsLaterUvSet(name: string): AtlasObstacle {
+  return { code: 'texture', cause: `"${name}" would need a second UV set, which only --target web adds` };
+}
+
+export function softens(name: string): AtlasObstacle {
+  return { code: 'texture', cause: `a texture of "${name}" would be enlarged, and lose the crisp look of its filter` };
+}
+
+export function bleeds(name: string): AtlasObstacle {
+  return {
+    code: 'bleed',
+    cause: `seen from afar, "${name}" would show the colour, glow or alpha of the tiles beside it`,
   };
 }

@@ -3,16 +3,18 @@ import { textureMemory } from '../../gltf/images';
 import type { Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
 import { reencodingQuality } from '../../image/quality';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn, type SlotTexture } from '../../scene/slot-values';
 import { clamp, groupBy, max, min, sum, varies } from '../../util/collections';
 import { floorPowerOfTwo, type Size } from '../../util/rects';
-import type { AtlasDesign, AtlasSettings, Page, TileSet } from './types';
+import { filterOf } from './traits';
+import type { AtlasDesign, AtlasSettings, LayerDesign, Page, TileSet } from './types';
 
 /** Engines compress textures in blocks of this many texels a side, so swatches and page sides come in whole blocks. */
 export const BLOCK = 4;
 /** JPEG and WebP work in blocks of this size, which a swatch must fill to keep its colour. */
 const LOSSY_BLOCK = 16;
-/** Pages come in whole blocks, so a greater reduction would round the other pages of its layer up by too much. */
+/** Pages come in whole blocks, so reducing one of plain values further would round the others up by too much. */
 const MOST_REDUCTION = 8;
 /** Among this many swatches each has three others so nearly equal, past the first page, that they can share a block. */
 const LARGE_PALETTE = 4096;
@@ -38,21 +40,48 @@ function reductionOf(slots: Slot[], tileSets: TileSet[], cell: number): number {
     );
     return Math.min(coarseness, grid.align, grid.gutter, 2 * regions.clearance);
   });
-  return floorPowerOfTwo(clamp(allowed, 1, MOST_REDUCTION));
+  const hasTextures = tileSets.some(({ values, used }) => used && texturesIn(values, slots).length);
+  return floorPowerOfTwo(clamp(allowed, 1, hasTextures ? Infinity : MOST_REDUCTION));
 }
 
-function needsAlpha(slot: Slot, { values, sources }: TileSet): boolean {
-  const own = values.get(slot);
-  const isRead = slot.channels.includes(3) && (!slot.coverage || sources[0].material.alphaMode !== 'OPAQUE');
-  return !!own && isRead && (!!own.texture?.mayHaveAlpha || own.value[3] !== 1);
+/** An alpha that is the same everywhere stays in the factor. */
+function needsAlpha(slot: Slot, tileSets: TileSet[]): boolean {
+  if (!slot.channels.includes(3)) return false;
+  const hasOwn = ({ values, sources }: TileSet): boolean =>
+    !!values.get(slot)?.texture?.mayHaveAlpha && (!slot.coverage || sources[0].material.alphaMode !== 'OPAQUE');
+  return (
+    tileSets.some(hasOwn) ||
+    varies(
+      tileSets.flatMap(({ values }) => values.get(slot)?.value[3] ?? []),
+      Number,
+    )
+  );
 }
 
-/** A page is lossy only where all of its textures were. */
+/** A page is lossy only where all of its textures were. It is KTX2 only where all were, since that codec loses most. */
 function encodingOf(textures: SlotTexture[], hasAlpha: boolean, { coreFormatsOnly }: AtlasSettings): Encoding {
   const formats = textures.map(({ format }) => (coreFormatsOnly ? 'jpeg' : format));
   const format = formats.find((candidate) => candidate !== 'jpeg') ?? (hasAlpha ? undefined : formats[0]);
-  if (!format || textures.some(({ lossless }) => lossless)) return { format: 'png' };
+  const mixesKtx2 = varies(formats, (own) => own === 'ktx2');
+  if (!format || mixesKtx2 || textures.some(({ lossless }) => lossless)) return { format: 'png' };
   return { format, quality: reencodingQuality(textures.map(({ quality }) => quality)) };
+}
+
+/** For a layer that is too large for the KTX2 encoder. */
+export function withoutKtx2(layer: LayerDesign): LayerDesign {
+  const asPng = (page: Page): Page => (page.format === 'ktx2' ? { ...page, format: 'png', quality: undefined } : page);
+  return { ...layer, pages: layer.pages.map(asPng) };
+}
+
+/** A material whose texture a page would enlarge, and so soften, though its filter keeps it crisp. */
+export function findSoftened({ pages, tileSets }: LayerDesign): ResolvedMaterial | undefined {
+  const isSoftened = ({ values, used }: TileSet, page: Page): boolean => {
+    const { width, height } = pageSize(used!.grid, page);
+    return texturesIn(values, page.slots).some(
+      (texture) => texture.minifiesNearest && !texture.nearest && (texture.width < width || texture.height < height),
+    );
+  };
+  return tileSets.find((own) => own.used && pages.some((page) => isSoftened(own, page)))?.sources[0].material;
 }
 
 export function designPages(slots: Slot[], tileSets: TileSet[], cell: number, settings: AtlasSettings): Page[] {
@@ -60,10 +89,10 @@ export function designPages(slots: Slot[], tileSets: TileSet[], cell: number, se
   const texturesOn = (own: Slot[]): SlotTexture[] => textured.flatMap(({ values }) => texturesIn(values, own));
   // A page has one sampler, so slots share it only if they are filtered alike.
   const slotsByPage = [...groupBy(slots, ({ page }) => page).values()].flatMap((own) =>
-    varies(texturesOn(own), ({ nearest }) => nearest) ? own.map((slot) => [slot]) : [own],
+    varies(texturesOn(own), filterOf) ? own.map((slot) => [slot]) : [own],
   );
   return slotsByPage.map((own, index) => {
-    const hasAlpha = own.some((slot) => tileSets.some((tileSet) => needsAlpha(slot, tileSet)));
+    const hasAlpha = own.some((slot) => needsAlpha(slot, tileSets));
     const reduction = index > 0 && isLargePalette(tileSets) ? 2 : reductionOf(own, tileSets, cell);
     return { slots: own, hasAlpha, reduction, ...encodingOf(texturesOn(own), hasAlpha, settings) };
   });

@@ -1,13 +1,19 @@
 // Gives tiles their places on a layer.
-import { max, sortBy } from '../../util/collections';
-import { scaleRect, type Rect, type Size } from '../../util/rects';
+import { max, sortBy, sum } from '../../util/collections';
+import { areaOf, scaleRect, type Rect, type Size } from '../../util/rects';
 import type { Grid } from '../uv/regions';
-import { fitsPage, pack, type PageShape } from './pack';
+import { nest, shareCells, type NestedPlace } from './nest';
+import { centred, OutlineFinder, windowOf } from './outlines';
+import { largestPage, pack, type Packer, type Packing, type PageShape } from './pack';
 import { BLOCK, isLargePalette } from './pages';
+import { packRectangles, placeCells, spread } from './rectangles';
 import type { AtlasSettings, Layer, LayerDesign, Tile, TileSet } from './types';
 
 /** Pages that the Basis encoder finishes in seconds; it refuses 4096 x 4096 outright. */
 const LONGEST_KTX2_SIDE = 2560;
+
+/** Rectangles paint faster and keep more of a texture's own surroundings, so nesting must save this share of a page. */
+const WORTH_NESTING = 0.04;
 
 /** The size of each tile, in cells. */
 export function cellsOf(tileSets: TileSet[], cell: number): Size[] {
@@ -33,8 +39,9 @@ function shapeOf(layer: LayerDesign, settings: AtlasSettings): PageShape {
   return { longestSide, aspect: layer.aspect, powerOfTwo: settings.powerOfTwo };
 }
 
-export function fitsOnePage(layer: LayerDesign, settings: AtlasSettings): boolean {
-  return !!layer.inlay || fitsPage(cellsOf(layer.tileSets, layer.cell), shapeOf(layer, settings));
+function rectanglePacker(tileSets: TileSet[], cell: number): Packer<Rect> {
+  const sizes = cellsOf(tileSets, cell);
+  return { sizes, area: sum(sizes, areaOf), place: (page) => packRectangles(sizes, page) };
 }
 
 /** Orders swatches along a Z-order curve through their values on the reduced pages, so that like lies beside like. */
@@ -51,12 +58,6 @@ function likeBesideLike({ tileSets, pages }: LayerDesign): TileSet[] {
   });
 }
 
-/** Room that a place has over its region widens the gutters on both sides. */
-function centred(region: Rect, { width, height }: Size, { align }: Grid): Rect {
-  const margin = (spare: number): number => Math.floor(spare / 2 / align) * align;
-  return { x: region.x - margin(width - region.width), y: region.y - margin(height - region.height), width, height };
-}
-
 function placeInlay(layer: LayerDesign, cells: Rect[]): Layer {
   const whole = { x: 0, y: 0, width: layer.width, height: layer.height };
   let next = 0;
@@ -64,22 +65,67 @@ function placeInlay(layer: LayerDesign, cells: Rect[]): Layer {
   return { ...layer, tiles: new Map(layer.tileSets.map((tileSet) => [tileSet, tilesOf(tileSet)])) };
 }
 
-/** A layer that fits one page, at its real size. */
-export function placeTiles(layer: LayerDesign, settings: AtlasSettings): Layer {
-  if (layer.inlay) return placeInlay(layer, layer.inlay.cells);
-  const { cell } = layer;
-  const tileSets = isLargePalette(layer.tileSets) ? likeBesideLike(layer) : layer.tileSets;
-  const packing = pack(cellsOf(tileSets, cell), shapeOf(layer, settings));
-
+/** `tileAt` makes the tile that has this index among all of them. */
+function withTiles(layer: LayerDesign, page: Size, tileAt: (index: number, rect?: Rect, grid?: Grid) => Tile): Layer {
   let next = 0;
-  const nextPlace = (): Rect => scaleRect(packing.places[next++], cell);
   const tilesOf = ({ used }: TileSet): Tile[] =>
-    used?.regions.rects.map((region) => {
-      const place = nextPlace();
-      return { place, region: centred(region, place, used.grid) };
-    }) ?? [{ place: nextPlace() }];
-
+    used?.regions.rects.map((rect) => tileAt(next++, rect, used.grid)) ?? [tileAt(next++)];
   const step = sideStep(layer);
-  const [width, height] = [packing.width, packing.height].map((cells) => Math.ceil((cells * cell) / step) * step);
-  return { ...layer, width, height, tiles: new Map(tileSets.map((tileSet) => [tileSet, tilesOf(tileSet)])) };
+  const [width, height] = [page.width, page.height].map((cells) => Math.ceil((cells * layer.cell) / step) * step);
+  return { ...layer, width, height, tiles: new Map(layer.tileSets.map((tileSet) => [tileSet, tilesOf(tileSet)])) };
+}
+
+function placeRectangles(layer: LayerDesign, packing: Packing): Layer {
+  const { places } = spread(placeCells(packing));
+  return withTiles(layer, packing, (index, rect, grid) => {
+    const place = scaleRect(places[index], layer.cell);
+    return { place, region: rect && centred(rect, place, grid!) };
+  });
+}
+
+function placeNested(layer: LayerDesign, packing: Packing<NestedPlace>): Layer {
+  const shares = shareCells(packing.places, packing);
+  return withTiles(layer, packing, (index, rect, grid) => ({
+    place: scaleRect(packing.places[index], layer.cell),
+    region: rect && windowOf(rect, grid!, layer.cell),
+    isTurned: packing.places[index].isTurned,
+    parts: rect && shares[index].map((run) => scaleRect(run, layer.cell)),
+  }));
+}
+
+/** Places tiles as rectangles or, where that takes a clearly smaller page, turned and nested. */
+export class TilePlacer {
+  private readonly outlines = new OutlineFinder();
+
+  constructor(private readonly settings: AtlasSettings) {}
+
+  private nestingPacker(layer: LayerDesign): Packer<NestedPlace> | undefined {
+    const sizes = this.outlines.of(layer);
+    return sizes && { sizes, area: sum(sizes, ({ area }) => area), place: (page) => nest(sizes, page) };
+  }
+
+  fitsOnePage(layer: LayerDesign): boolean {
+    if (layer.inlay) return true;
+    const page = largestPage(shapeOf(layer, this.settings));
+    const rectangles = rectanglePacker(layer.tileSets, layer.cell);
+    if (rectangles.sizes.some(({ width, height }) => width > page.width || height > page.height)) return false;
+    return !!(rectangles.place(page) ?? this.nestingPacker(layer)?.place(page));
+  }
+
+  /** No placing takes a smaller layer than this one. */
+  atLeast(layer: LayerDesign): LayerDesign {
+    const cells = layer.inlay ? undefined : this.nestingPacker(layer)?.area;
+    return cells ? { ...layer, width: layer.cell, height: cells * layer.cell } : layer;
+  }
+
+  /** A layer that fits one page, at its real size. */
+  place(design: LayerDesign): Layer {
+    if (design.inlay) return placeInlay(design, design.inlay);
+    const layer = isLargePalette(design.tileSets) ? { ...design, tileSets: likeBesideLike(design) } : design;
+    const shape = shapeOf(layer, this.settings);
+    const plain = pack(rectanglePacker(layer.tileSets, layer.cell), shape);
+    const nesting = this.nestingPacker(layer);
+    const nested = nesting && pack(nesting, shape, plain ? areaOf(plain) * (1 - WORTH_NESTING) : Infinity);
+    return nested ? placeNested(layer, nested) : placeRectangles(layer, plain!);
+  }
 }

@@ -1,7 +1,7 @@
 import type { Slot } from '../../gltf/slots';
 import { texturesIn, type Mapping, type SlotValues } from '../../scene/slot-values';
 import { cached, groupBy } from '../../util/collections';
-import { findRegions } from '../uv/regions';
+import { findRegions, type Grid } from '../uv/regions';
 import type { TileSource } from '../uv/tile-source';
 import { gridOf } from './gutter';
 import type { AtlasSettings, TileSet, UsedTexels } from './types';
@@ -28,7 +28,14 @@ export class TileSetFinder {
   constructor(private readonly settings: AtlasSettings) {}
 
   usedTexels(sources: TileSource[], slots: Slot[], scale = 1): UsedTexels {
-    const grid = gridOf(texturesIn(sources[0].material.slots, slots), this.settings, scale);
+    return this.onGrid(sources, slots, gridOf(texturesIn(sources[0].material.slots, slots), this.settings, scale));
+  }
+
+  regrid(tileSet: TileSet, slots: Slot[], changes: Partial<Grid>): TileSet {
+    return { ...tileSet, used: this.onGrid(tileSet.sources, slots, { ...tileSet.used!.grid, ...changes }) };
+  }
+
+  private onGrid(sources: TileSource[], slots: Slot[], grid: Grid): UsedTexels {
     const mappings = sources.map((source) => mappingIn(source, slots)!);
     const key = [Object.values(grid), sources.map(({ id }) => id), mappings.map((mapping) => mapping.key)].join();
     return cached(this.found, key, () => {

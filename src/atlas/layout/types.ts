@@ -1,5 +1,6 @@
 import type { Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
+import type { Takes } from '../../report/targets';
 import type { SlotValues } from '../../scene/slot-values';
 import type { Rect, Size } from '../../util/rects';
 import type { Grid, Regions } from '../uv/regions';
@@ -13,6 +14,9 @@ export interface AtlasSettings {
   readonly shrink: boolean;
   /** Pages are PNG or JPEG, whatever their sources were. */
   readonly coreFormatsOnly: boolean;
+  readonly takes: Takes;
+  /** The longest extent of the scene that the sources are part of. */
+  readonly sceneSize: number;
 }
 
 /** The texels of a texture that some surfaces sample. */
@@ -43,13 +47,15 @@ export interface LayerDesign extends Size {
   readonly slots: Slot[];
   readonly texCoord: number;
   readonly tileSets: TileSet[];
+  /** Those that are never seen from so far that other tiles would show from their empty room. */
+  readonly hosts: ReadonlySet<TileSet>;
   readonly pages: Page[];
   /** Tiles lie on a grid of cells this many texels a side. A swatch is one cell. */
   readonly cell: number;
   /** Width over height, where that is not free. */
   readonly aspect?: number;
   /** The layer is one texture as it was, under its own wrap modes, with the swatches in these unused cells. */
-  readonly inlay?: { readonly wrap: number[]; readonly cells: Rect[] };
+  readonly inlay?: Rect[];
 }
 
 /** What an atlas holds. It is enough to price the atlas, and to lay out the vertices that use it. */
@@ -69,6 +75,10 @@ export interface Tile {
   readonly place: Rect;
   /** The part of the texture that it shows, which may reach past the texture's edges. Absent for a swatch. */
   readonly region?: Rect;
+  /** Its x and y are swapped on the layer. */
+  readonly isTurned?: boolean;
+  /** Where tiles are nested: the parts of its place that it paints, from that place's corner. */
+  readonly parts?: Rect[];
 }
 
 export interface Layer extends LayerDesign {

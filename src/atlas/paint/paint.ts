@@ -1,13 +1,18 @@
 import { toLinear, toStored, type Slot } from '../../gltf/slots';
 import type { Pixels } from '../../image/codecs';
+import { readMaskWindow } from '../../image/coverage';
 import { readWindow } from '../../image/resample';
+import { DECODES_AT_ONCE } from '../../scene/image-survey';
 import { texturesIn, type SlotTexture } from '../../scene/slot-values';
-import { clamp, distinct, groupBy, groupSome, range } from '../../util/collections';
+import { clamp, distinct, groupBy, groupSome, inParallel, range } from '../../util/collections';
 import { scaleRect, type Rect } from '../../util/rects';
 import { factorsOf, type SlotFactors } from '../layout/factors';
-import { coverage } from '../layout/pack';
 import { pageSize } from '../layout/pages';
+import { coverage } from '../layout/rectangles';
+import { cutoffOf } from '../layout/traits';
 import type { Layer, Page, Tile, TileSet } from '../layout/types';
+import { runsOf } from '../uv/cells';
+import { copyPart, fill, forEachRow, newPixels } from './pixels';
 
 /** How one channel of a tile is made: from a texture through a table, or as a constant. */
 interface Channel {
@@ -34,18 +39,6 @@ function channelOf(tileSet: TileSet, slot: Slot, index: number, { factor, streng
     toByte(toStored(slot, index, scale * (1 + weakening * (toLinear(slot, index, stored / 255) - 1)))),
   );
   return { index, texture: own.texture, table, constant };
-}
-
-function forEachRow({ data, width, channels }: Pixels, place: Rect, paint: (row: Uint8Array, y: number) => void): void {
-  for (let y = 0; y < place.height; y++) {
-    const start = ((place.y + y) * width + place.x) * channels;
-    paint(data.subarray(start, start + place.width * channels), y);
-  }
-}
-
-function fill(page: Pixels, place: Rect, texel: number[]): void {
-  const pattern = Buffer.alloc(place.width * page.channels, Uint8Array.from(texel));
-  forEachRow(page, place, (row) => row.set(pattern));
 }
 
 /** Bakes a normal map's scale as a shader applies it: on x and y, then normalized. */
@@ -106,8 +99,8 @@ async function paintTiles({ pixels, page, factors, images }: Canvas, tileSet: Ti
   const constants = range(pixels.channels).map(
     (index) => channels.find((channel) => channel.index === index)?.constant ?? 255,
   );
-  const byImage = [...groupSome(channels, ({ texture }) => texture?.image)];
-  const sources = await Promise.all(byImage.map(([image]) => images.decode(image)));
+  const byImage = [...groupSome(channels, ({ texture }) => texture && `${texture.image} ${texture.wrap}`).values()];
+  const sources = await Promise.all(byImage.map(([{ texture }]) => images.decode(texture!.image)));
   // Where one image supplies every channel unchanged, rows are copied whole; channels that nothing reads come along.
   const isCopy =
     byImage.length === 1 &&
@@ -115,31 +108,38 @@ async function paintTiles({ pixels, page, factors, images }: Canvas, tileSet: Ti
     channels.every(({ texture, table }) => texture && !table);
   const [slot] = page.slots;
   const normals = slot.strength === 'scale' ? tileSet.values.get(slot) : undefined;
-  for (const tile of tiles) {
-    const place = scaleRect(tile.place, 1 / page.reduction);
-    if (!isCopy) fill(pixels, place, constants);
-    byImage.forEach(([, own], k) => {
-      const { mapping, nearest } = own[0].texture!;
-      const { width, height } = pageSize(tileSet.used!.grid, page);
-      const readRow = readWindow(
-        sources[k],
-        scaleRect(tile.region!, 1 / page.reduction),
-        [width, height],
-        mapping.wrap,
-        nearest,
-      );
-      if (isCopy) forEachRow(pixels, place, (row, y) => readRow(y, row));
+  const cutoff = slot.coverage && cutoffOf(tileSet.sources[0].material);
+  const paint = (target: Pixels, place: Rect, window: Rect): void => {
+    if (!isCopy) fill(target, place, constants);
+    byImage.forEach((own, k) => {
+      const [source, texture, size] = [sources[k], own[0].texture!, pageSize(tileSet.used!.grid, page)];
+      const readRow = cutoff
+        ? readMaskWindow(source, window, size, texture, cutoff)
+        : readWindow(source, window, size, texture);
+      if (isCopy) forEachRow(target, place, (row, y) => readRow(y, row));
       else
         copyChannels(
-          pixels,
+          target,
           place,
           readRow,
-          sources[k].channels,
-          own.filter(({ index }) => index < sources[k].channels),
+          source.channels,
+          own.filter(({ index }) => index < source.channels),
         );
     });
     if (normals?.texture && normals.strength !== factors.get(slot)!.strength)
-      scaleNormals(pixels, place, normals.strength);
+      scaleNormals(target, place, normals.strength);
+  };
+
+  const onPage = (rect: Rect): Rect => scaleRect(rect, 1 / page.reduction);
+  for (const { place, region = place, parts, isTurned } of tiles) {
+    const window = onPage(region);
+    if (!parts) {
+      paint(pixels, onPage(place), window);
+      continue;
+    }
+    const whole = newPixels(window, pixels.channels);
+    paint(whole, { ...window, x: 0, y: 0 }, window);
+    for (const part of parts) copyPart(whole, onPage(part), pixels, onPage(place), isTurned);
   }
 }
 
@@ -147,10 +147,8 @@ async function paintTiles({ pixels, page, factors, images }: Canvas, tileSet: Ti
 function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
   const cell = layer.cell / page.reduction;
   const grid = { width: layer.width / layer.cell, height: layer.height / layer.cell };
-  const covered = coverage(
-    [...layer.tiles.values()].flat().map(({ place }) => scaleRect(place, 1 / layer.cell)),
-    grid,
-  );
+  const painted = [...layer.tiles.values()].flat().map(({ place }) => scaleRect(place, 1 / layer.cell));
+  const covered = coverage(painted, grid);
   const totals = new Array<number>(pixels.channels).fill(0);
   let count = 0;
   covered.forEach((isCovered, i) => {
@@ -159,45 +157,23 @@ function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
     count += isCovered;
   });
   const mean = totals.map((total) => Math.round(total / count));
-  for (let start = covered.indexOf(0); start >= 0;) {
-    let end = start + 1;
-    while (end % grid.width && !covered[end]) end++;
-    fill(
-      pixels,
-      {
-        x: (start % grid.width) * cell,
-        y: Math.floor(start / grid.width) * cell,
-        width: (end - start) * cell,
-        height: cell,
-      },
-      mean,
-    );
-    start = covered.indexOf(0, end);
-  }
+  for (const gap of runsOf(grid, (x, y) => !covered[y * grid.width + x])) fill(pixels, scaleRect(gap, cell), mean);
 }
 
-/** Images decoded at once: enough to keep the thread pool busy, few enough to bound memory. */
-const DECODES_AT_ONCE = 8;
-
 export async function paintPage(layer: Layer, page: Page, images: ImageSource): Promise<Pixels> {
-  const { width, height } = pageSize(layer, page);
-  const channels = page.hasAlpha ? 4 : 3;
-  const pixels: Pixels = { data: new Uint8Array(width * height * channels), width, height, channels };
+  const pixels = newPixels(pageSize(layer, page), page.hasAlpha ? 4 : 3);
   const canvas = { pixels, page, images, factors: new Map(page.slots.map((slot) => [slot, factorsOf(layer, slot)])) };
   const paint = (tileSet: TileSet): Promise<void> => paintTiles(canvas, tileSet, layer.tiles.get(tileSet)!);
 
   const imagesOf = ({ values }: TileSet): number[] => distinct(texturesIn(values, page.slots), ({ image }) => image);
-  const queue = groupBy(
+  const alike = groupBy(
     layer.tileSets.filter(({ used }) => used),
     (tileSet) => imagesOf(tileSet).join(),
-  ).values();
-  const work = async (): Promise<void> => {
-    for (const tileSets of queue) {
-      for (const tileSet of tileSets) await paint(tileSet);
-      imagesOf(tileSets[0]).forEach((image) => images.release(image));
-    }
-  };
-  await Promise.all(Array.from({ length: DECODES_AT_ONCE }, work));
+  );
+  await inParallel([...alike.values()], DECODES_AT_ONCE, async (tileSets) => {
+    for (const tileSet of tileSets) await paint(tileSet);
+    imagesOf(tileSets[0]).forEach((image) => images.release(image));
+  });
   // Swatches come last, since they may lie inside a texture.
   for (const swatch of layer.tileSets.filter(({ used }) => !used)) await paint(swatch);
   fillGaps(pixels, layer, page);

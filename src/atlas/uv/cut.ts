@@ -1,8 +1,9 @@
-import { asFloats, floatStream } from '../../gltf/accessors';
+import { vec3 } from 'gl-matrix';
+import { asFloats, elementAt, floatStream } from '../../gltf/accessors';
 import { mapStreams, type Geometry } from '../../gltf/geometry';
 import { CLAMP } from '../../gltf/materials';
 import type { Mapping } from '../../scene/slot-values';
-import { cached, clamp } from '../../util/collections';
+import { cached, clamp, range } from '../../util/collections';
 import { mappedUv, periodOf, UV_SLACK } from './islands';
 
 /** A point of a triangle: u, v, then the weights of its three corners. */
@@ -22,16 +23,32 @@ function cellRange(
   return wrap === CLAMP ? [clamp(first, -1, 1), clamp(last, -1, 1)] : [first, last];
 }
 
-/** For each triangle that a cut would divide, the repeats that its bounds touch; in all. */
-export function crossedRepeats(geometry: Geometry, mapping: Mapping): number {
+/** Visits each triangle that a cut would divide, with the number of repeats that its bounds touch. */
+function forEachCrossing(geometry: Geometry, mapping: Mapping, visit: (at: number, repeats: number) => void): void {
   const uv = mappedUv(geometry, mapping);
-  let crossed = 0;
   for (let at = 0; at < geometry.indices.length; at += 3) {
     const [[u0, u1], [v0, v1]] = [0, 1].map((axis) => cellRange(uv, geometry.indices, at, axis, mapping.wrap[axis]));
-    const cells = (u1 - u0 + 1) * (v1 - v0 + 1);
-    if (cells > 1) crossed += cells;
+    const repeats = (u1 - u0 + 1) * (v1 - v0 + 1);
+    if (repeats > 1) visit(at, repeats);
   }
+}
+
+export function crossedRepeats(geometry: Geometry, mapping: Mapping): number {
+  let crossed = 0;
+  forEachCrossing(geometry, mapping, (_, repeats) => (crossed += repeats));
   return crossed;
+}
+
+/** The widest angle between the normals of a triangle that a cut would divide. */
+export function widestCutAngle(geometry: Geometry, mapping: Mapping): number {
+  if (!geometry.attributes.NORMAL) return 0;
+  const normals = asFloats(geometry.attributes.NORMAL);
+  let widest = 0;
+  forEachCrossing(geometry, mapping, (at) => {
+    const [a, b, c] = range(3).map((k) => elementAt(normals, geometry.indices[at + k]));
+    widest = Math.max(widest, vec3.angle(a, b), vec3.angle(b, c), vec3.angle(c, a));
+  });
+  return widest;
 }
 
 /** The part of a convex polygon on one side of a grid line. */

@@ -1,7 +1,7 @@
 import { asFloats, floatStream, type Stream } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { CLAMP, MIRROR } from '../../gltf/materials';
-import type { Mapping } from '../../scene/slot-values';
+import { NO_WRAP, type Mapping } from '../../scene/slot-values';
 
 /** The connected parts of a geometry, and where each samples its texture. */
 export interface Islands {
@@ -15,7 +15,7 @@ export interface Islands {
 
 /** The distance after which a wrap mode repeats exactly. Mirrored islands are never flipped: that would turn their normal maps. */
 export function periodOf(wrap: number): number {
-  return wrap === MIRROR ? 2 : 1;
+  return wrap === NO_WRAP ? Infinity : wrap === MIRROR ? 2 : 1;
 }
 
 /** Exporters' rounding leaves coordinates this far outside the square that they mean. */
@@ -90,6 +90,7 @@ function shiftBounds(bounds: Float64Array, wrap: number[]): Float64Array {
     const low = 2 * pair - axis;
     const high = low + 2;
     const period = periodOf(wrap[axis]);
+    if (period === Infinity) continue;
     if (wrap[axis] !== CLAMP) shifts[pair] = period * Math.floor((bounds[low] + bounds[high]) / 2 / period);
     // Wholly past a clamped edge, every point samples that edge.
     else if (bounds[low] >= 1 - UV_SLACK) bounds[low] = bounds[high] = 1;

@@ -10,6 +10,8 @@ export interface Grid {
   gutter: number;
   /** Regions begin at multiples of this, so that the first mip levels average the same texels as in the source. */
   align: number;
+  /** Where set, a region that is longer than this both ways is divided, as far as its islands allow. */
+  bulk?: number;
 }
 
 /** The parts of a texture that are used, gutters included. They may reach past its edges, where it wraps. */
@@ -27,9 +29,13 @@ const TILE_CHARGE = 1 / 1000;
 /** More pieces than this are divided no more unevenly than one to seven, which bounds the depth. */
 const MANY_PIECES = 64;
 
-function span(low: number, high: number, { gutter, align }: Grid): [start: number, length: number] {
-  // An island that pokes just over a grid line gives up a little gutter instead of taking a whole further cell.
-  const reach = gutter - (gutter >= align ? align / 4 : 0) - ROUNDING_TEXELS;
+/** An island that pokes just over a grid line gives up a little gutter instead of taking a whole further cell. */
+export function reachOf({ gutter, align }: Grid): number {
+  return gutter - (gutter >= align ? align / 4 : 0) - ROUNDING_TEXELS;
+}
+
+function span(low: number, high: number, grid: Grid): [start: number, length: number] {
+  const [reach, align] = [reachOf(grid), grid.align];
   const start = Math.floor((low - reach) / align) * align;
   const end = Math.ceil((high + reach) / align) * align;
   return [start, Math.max(end - start, align)];
@@ -74,24 +80,29 @@ function halve(orders: SortedPieces): SortedPieces[] {
   return [true, false].map((side) => orders.map((sorted) => sorted.filter((piece) => first.has(piece) === side)));
 }
 
+export const isBulky = ({ width, height }: Rect, bulk: number): boolean => Math.min(width, height) > bulk;
+
 /** Covers the pieces with few, small rectangles: one around all, or the best covers of two halves. */
-function cover(orders: SortedPieces, tileCost: number): Cluster[] {
+function cover(orders: SortedPieces, tileCost: number, bulk: number): Cluster[] {
   const [pieces] = orders;
   const area = runningAreas(pieces).at(-1)!;
   const isFilled = pieces.some((piece) => areaOf(piece.rect) + tileCost >= area);
-  const halves = isFilled ? undefined : halve(orders).flatMap((half) => cover(half, tileCost));
-  if (halves && sum(halves, ({ rect }) => areaOf(rect) + tileCost) < area + tileCost) return halves;
+  const halves = isFilled ? undefined : halve(orders).flatMap((half) => cover(half, tileCost, bulk));
   const covers = halves ?? pieces;
-  return [{ rect: covers.map(({ rect }) => rect).reduce(union), pieces: covers.flatMap((own) => own.pieces) }];
+  const around = covers.map(({ rect }) => rect).reduce(union);
+  if (halves && (isBulky(around, bulk) || sum(halves, ({ rect }) => areaOf(rect) + tileCost) < area + tileCost))
+    return halves;
+  return [{ rect: around, pieces: covers.flatMap((own) => own.pieces) }];
 }
 
 /** Joins rectangles wherever one around both is no larger than the two. */
-function absorb(pieces: Cluster[], tileCost: number): Cluster[] {
+function absorb(pieces: Cluster[], tileCost: number, bulk: number): Cluster[] {
   const clusters: Cluster[] = [];
   for (const piece of pieces.toSorted((a, b) => areaOf(b.rect) - areaOf(a.rect))) {
     const growth = ({ rect }: Cluster): number => areaOf(union(rect, piece.rect)) - areaOf(rect);
     const host = best(clusters, (cluster) => -growth(cluster));
-    if (host && growth(host) <= areaOf(piece.rect) + tileCost)
+    const mostGrowth = host && isBulky(union(host.rect, piece.rect), bulk) ? 0 : areaOf(piece.rect) + tileCost;
+    if (host && growth(host) <= mostGrowth)
       Object.assign(host, { rect: union(host.rect, piece.rect), pieces: host.pieces.concat(piece.pieces) });
     else clusters.push(piece);
   }
@@ -127,13 +138,14 @@ export function findRegions(surfaces: Surface[], grid: Grid): Regions {
     }
     ofIsland.set(islands, places);
   }
+  const { bulk = Infinity } = grid;
   const tileCost = areaOf(grid) * TILE_CHARGE;
   // Sorted, so that the order of the meshes in the file changes nothing.
   const sorted = pieces.toSorted(
     ({ rect: a }, { rect: b }) => a.x - b.x || a.y - b.y || a.width - b.width || a.height - b.height,
   );
   const orders = ORDERS.map((order) => sorted.toSorted((a, b) => order(a.rect) - order(b.rect)));
-  const clusters = absorb(cover(orders, tileCost), tileCost);
+  const clusters = absorb(cover(orders, tileCost, bulk), tileCost, bulk);
   const clusterOf = new Int32Array(pieces.length);
   clusters.forEach((cluster, index) => cluster.pieces.forEach((piece) => (clusterOf[piece] = index)));
   for (const places of ofIsland.values()) for (let i = 0; i < places.length; i++) places[i] = clusterOf[places[i]];

@@ -1,5 +1,6 @@
 import type { NumberArray } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
+import type { Matrix } from '../../gltf/matrices';
 import { SLOTS, type Slot } from '../../gltf/slots';
 import { spareSetsOf, type ResolvedMaterial } from '../../scene/materials';
 import type { Mapping } from '../../scene/slot-values';
@@ -13,13 +14,19 @@ export interface Surface {
   readonly indices: NumberArray;
 }
 
+/** Where one draw puts its geometry in the world, and how many times the GPU draws it. */
+export interface Placement {
+  readonly matrix: Matrix;
+  readonly instances: number;
+}
+
 /** How a source's triangles were cut at the borders of a tiling texture. */
 export interface Cut {
   readonly mapping: Mapping;
   readonly uncut: TileSource;
   /** The cut form of each geometry. */
   readonly geometries: ReadonlyMap<Geometry, Geometry>;
-  /** Over all uses. */
+  /** Over all uses and instances. */
   readonly addedTriangles: number;
 }
 
@@ -30,11 +37,12 @@ export class TileSource {
   readonly slotsByMapping: Slot[][];
   private readonly surfaces = new Map<string, Map<Geometry, Surface>>();
 
-  /** `uses` has a geometry once for each draw of it. */
+  /** `uses` has a geometry once for each draw of it, and `placements` an entry for each too. */
   constructor(
     readonly id: number,
     readonly material: ResolvedMaterial,
     readonly uses: readonly Geometry[],
+    readonly placements: readonly Placement[],
     readonly cut?: Cut,
   ) {
     const keyOf = (slot: Slot): string | undefined => material.slots.get(slot)?.texture?.mapping.key;
@@ -56,8 +64,14 @@ export class TileSource {
   cutAt(mapping: Mapping, id: number): TileSource {
     const geometries = new Map(unique(this.uses).map((use) => [use, cutAtBorders(use, mapping)]));
     const uses = this.uses.map((use) => geometries.get(use)!);
-    const trianglesIn = (list: readonly Geometry[]): number => sum(list, ({ indices }) => indices.length / 3);
+    const trianglesIn = (list: readonly Geometry[]): number =>
+      sum(list.keys(), (i) => (this.placements[i].instances * list[i].indices.length) / 3);
     const addedTriangles = trianglesIn(uses) - trianglesIn(this.uses);
-    return new TileSource(id, this.material, uses, { mapping, uncut: this, geometries, addedTriangles });
+    return new TileSource(id, this.material, uses, this.placements, {
+      mapping,
+      uncut: this,
+      geometries,
+      addedTriangles,
+    });
   }
 }

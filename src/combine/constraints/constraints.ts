@@ -1,11 +1,20 @@
 import picomatch from 'picomatch/posix';
-import { cannotKeep, possibleIndices, unknownExtensions, type ExtensionUse } from '../../gltf/extensions';
+import {
+  cannotKeep,
+  fixedIndicesOf,
+  indicesIn,
+  unknownExtensions,
+  type ExtensionUse,
+  type FixedIndices,
+} from '../../gltf/extensions';
+import { accessorsOf } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { imagesOfTexture } from '../../gltf/images';
 import { texturesOf } from '../../gltf/materials';
 import {
   COLLECTIONS,
   INSTANCING,
+  isAvatar,
   labelOf,
   type Collection,
   type Gltf,
@@ -13,10 +22,14 @@ import {
   type Model,
   type Node,
 } from '../../gltf/model';
-import { KNOWN_EXTENSIONS, visitReferences } from '../../gltf/references';
+import { hasMaterialHint, hasNodeHint } from '../../gltf/name-hints';
+import { KNOWN_EXTENSIONS, visitReferences, type Visitor } from '../../gltf/references';
 import type { Reason } from '../../report/summary';
+import { takesOf } from '../../report/targets';
 import type { Scene } from '../../scene/draws';
+import { cached } from '../../util/collections';
 import type { CombineOptions, Selection } from '../options';
+import { nameMatcher } from '../patterns';
 
 /** Everything that limits Combine's freedom, each with the reason that the user will read. */
 export interface Constraints {
@@ -28,28 +41,7 @@ export interface Constraints {
   frames: Map<number, Reason>;
   /** Materials that stay as they are. Meshes that share one still merge. */
   materials: Map<number, Reason>;
-  /** Indices that unknown extensions may hold. */
-  fixed: number[];
-}
-
-/** Godot's import hints, level-of-detail suffixes, and Unreal's collision prefixes. Blender may have added ".001". */
-const ENGINE_NAME = new RegExp(
-  [
-    '[-_$](col|convcol|colonly|convcolonly|navmesh|noimp|occ|occonly|rigid)(\\.\\d+)?$',
-    '[-$](vehicle|wheel)(\\.\\d+)?$',
-    '(^|[-_ .])lod_?\\d+(\\.\\d+)?$',
-    '^(ucx|ubx|ucp|usp)_',
-    '(^|[-_ .])(collider|collision|navmesh)([-_ .]?\\d+)?$',
-  ].join('|'),
-  'i',
-);
-
-function nameMatcher(globs: string[]): (name: string | undefined) => boolean {
-  if (!globs.length) return () => false;
-  // A name is not a path: `*` must cross slashes, and a name that is full of brackets still matches itself.
-  const flatten = (text: string): string => text.replaceAll('/', '\u2215');
-  const matches = picomatch(globs.map(flatten), { dot: true });
-  return (name) => !!name && (globs.includes(name) || matches(flatten(name)));
+  fixed: FixedIndices;
 }
 
 const extensionReason = (name: string, verb: string): Reason => ({
@@ -69,31 +61,38 @@ function findThreat({ name, holder, owner }: ExtensionUse, { compression }: Comb
   return isRewritten ? `it describes geometry that --compression ${compression} rewrites` : undefined;
 }
 
-/** Guards whatever carries an unknown extension, and whatever its data could refer to. Returns those indices. */
-function protectUnknown(model: Model, uses: ExtensionUse[], options: CombineOptions, guarded: Guarded): number[] {
+const CARRIERS: Partial<Record<Collection, string>> = {
+  nodes: 'node',
+  meshes: 'mesh',
+  materials: 'material',
+  skins: 'skin',
+  textures: 'texture',
+  images: 'texture',
+};
+const MAY_BE_MEANT = ['nodes', 'animations', 'meshes', 'skins', 'materials', 'textures', 'images'] as const;
+
+/** Guards whatever carries an unknown extension, and whatever its data could refer to. */
+function guardUnknown(model: Model, uses: ExtensionUse[], options: CombineOptions, guarded: Guarded): void {
   const placed = new Set(uses.map(({ name }) => name));
   const unplaced = model.json.extensionsRequired?.find(
     (name) => !KNOWN_EXTENSIONS.has(name) && !placed.has(name) && !name.startsWith('VRMC_'),
   );
   if (unplaced)
     throw cannotKeep(model, unplaced, 'the file requires it as a whole, so it may change what any data means');
-  const fixed = new Set<number>();
   for (const use of uses) {
-    const { name, holder, owner, item } = use;
-    const data = holder.extensions[name];
+    const { name, owner, item } = use;
     const threat = findThreat(use, options);
     if (threat) throw cannotKeep(model, name, threat);
     if (owner !== 'root')
-      guarded[owner].set(item, extensionReason(name, 'is on it, and is not one that Combine knows'));
-    for (const index of possibleIndices(data)) {
-      if (fixed.has(index)) continue;
-      fixed.add(index);
-      const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
-      for (const collection of ['nodes', 'animations', 'meshes', 'skins', 'materials', 'textures', 'images'] as const)
-        guarded[collection].set(index, reason);
-    }
+      guarded[owner].set(
+        item,
+        extensionReason(name, `is on its ${CARRIERS[owner] ?? 'data'}, and is not one that Combine knows`),
+      );
+    const { any, textures } = indicesIn(use);
+    const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
+    for (const collection of MAY_BE_MEANT) for (const index of any) cached(guarded[collection], index, () => reason);
+    for (const index of textures) cached(guarded.textures, index, () => reason);
   }
-  return [...fixed];
 }
 
 const METADATA = ['KHR_xmp_json_ld', 'KHR_xmp'];
@@ -115,15 +114,18 @@ function keepMaterials(
     if (metadata) guarded.images.set(index, extensionReason(metadata, 'describes its texture'));
   });
   const isKept = nameMatcher(options.keepMaterial);
-  const holdsTextures = guarded.textures.size + guarded.images.size + guarded.samplers.size > 0;
+  const readsHints = takesOf(options.target, isAvatar(json)).materialHints;
+  const guardsTextures = guarded.textures.size + guarded.images.size + guarded.samplers.size > 0;
   json.materials.forEach((material, index) => {
     const reasons = [guarded.materials.get(index)];
-    for (const { info } of holdsTextures ? texturesOf(material) : []) {
+    for (const { info } of guardsTextures ? texturesOf(material) : []) {
       reasons.push(guarded.textures.get(info.index), guarded.samplers.get(json.textures[info.index].sampler ?? -1));
       reasons.push(...imagesOfTexture(json, info.index).map((image) => guarded.images.get(image)));
     }
     if (isKept(material.name))
       reasons.push({ code: 'kept-material', message: `The material "${material.name}" is kept by name.` });
+    if (readsHints && hasMaterialHint(material.name))
+      reasons.push({ code: 'engine-name', message: `Godot reads the name of its material, "${material.name}".` });
     // VRM 0.x lists its own shader settings by material index, and finds materials by name.
     if (json.extensions?.VRM) reasons.push(extensionReason('VRM', 'has settings for its material'));
     const own = carried(material, ['VRMC_materials_mtoon', 'VRMC_materials_hdr_emissiveMultiplier', 'MSFT_lod']);
@@ -134,28 +136,16 @@ function keepMaterials(
 }
 
 /** Why a node's mesh must stay as it is, from what the mesh and its parts carry. */
-function meshConstraint(
-  json: Gltf,
-  node: Node,
-  guarded: Guarded,
-  unknownMaterials: Map<number, Reason>,
-): Reason | undefined {
+function meshConstraint(json: Gltf, node: Node, guarded: Guarded): Reason | undefined {
   const mesh = json.meshes[node.mesh!];
-  if (ENGINE_NAME.test(mesh.name ?? ''))
+  if (hasNodeHint(mesh.name))
     return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
   const own = guarded.meshes.get(node.mesh!) ?? guarded.skins.get(node.skin ?? -1);
   if (own) return own;
   const [extension] = Object.keys(mesh.extensions ?? {});
   if (extension) return extensionReason(extension, 'describes this mesh');
-  if (!unknownMaterials.size && !guarded.accessors.size) return undefined;
-  return mesh.primitives
-    .flatMap(({ material = -1, indices = -1, attributes, targets = [] }) => [
-      unknownMaterials.get(material),
-      ...[indices, ...[attributes, ...targets].flatMap((set) => Object.values(set))].map((accessor) =>
-        guarded.accessors.get(accessor),
-      ),
-    ])
-    .find(Boolean);
+  const accessors = guarded.accessors.size ? mesh.primitives.flatMap(accessorsOf) : [];
+  return accessors.map((accessor) => guarded.accessors.get(accessor)).find(Boolean);
 }
 
 /** Pins whole subtrees: by name, by selection, and where another scene shows them too. */
@@ -175,7 +165,7 @@ function pinSubtrees(
     const { name, extensions } = json.nodes[index];
     if (keptNodes.has(index) || isKept(name))
       return { code: 'kept', message: `"${labelOf(json.nodes[index], 'node', index)}" is kept separate.` };
-    if (name && ENGINE_NAME.test(name)) return { code: 'engine-name', message: `Engines read the name "${name}".` };
+    if (hasNodeHint(name)) return { code: 'engine-name', message: `Engines read the name "${name}".` };
     if (extensions?.MSFT_lod) return extensionReason('MSFT_lod', 'swaps it by distance');
     return elsewhere.has(index) ? { code: 'other-scene', message: 'Another scene shows it too.' } : undefined;
   };
@@ -204,28 +194,17 @@ export function findConstraints(
     solo: new Map(),
     frames: new Map(),
     materials: new Map(),
-    fixed: protectUnknown(model, unknown, options, guarded),
+    fixed: fixedIndicesOf(unknown),
   };
-  const unknownMaterials = new Map(
-    unknown.flatMap(({ owner, item }) => (owner === 'materials' ? [[item, guarded.materials.get(item)!]] : [])),
-  );
+  guardUnknown(model, unknown, options, guarded);
   const soloMeshes = new Map<number, Reason>();
   const subtrees = new Map<number, Reason>();
-  visitReferences(
-    json,
-    (index, { target, constraint, extension }) => {
-      const fixed = target === 'nodes' ? subtrees : guarded[target as Collection];
-      (constraint === 'fixed'
-        ? fixed
-        : constraint === 'frame'
-          ? constraints.frames
-          : target === 'nodes'
-            ? constraints.solo
-            : soloMeshes
-      )?.set(index, extensionReason(extension!, 'refers to it'));
-    },
-    ({ constraint }) => constraint !== undefined,
-  );
+  const constrain: Visitor = (index, { target, constraint, extension }) => {
+    const forNodes = { fixed: subtrees, frame: constraints.frames, solo: constraints.solo };
+    const forOthers = constraint === 'fixed' ? guarded[target as Collection] : soloMeshes;
+    (target === 'nodes' ? forNodes[constraint!] : forOthers)?.set(index, extensionReason(extension!, 'refers to it'));
+  };
+  visitReferences(json, constrain, ({ constraint }) => constraint !== undefined);
   // Merging morphed meshes would renumber the clip's channels and samplers.
   for (const { clip, node, path } of guarded.animations.size ? scene.tracks : []) {
     if (path === 'weights' && guarded.animations.has(clip)) constraints.solo.set(node, guarded.animations.get(clip)!);
@@ -240,7 +219,7 @@ export function findConstraints(
     const control = carried(node, SUBTREE_EXTENSIONS);
     if (own || control) constraints.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
     if (node.mesh === undefined) continue;
-    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded, unknownMaterials);
+    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded);
     if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
     if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);

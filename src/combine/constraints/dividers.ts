@@ -1,6 +1,6 @@
 // What keeps parts in separate draws whatever the budgets are.
 import { formatKey } from '../../gltf/accessors';
-import { hasExtras, meshExtras, VARIANTS, type Gltf, type Material } from '../../gltf/model';
+import { hasExtras, meshExtras, VARIANTS, type Gltf } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
@@ -8,6 +8,7 @@ import { shadingDifferences, shadingKey } from '../../scene/likeness';
 import { groupBy, varies } from '../../util/collections';
 import type { CombineOptions } from '../options';
 import type { Constraints } from './constraints';
+import { byDistance } from './distance';
 import type { Inventory } from './inventory';
 import { isSkinned, isSolo, type Part, type Parts } from './parts';
 
@@ -60,8 +61,7 @@ function whyFixed({ draw, material }: Part, { materials }: Constraints): Reason 
   return draw.topology === 'triangles' ? REASONS.materialFault(material.name, material.fault!) : REASONS.notASurface;
 }
 
-function byShading(json: Gltf, constraints: Constraints): Divider {
-  const sourceOf = ({ material }: Part): Material => json.materials[material.index ?? -1] ?? {};
+function byShading(constraints: Constraints): Divider {
   const plain = shadingKey({});
   return {
     keyOf: ({ material }) => (material.isFixed ? material : material.shading),
@@ -69,13 +69,13 @@ function byShading(json: Gltf, constraints: Constraints): Divider {
       isFixed ? -2 : +(shading === plain) - +isSeeThrough,
     explain(_, [own], [other]) {
       if (own.material.isFixed) return whyFixed(own, constraints);
-      const differences = shadingDifferences(sourceOf(own), sourceOf(other));
+      const differences = shadingDifferences(own.material.shading, other.material.shading);
       return REASONS.shading(own.material.name, other.material.name, differences);
     },
   };
 }
 
-function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
+export function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
   const skinExtras = json.skins[skin ?? -1]?.extras;
   if (!json.meshes[mesh].extras && !primitive.extras && !skinExtras) return '';
   const all = [meshExtras(json.meshes[mesh]), primitive.extras, skinExtras];
@@ -92,18 +92,20 @@ function customAttributesKey({ geometry: { attributes } }: Part): string {
 }
 
 /** The coarsest first: a draw is explained by the first of these that sets it apart. */
-export function constraintDividers({ survey, constraints, ordered }: Inventory, options: CombineOptions): Divider[] {
+export function constraintDividers(inventory: Inventory, options: CombineOptions): Divider[] {
+  const { survey, constraints, ordered } = inventory;
   const { json } = survey.model;
   if (!options.merge) return [BY_PLACE, { keyOf: (part) => part, explain: () => REASONS.noMerge }];
   const byMaterial: Divider = { keyOf: ({ material }) => !options.atlas && material, explain: () => REASONS.noAtlas };
   const orderKey = ({ draw }: Part): unknown => ordered.has(draw) && draw;
   return [
     BY_PLACE,
+    byDistance(inventory),
     BY_TOPOLOGY,
-    byShading(json, constraints),
+    byShading(constraints),
     byMaterial,
     byKey(orderKey, () => REASONS.ordered),
-    byKey(({ draw }) => extrasKey(json, draw), REASONS.extras),
+    byKey(({ draw }) => !options.dropExtras && extrasKey(json, draw), REASONS.extras),
     byKey(customAttributesKey, REASONS.customAttributes),
   ];
 }

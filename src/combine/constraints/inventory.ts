@@ -1,11 +1,15 @@
+import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
+import { isAvatar, type Primitive } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
+import { takesOf, type Takes } from '../../report/targets';
 import type { Draw, Scene } from '../../scene/draws';
 import { resolveMaterials, type ResolvedMaterial } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
-import { distinct } from '../../util/collections';
+import { cached, distinct } from '../../util/collections';
 import type { CombineOptions, Selection } from '../options';
+import { alphaRequests, asRequested } from '../requests';
 import { findConstraints, type Constraints } from './constraints';
 import { findOrdered } from './order';
 import type { FreeDraw } from './parts';
@@ -13,7 +17,9 @@ import { findTints } from './tints';
 
 /** The draws of a model, sorted by whether Combine may change them. Plans that fold or repeat otherwise share it. */
 export interface Inventory {
+  /** Of the model with the materials that the options ask for. */
   readonly survey: Survey;
+  readonly takes: Takes;
   readonly constraints: Constraints;
   readonly free: readonly FreeDraw[];
   readonly pinned: readonly { readonly draw: Draw; readonly reason: Reason }[];
@@ -35,10 +41,22 @@ function findRoot({ parents, order }: Scene, free: Draw[], isChosenPart: boolean
   return (isChosenPart ? order.findLast(holdsAll) : order.find(holdsAll)) ?? NO_NODE;
 }
 
-export function takeInventory(survey: Survey, options: CombineOptions, selection: Selection = {}): Inventory {
+/** Sets below one that is sampled stay, since they are numbered without gaps. */
+function withoutSpareSets({ textures }: ResolvedMaterial, geometry: Geometry): Geometry {
+  const lastSampled = Math.max(0, ...textures.map(({ mapping }) => mapping.texCoord));
+  const isSpare = (name: string): boolean => Number(/^TEXCOORD_(\d+)$/.exec(name)?.[1]) > lastSampled;
+  return {
+    ...geometry,
+    attributes: Object.fromEntries(Object.entries(geometry.attributes).filter(([name]) => !isSpare(name))),
+  };
+}
+
+export function takeInventory(source: Survey, options: CombineOptions, selection: Selection = {}): Inventory {
+  const survey = asRequested(source, options);
   const { model, scene } = survey;
+  const takes = takesOf(options.target, isAvatar(model.json));
   const constraints = findConstraints(model, scene, options, selection);
-  const materials = resolveMaterials(model, scene.draws, survey.solids, new Set(constraints.materials.keys()));
+  const materials = resolveMaterials(survey, new Set(constraints.materials.keys()));
 
   const pinned: Inventory['pinned'][number][] = [];
   const [changeable, empty]: Draw[][] = [[], []];
@@ -50,8 +68,18 @@ export function takeInventory(survey: Survey, options: CombineOptions, selection
   }
 
   const materialOf = ({ index }: Draw): ResolvedMaterial => materials[index];
-  const tints = findTints(model, options.atlas ? distinct(changeable, materialOf) : []);
-  const free = changeable.map((draw) => ({ draw, material: materialOf(draw), ...tints.get(materialOf(draw)) }));
+  const tints = findTints(survey, options.atlas && takes.vertexTints ? distinct(changeable, materialOf) : []);
+  const trimmed = new Map<Primitive, Geometry>();
+  const free = changeable.map((draw): FreeDraw => {
+    const [material, whole] = [materialOf(draw), survey.geometry(draw)];
+    const dropsSets = options.secondUv === 'drop' && !material.isFixed;
+    const geometry = dropsSets ? cached(trimmed, draw.primitive, () => withoutSpareSets(material, whole)) : whole;
+    return { draw, geometry, material, ...tints.get(material) };
+  });
   const root = findRoot(scene, changeable, options.only.length > 0 || !!selection.onlyNodes?.length);
-  return { survey, constraints, free, pinned, empty, root, ordered: findOrdered(survey, materials) };
+  const alpha = alphaRequests(model.json, options);
+  const ordered = new Set(
+    [...findOrdered(survey, materials)].filter(({ primitive }) => alpha[primitive.material ?? -1] !== 'merge'),
+  );
+  return { survey, takes, constraints, free, pinned, empty, root, ordered };
 }

@@ -1,10 +1,9 @@
-import { sharedBounds } from '../../gltf/accessors';
-import { transformPoint } from '../../gltf/matrices';
 import { BASE_COLOR, EMISSIVE, TRANSMISSION } from '../../gltf/slots';
+import { worldBoundsOf } from '../../scene/bounds';
 import type { Draw } from '../../scene/draws';
 import { coverageOf, type ResolvedMaterial } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
-import { groupBy, max } from '../../util/collections';
+import { groupBy, max, range } from '../../util/collections';
 
 /**
  * Swapping two blended layers changes a pixel by the product of their opacities times the difference of their
@@ -29,7 +28,7 @@ function opacityOf(material: ResolvedMaterial): number {
   return (material.alphaMode === 'BLEND' ? colourOf(material)[3] : 1) * Math.max(1 - passed, LIGHTING_SPREAD);
 }
 
-interface Layer {
+interface SeeThrough {
   opacity: number;
   /** Undefined where it varies over the surface. */
   colour: number[] | undefined;
@@ -37,7 +36,7 @@ interface Layer {
   draws: Draw[];
 }
 
-function layerOf(material: ResolvedMaterial, draws: Draw[]): Layer {
+function describe(material: ResolvedMaterial, draws: Draw[]): SeeThrough {
   const isPlain =
     !material.textures.length && draws.every(({ primitive }) => primitive.attributes.COLOR_0 === undefined);
   const glow = material.slots.get(EMISSIVE)!.value;
@@ -52,18 +51,20 @@ function layerOf(material: ResolvedMaterial, draws: Draw[]): Layer {
   };
 }
 
-function commute(a: Layer, b: Layer): boolean {
-  const { colour: first } = a;
-  const { colour: second } = b;
+function commute(a: SeeThrough, b: SeeThrough): boolean {
+  const [first, second] = [a.colour, b.colour];
+  // Panes of one glass reflect alike, and differ only in how they face the light.
+  const lighting = Math.max(a.spread, b.spread) / (a === b ? 2 : 1);
   const difference =
-    first && second
-      ? max(first.keys(), (channel) => Math.abs(first[channel] - second[channel])) + Math.max(a.spread, b.spread)
-      : 1;
+    first && second ? max(first.keys(), (channel) => Math.abs(first[channel] - second[channel])) + lighting : 1;
   return a.opacity * b.opacity * Math.min(1, difference) <= UNSEEN;
 }
 
 /** Comparing every pair of more see-through materials than this is not worth the time. */
 const MOST_COMPARED = 1000;
+
+/** Bounds that are this thin, for their length, are flat but for rounding. */
+const FLATNESS = 1e-5;
 
 /** True where the draws lie side by side in one axis-aligned plane, as decals on a floor do: no view puts one behind another. */
 function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
@@ -76,16 +77,10 @@ function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
   )
     return false;
   const boxes = draws.map((draw) => {
-    const { min: low, max: high } = sharedBounds(survey.geometry(draw).attributes.POSITION);
-    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
-      transformPoint(
-        draw.world,
-        low.map((value, axis) => ((bits >> axis) & 1 ? high[axis] : value)),
-      ),
-    );
-    return [0, 1, 2].map((axis) => [-max(corners, (corner) => -corner[axis]), max(corners, (corner) => corner[axis])]);
+    const { min: low, max: high } = worldBoundsOf(survey, draw);
+    return range(3).map((axis) => [low[axis], high[axis]]);
   });
-  const slack = 1e-5 * max(boxes.flat(), ([low, high]) => high - low);
+  const slack = FLATNESS * max(boxes.flat(), ([low, high]) => high - low);
   const isFlat = [0, 1, 2].some((axis) =>
     boxes.every((box) => box[axis].every((value) => Math.abs(value - boxes[0][axis][0]) <= slack)),
   );
@@ -100,12 +95,12 @@ function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
  */
 export function findOrdered(survey: Survey, materials: ResolvedMaterial[]): Set<Draw> {
   const seeThrough = survey.scene.draws.filter(({ index }) => materials[index].isSeeThrough);
-  const layers = [...groupBy(seeThrough, ({ index }) => materials[index])].map(([material, draws]) =>
-    layerOf(material, draws),
+  const surfaces = [...groupBy(seeThrough, ({ index }) => materials[index])].map(([material, draws]) =>
+    describe(material, draws),
   );
-  if (layers.length > MOST_COMPARED) return new Set(seeThrough);
-  const ordered = layers
-    .filter((layer) => layers.some((other) => (other !== layer || layer.draws.length > 1) && !commute(layer, other)))
+  if (surfaces.length > MOST_COMPARED) return new Set(seeThrough);
+  const ordered = surfaces
+    .filter((own) => surfaces.some((other) => (other !== own || own.draws.length > 1) && !commute(own, other)))
     .flatMap(({ draws }) => draws);
   return new Set(
     ordered.length && ordered.every(({ corners }) => corners) && lieSideBySide(survey, ordered) ? [] : ordered,

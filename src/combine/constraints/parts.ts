@@ -16,6 +16,7 @@ import type { Inventory } from './inventory';
 /** A draw that Combine is free to change. */
 export interface FreeDraw {
   readonly draw: Draw;
+  readonly geometry: Geometry;
   readonly material: ResolvedMaterial;
   /** A colour factor that was taken out of the material, to go into vertex colours. */
   readonly tint?: number[];
@@ -23,11 +24,12 @@ export interface FreeDraw {
 
 /** A free draw, with what it moves with. */
 export interface Part extends FreeDraw {
-  readonly geometry: Geometry;
   /** The nearest node above it that may move, or else the model's root. */
   readonly frame: number;
   /** Its transform from that frame. */
   readonly matrix: Matrix;
+  /** How many times the GPU draws it. */
+  readonly instances: number;
   /** The nearest node that may hide it. */
   readonly scope: number;
   /** Equal for parts that can go under one node, or into one skin. */
@@ -124,11 +126,22 @@ export function placeParts(inventory: Inventory, { moving, attachments }: Combin
   const foldable = moving === 'fold' || attachments === 'fold' ? findFoldable(model, scene) : undefined;
   const nameOf = (node: number): string => labelOf(model.json.nodes[node], 'node', node);
 
-  return inventory.free.map(({ draw, material, tint }): Part => {
+  return inventory.free.map(({ draw, geometry, material, tint }): Part => {
     const { node, skeleton, mover } = draw;
     const { frame, scope, matrix } = frames[node];
-    const [geometry, placeReason] = [survey.geometry(draw), constraints.frames.get(frame)];
-    const part: Part = { draw, material, tint, geometry, frame, scope, matrix, place: frame, placeReason };
+    const placeReason = constraints.frames.get(frame);
+    const part: Part = {
+      draw,
+      material,
+      tint,
+      geometry,
+      frame,
+      scope,
+      matrix,
+      instances: draw.instances ?? 1,
+      place: frame,
+      placeReason,
+    };
     const at = (place: Part['place'], reason: Reason): Part => ({ ...part, place, placeReason: reason });
 
     const confined = constraints.solo.get(node) ?? whyUnbakeable(part);
@@ -144,4 +157,8 @@ export function placeParts(inventory: Inventory, { moving, attachments }: Combin
     if (moving === 'keep') return at(frame, moves);
     return foldable!.has(frame) ? at(`moving ${scope}`, moves) : at(frame, REASONS.unfoldable);
   });
+}
+
+export function trianglesDrawn({ geometry, instances }: Part): number {
+  return (instances * geometry.indices.length) / 3;
 }

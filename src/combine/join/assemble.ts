@@ -1,14 +1,14 @@
 import { checkNoImageMissing } from '../../gltf/check-data';
 import { decodeDraco } from '../../gltf/draco';
 import { InputError } from '../../gltf/errors';
-import { possibleIndices, unknownExtensions } from '../../gltf/extensions';
+import { fixedIndicesOf, unknownExtensions } from '../../gltf/extensions';
 import { addNode, attachNode, descend, NO_NODE, parentsOf } from '../../gltf/hierarchy';
 import type { Gltf, JsonObject, Model } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
 import { visitReferences } from '../../gltf/references';
 import { imageIdentity, materialKey } from '../../scene/likeness';
 import { cached } from '../../util/collections';
-import { NameIndex, quoteNames, readRigged, Skeleton, type Rigged } from './bones';
+import { NameIndex, quoteNodes, readRigged, Skeleton, type Rigged } from './bones';
 import { mergeClips } from './clips';
 import { concatenate, mergeData, type Source } from './concatenate';
 import { settleRestPose } from './rest-pose';
@@ -91,8 +91,8 @@ function findBone(json: Gltf, names: NameIndex, candidates: number[], file: stri
   const found = names.find(bone);
   if (found.length === 1) return found[0];
   const hint = found.length
-    ? `it could be any of ${quoteNames(json, found)}`
-    : `there is no such bone${candidates.length ? `, only ${quoteNames(json, candidates)}` : ''}`;
+    ? `it could be any of ${quoteNodes(json, found)}`
+    : `there is no such bone${candidates.length ? `, only ${quoteNodes(json, candidates)}` : ''}`;
   throw new InputError(`${file}: it cannot hang on "${bone}": ${hint}.`);
 }
 
@@ -164,7 +164,7 @@ export async function assemble(given: Input[]): Promise<Model> {
   shareCopies(model);
 
   const boneNodes = new Set(bones.map((bone) => json.nodes[bone]));
-  const fixed = unknownExtensions(json).flatMap(({ holder, name }) => possibleIndices(holder.extensions[name]));
+  const fixed = fixedIndicesOf(unknownExtensions(json));
   prune(model, { removedNodes: new Set(aliases.keys()), keep, fixed });
   model.bones = json.nodes.flatMap((node, index) => (boneNodes.has(node) ? [index] : []));
   return model;

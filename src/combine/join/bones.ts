@@ -14,7 +14,7 @@ function bareName(name: string): string {
     .toLowerCase();
 }
 
-export function quoteNames({ nodes }: Gltf, indices: number[]): string {
+export function quoteNodes({ nodes }: Gltf, indices: number[]): string {
   const names = indices.slice(0, 8).map((node) => `"${labelOf(nodes[node], 'node', node)}"`);
   return names.join(', ') + (indices.length > names.length ? ` and ${indices.length - names.length} more` : '');
 }
@@ -77,7 +77,7 @@ export function readRigged(model: Model, source: Source, joints: Set<number>): R
     if (mesh === undefined || skin === undefined) continue;
     for (const primitive of json.meshes[mesh].primitives) {
       if (primitive.attributes.JOINTS_0 === undefined || primitive.attributes.POSITION === undefined) continue;
-      jointWeights(readGeometry(model, primitive, mesh)).forEach((weight, place) => {
+      jointWeights(readGeometry(model, primitive, mesh), 0).forEach((weight, place) => {
         const joint = json.skins[skin].joints[place];
         if (weight && joint !== undefined) weights.set(joint, (weights.get(joint) ?? 0) + weight);
       });
@@ -119,7 +119,7 @@ export class Skeleton {
 
   private refuse({ source }: Rigged, bones: number[], fault: string): InputError {
     return new InputError(
-      `${source.name}: it was made for another rig than ${this.base.source.name}. Its ${bones.length > 1 ? 'bones' : 'bone'} ${quoteNames(this.json, bones)} ${fault}.`,
+      `${source.name}: it was made for another rig than ${this.base.source.name}. Its ${bones.length > 1 ? 'bones' : 'bone'} ${quoteNodes(this.json, bones)} ${fault}.`,
     );
   }
 
@@ -137,7 +137,7 @@ export class Skeleton {
       if (candidates.length === 1) taken.add(matches.set(node, candidates[0]).get(node)!);
       else if (named.length && part.weights.has(node)) {
         throw new InputError(
-          `${part.source.name}: its bone ${quoteNames(this.json, [node])} could be any of ${quoteNames(this.json, named)}. Rename it to one of them.`,
+          `${part.source.name}: its bone ${quoteNodes(this.json, [node])} could be any of ${quoteNodes(this.json, named)}. Rename it to one of them.`,
         );
       }
     }

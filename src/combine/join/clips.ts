@@ -1,5 +1,6 @@
 import { readFloats } from '../../gltf/accessors';
 import type { Animation, Model } from '../../gltf/model';
+import { extendClipName } from '../../gltf/name-hints';
 import { cached, max } from '../../util/collections';
 import type { Source } from './concatenate';
 
@@ -85,7 +86,7 @@ export function mergeClips(model: Model, sources: Source[], deciders: Map<number
     if (!owners.has(animation.name)) owners.set(animation.name, clip);
     return {
       ...animation,
-      name: isTaken ? `${animation.name} (${source.name.replace(/\.\w+$/, '')})` : animation.name,
+      name: isTaken ? extendClipName(animation.name!, ` (${source.name.replace(/\.\w+$/, '')})`) : animation.name,
       channels: [...tracks.values()].map(({ channel }, sampler) => ({ ...channel, sampler })),
       samplers: [...tracks.values()].map(({ sampler }) => ({ ...sampler })),
     };

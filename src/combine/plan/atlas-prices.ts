@@ -4,15 +4,19 @@ import { isObstacle, tooManyTriangles, type AtlasObstacle } from '../../atlas/la
 import { atlasMemory } from '../../atlas/layout/pages';
 import type { TileSource } from '../../atlas/uv/tile-source';
 import { SLOTS } from '../../gltf/slots';
+import { restMatrixOf } from '../../scene/bounds';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { texturesIn } from '../../scene/slot-values';
+import type { Survey } from '../../scene/survey';
 import { cached, distinct, groupBy, sum, varies } from '../../util/collections';
-import type { Part, Parts } from '../constraints/parts';
+import { trianglesDrawn, type Parts } from '../constraints/parts';
 import { TRIANGLES_PER_DRAW, type Cluster } from './ranking';
 import type { StoragePlan } from './storage';
 
 /** One material fewer in a kit saves no draw, so it ranks behind all that does. */
-const WORTH_IN_A_KIT = 0.01;
+const WORTH_IN_A_KIT = 2 ** -20;
+
+const triangleLimit = (savedDraws: number): number => TRIANGLES_PER_DRAW * Math.floor(savedDraws);
 
 /** Materials that would share an atlas. Its `bytes` are the pages, less the images that they replace. */
 export interface AtlasCluster extends Cluster<TileSource> {
@@ -34,19 +38,18 @@ interface PricedMaterial {
 
 /** A cluster for each material that some group or kit has beside another. Like lies beside like. */
 export function priceMaterials(
+  survey: Survey,
   groups: Parts[],
   kits: Parts[],
   designer: AtlasDesigner,
   storage: StoragePlan,
 ): AtlasCluster[] {
   const groupsOf = new Map<ResolvedMaterial, Map<Parts, number>>();
-  const mixesSides = new Set<Part>();
+  const mixesSides = new Set(groups.filter((parts) => varies(parts, ({ material }) => material.doubleSided)).flat());
   const enter = (parts: Parts, worth: number): void => {
     const materials = distinct(parts, ({ material }) => material).filter(({ isFixed }) => !isFixed);
-    if (materials.length < 2) return;
-    for (const material of materials) cached(groupsOf, material, () => new Map()).set(parts, worth);
-    if (worth === 1 && varies(materials, ({ doubleSided }) => doubleSided))
-      parts.forEach((part) => mixesSides.add(part));
+    for (const material of materials.length > 1 ? materials : [])
+      cached(groupsOf, material, () => new Map()).set(parts, worth);
   };
   for (const parts of groups) enter(parts, 1);
   for (const parts of kits) enter(parts, WORTH_IN_A_KIT);
@@ -55,14 +58,22 @@ export function priceMaterials(
   const imagesIn = ({ textures }: ResolvedMaterial): number[] => distinct(textures, ({ image }) => image);
   const users = groupBy([...partsOf.keys()].flatMap(imagesIn), (image) => image);
   const sources = [...groupsOf].map(([material, own]) => {
-    const uses = partsOf.get(material)!.map(({ geometry }) => geometry);
-    return designer.sourceOf(material, uses, TRIANGLES_PER_DRAW * sum(own.values(), Number));
+    const parts = partsOf.get(material)!;
+    const placed = material.textures.length ? parts : [];
+    const placements = placed.map(({ draw, instances }) => ({ matrix: restMatrixOf(survey, draw), instances }));
+    return designer.sourceOf(
+      material,
+      parts.map(({ geometry }) => geometry),
+      placements,
+      triangleLimit(sum(own.values(), Number)),
+    );
   });
 
   return designer.likeBesideLike(sources).map((source, rank) => {
-    const { material, uses } = source;
-    const doubled = uses.filter((_, i) => material.doubleSided && mixesSides.has(partsOf.get(material)![i]));
-    const backFaces = sum(doubled, ({ indices }) => indices.length / 3);
+    const { material } = source;
+    const backFaces = sum(partsOf.get(material)!, (part) =>
+      material.doubleSided && mixesSides.has(part) ? trianglesDrawn(part) : 0,
+    );
     const shareOf = (image: number): [number, number] => [
       image,
       storage.freeableBytes[image] / users.get(image)!.length,
@@ -85,7 +96,7 @@ export function priceAtlas(clusters: readonly AtlasCluster[], designer: AtlasDes
   const mixesSides = varies(members, ({ source }) => source.material.doubleSided);
   const byCuts = sum(design.sources, ({ cut }) => cut?.addedTriangles ?? 0);
   const added = byCuts + (mixesSides ? sum(members, ({ backFaces }) => backFaces) : 0);
-  if (byCuts && added > TRIANGLES_PER_DRAW * savedDraws) return tooManyTriangles(added, TRIANGLES_PER_DRAW);
+  if (byCuts && added > triangleLimit(savedDraws)) return tooManyTriangles(added, TRIANGLES_PER_DRAW);
 
   const passedThrough = new Set(texturesIn(design.shared, SLOTS).map(({ image }) => image));
   const freed = members.flatMap(({ imageShares }) => imageShares).filter(([image]) => !passedThrough.has(image));

@@ -8,7 +8,10 @@ export const MEMORY_OF = { textureBudget: 'textureBytes', geometryBudget: 'geome
 /** A multiple counts a smaller source as this large, so that the defaults let any model grow by 4 and by 16 MiB. */
 const LEAST_SOURCE = { textureBudget: 8 * MIB, geometryBudget: 16 * MIB };
 
-/** Whoever asks for a page's shape, for copies or for plain data has chosen to pay for that. */
+/**
+ * Whoever asks for a page's shape, for copies or for plain data has chosen to pay for that. Doubled sides, or RGBA
+ * for KTX2, take four times the memory, so the usual 1.5x becomes 6x.
+ */
 function settingOf(budget: BudgetName, options: CombineOptions): string {
   const { padding, powerOfTwo, repeats, compression } = options;
   if (budget === 'geometryBudget' && repeats === 'copy') return 'none';

@@ -1,5 +1,6 @@
-import type { AtlasDesigner } from '../../atlas/layout/designer';
+import { AtlasDesigner } from '../../atlas/layout/designer';
 import { NO_NODE } from '../../gltf/hierarchy';
+import { sceneSizeOf } from '../../scene/bounds';
 import { groupBy } from '../../util/collections';
 import { constraintDividers, divide, type Divider } from '../constraints/dividers';
 import type { Inventory } from '../constraints/inventory';
@@ -9,7 +10,7 @@ import { rankAtlasMerges, type AtlasRanking } from './atlas-merges';
 import { priceMaterials } from './atlas-prices';
 import { rankFormatMerges, type FormatRanking } from './format-merges';
 import { rankGeometryCandidates, type GeometryCandidate } from './geometry-merges';
-import { instanceRepeats } from './instances';
+import { instanceRepeats, instancesUncopied } from './instances';
 import { planStorage, type StoragePlan } from './storage';
 import type { InstanceSet } from './types';
 
@@ -39,7 +40,18 @@ function findKits(parts: Parts, { atlas, merge }: CombineOptions): Parts[] {
   return [...characters.values()].filter((own) => own.some((part) => isSolo(part) && !isSkinned(part)));
 }
 
-export function findCandidates(inventory: Inventory, options: CombineOptions, designer: AtlasDesigner): Candidates {
+function newDesigner({ survey, takes }: Inventory, options: CombineOptions): AtlasDesigner {
+  const sceneSize = options.atlas && survey.model.json.images.length ? sceneSizeOf(survey) : 0;
+  const settings = { ...options, takes, sceneSize, coreFormatsOnly: options.compression === 'none' };
+  return new AtlasDesigner(settings, survey.images.statistics);
+}
+
+/** Plans with the same geometry may share a designer, and so its work. */
+export function findCandidates(
+  inventory: Inventory,
+  options: CombineOptions,
+  designer = newDesigner(inventory, options),
+): Candidates {
   const { survey } = inventory;
   const storage = planStorage(inventory, options);
   const { parts, instanceSets } = instanceRepeats(placeParts(inventory, options), options);
@@ -51,10 +63,16 @@ export function findCandidates(inventory: Inventory, options: CombineOptions, de
   const oneFormat = divide(allowed, [formats.divider]);
 
   const kits = findKits(parts, options);
-  const textures = rankAtlasMerges(priceMaterials(oneFormat, kits, designer, storage), designer);
+  const textures = rankAtlasMerges(priceMaterials(survey, oneFormat, kits, designer, storage), designer);
   const groups = divide(oneFormat, [textures.divider]);
 
-  const geometry = rankGeometryCandidates(survey.model.json, groups, formats, textures);
+  const geometry = rankGeometryCandidates(
+    survey.model.json,
+    groups,
+    formats,
+    textures,
+    instancesUncopied(inventory.takes, options),
+  );
   const dividers = [...byConstraint, formats.divider, textures.divider];
   return {
     ...inventory,

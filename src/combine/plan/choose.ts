@@ -10,7 +10,10 @@ import { geometryAfter, imagesAfter } from './memory';
 /** How many candidates are taken from the head of each list. */
 export type Choice = Record<BudgetName, number>;
 
-/** Freeing an image makes the cost of atlases fall as well as rise, so their list is probed in this many places. */
+/**
+ * Freeing an image makes the cost of atlases fall as well as rise, so their list is probed in this many places: enough to
+ * try every head for a dozen materials, where one image matters most.
+ */
 const TEXTURE_PROBES = 12;
 
 interface Figures {
@@ -52,8 +55,17 @@ export class Chooser {
     const fitsAt = (textureBudget: number): boolean => fits({ textureBudget, geometryBudget });
     const textureBudget = lastPassing(all.textureBudget, fitsAt, TEXTURE_PROBES);
     // Merging less can cost more, where it leaves part of a shared buffer in use.
-    const choice = { textureBudget, geometryBudget };
-    return fitsGeometry(choice) ? choice : { textureBudget, geometryBudget: geometryAt(textureBudget) };
+    const paid = { textureBudget, geometryBudget };
+    const choice = fitsGeometry(paid) ? paid : { textureBudget, geometryBudget: geometryAt(textureBudget) };
+    if (geometryBudget === all.geometryBudget || !all.textureBudget) return choice;
+    // The atlases may have used up geometry that would buy as many draws by itself.
+    return this.better(choice, { textureBudget: 0, geometryBudget: geometryAt(0) });
+  }
+
+  private better(withAtlases: Choice, without: Choice): Choice {
+    const saved = this.drawsOf(without) - this.drawsOf(withAtlases);
+    const costsMore = this.memoryOf(withAtlases).textureBytes > this.memoryOf(without).textureBytes;
+    return saved < 0 || (saved === 0 && costsMore && !this.candidates.kits.length) ? without : withAtlases;
   }
 
   draft({ textureBudget, geometryBudget }: Choice): Draft {
@@ -113,7 +125,9 @@ export class Chooser {
 
   /** Packing is slow, and only adds to the tiles' own area. */
   private fitsTextures(figures: Figures, { textureBytes }: Memory): boolean {
-    const unpacked = Math.floor(figures.imageBytes + sum(figures.atlases, atlasMemory));
-    return unpacked <= textureBytes && this.packedMemory(figures).textureBytes <= textureBytes;
+    const pages = sum(figures.atlases, (design) => this.candidates.designer.leastMemoryOf(design));
+    return (
+      Math.floor(figures.imageBytes + pages) <= textureBytes && this.packedMemory(figures).textureBytes <= textureBytes
+    );
   }
 }

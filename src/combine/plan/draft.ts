@@ -8,7 +8,7 @@ import { divide, type Divider } from '../constraints/dividers';
 import { isOnOneNode, type Part, type Parts } from '../constraints/parts';
 import type { Candidates } from './candidates';
 import { takeGeometry } from './geometry-merges';
-import { findInstanceSets, followersOf } from './instances';
+import { findInstanceSets, followersOf, instancesUncopied } from './instances';
 import { additionsOf, cornersOf, layOut, verticesOf } from './layout';
 import { mergeMorphTargets } from './morphs';
 import { splitByPlace } from './neighbourhoods';
@@ -71,8 +71,10 @@ export function draftPlan(candidates: Candidates, atlases: readonly AtlasDesign[
   };
   const dividers = [...byGeometry, byAtlas];
 
-  // With --repeats instance, the uses that were not copied are instanced, however few they are.
-  const instanceSets = options.repeats === 'instance' ? findInstanceSets(groups.flat().filter(isShared)) : [];
+  // The uses that were not copied are instanced, however few they are.
+  const instanceSets = instancesUncopied(candidates.takes, options)
+    ? findInstanceSets(groups.flat().filter(isShared))
+    : [];
   const followers = followersOf(instanceSets);
 
   const withCut = (part: Part): Part => {

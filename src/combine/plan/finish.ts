@@ -1,31 +1,32 @@
 // What the writer needs to know of a batch, and its price does not depend on.
 import { uvRemapsOf } from '../../atlas/layout/remap';
 import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
-import { extentOf, middleOf } from '../../gltf/accessors';
+import { boundsOfPoints, middleOf } from '../../gltf/bounds';
 import { nodeNamer } from '../../gltf/hierarchy';
-import type { Gltf } from '../../gltf/model';
 import type { Reason } from '../../report/summary';
 import { nodeName } from '../../scene/draws';
-import { max, min } from '../../util/collections';
+import { max, varies } from '../../util/collections';
+import { extrasKey } from '../constraints/dividers';
+import type { Candidates } from './candidates';
 import { repacksSecondUv } from './second-uv';
 import type { Batch, BatchDraft } from './types';
 
 /** This far out, 32-bit floats are half a millimetre apart. */
 const FAR = 4096;
 
-/** The middle of a rigid batch whose parts all lie far from its frame, as on a map. */
+/** The middle of a rigid batch that lies far from its frame, as on a map. */
 function farOrigin({ skin, inPlace, parts }: BatchDraft): number[] | undefined {
   if (skin || inPlace) return undefined;
-  const translations = [12, 13, 14].map((at) => parts.map(({ matrix }) => matrix[at]));
-  const bounds = { min: translations.map((own) => min(own, Number)), max: translations.map((own) => max(own, Number)) };
-  return max(middleOf(bounds), Math.abs) > Math.max(FAR, extentOf(bounds)) ? middleOf(bounds) : undefined;
+  const bounds = boundsOfPoints(parts.map(({ matrix }) => matrix.slice(12, 15)));
+  return max(middleOf(bounds), Math.abs) > FAR ? middleOf(bounds) : undefined;
 }
 
 /** `atlases` has the packed form of each design. */
 export function batchFinisher(
-  json: Gltf,
+  { survey, options }: Candidates,
   atlases: Map<AtlasDesign, Atlas>,
 ): (batch: BatchDraft, reason?: Reason) => Batch {
+  const { json } = survey.model;
   const remaps = new Map([...atlases].map(([design, { layers }]) => [design, layers.map(uvRemapsOf)]));
   const uniqueName = nodeNamer(json);
   return (batch, reason) => {
@@ -37,12 +38,14 @@ export function batchFinisher(
     const uvRemaps = layers.map(
       (layer) => new Map(parts.map((part) => [part, layer.get(part.material)!(part.geometry)])),
     );
+    const dropsExtras = options.dropExtras && varies(parts, (part) => extrasKey(json, part.draw));
     const finished = {
       name,
       reason,
       uvRemaps,
+      dropsExtras,
       origin: farOrigin(batch),
-      repacksSecondUv: repacksSecondUv(json, batch),
+      repacksSecondUv: repacksSecondUv(json, batch, options.secondUv),
     };
     return { ...batch, ...finished, atlas: atlases.get(atlas!) };
   };

@@ -7,7 +7,7 @@ import { weightTracksByNode, type Draw } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { groupBy, linkedSets, max, sortBy, sum } from '../../util/collections';
 import type { Divider } from '../constraints/dividers';
-import { isSkinned, type Part, type Parts } from '../constraints/parts';
+import { isSkinned, trianglesDrawn, type Part, type Parts } from '../constraints/parts';
 import { findMorphClash, joinMorphing, readMorphing, type Morphing } from './morphs';
 import { mergeCheapestFirst, TRIANGLES_PER_DRAW, type Cluster, type Merge } from './ranking';
 
@@ -15,6 +15,8 @@ import { mergeCheapestFirst, TRIANGLES_PER_DRAW, type Cluster, type Merge } from
 interface FormatCluster extends Cluster<Part> {
   readonly vertices: number;
   readonly corners: number;
+  /** Over all instances. */
+  readonly triangles: number;
   /** The bytes of each attribute. */
   readonly widths: ReadonlyMap<string, number>;
   /** The bytes of one morph target for one vertex. */
@@ -64,6 +66,7 @@ function clusterOf(parts: Part[], morphing: Morphing, isInCharacter: boolean): F
     size: parts.length,
     vertices: sum(parts, ({ geometry }) => geometry.count),
     corners: sum(parts, ({ geometry }) => geometry.indices.length),
+    triangles: sum(parts, trianglesDrawn),
     widths: new Map(Object.entries(attributes).map(([name, stream]) => [name, bytesOfFormat(stream)])),
     targetWidth: Math.max(
       0,
@@ -89,9 +92,9 @@ function findObstacle(a: FormatCluster, b: FormatCluster): ((otherName: string) 
   if (flat.length === 1 && !flat[0].allowsFlatNormals) return REASONS.noNormals;
 
   if (a.doubleSided === b.doubleSided) return undefined;
-  const { allowsBackFaces, corners } = a.doubleSided ? a : b;
+  const { allowsBackFaces, triangles } = a.doubleSided ? a : b;
   if (!allowsBackFaces) return REASONS.backFacesDiffer;
-  return corners / 3 > TRIANGLES_PER_DRAW ? REASONS.manyBackFaces(corners / 3, TRIANGLES_PER_DRAW) : undefined;
+  return triangles > TRIANGLES_PER_DRAW ? REASONS.manyBackFaces(triangles, TRIANGLES_PER_DRAW) : undefined;
 }
 
 function join(a: FormatCluster, b: FormatCluster): FormatCluster {
@@ -106,6 +109,7 @@ function join(a: FormatCluster, b: FormatCluster): FormatCluster {
     size: a.size + b.size,
     vertices: sum([a, b], (own) => copiesOf(own) * verticesOf(own)),
     corners: sum([a, b], (own) => copiesOf(own) * own.corners),
+    triangles: a.triangles + b.triangles,
     widths,
     targetWidth: Math.max(a.targetWidth, b.targetWidth),
     morphing: joinMorphing(a.morphing, b.morphing),

@@ -2,7 +2,7 @@
 import type { AtlasDesign } from '../../atlas/layout/types';
 import { accessorBytes, bytesOfFormat } from '../../gltf/accessors';
 import { accessorsOf, storedBytes, type Geometry } from '../../gltf/geometry';
-import type { Gltf, Node, Primitive } from '../../gltf/model';
+import type { Gltf, Mesh, Node, Primitive } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { ResolvedMaterial } from '../../scene/materials';
@@ -12,15 +12,16 @@ import type { Part, Parts } from '../constraints/parts';
 import type { AtlasRanking } from './atlas-merges';
 import type { Candidates } from './candidates';
 import type { FormatRanking } from './format-merges';
-import { repeatedMeshes } from './instances';
+import { canBeInstanced, repeatedMeshes } from './instances';
 
 /**
  * - A primitive: its vertices are copied into a batch, whatever else shares them.
  * - A node: this use of a repeated mesh gets a copy of its own.
+ * - A mesh: each of its uses does.
  * - A material: its parts get UVs for an atlas.
  * - A group: its batches may pass 65,535 vertices, and so need 32-bit indices.
  */
-type Subject = Primitive | Node | ResolvedMaterial | Parts;
+type Subject = Primitive | Node | Mesh | ResolvedMaterial | Parts;
 
 export interface GeometryCandidate {
   readonly allows?: Subject;
@@ -48,9 +49,12 @@ function primitiveCandidates({ accessors }: Gltf, parts: Parts): GeometryCandida
   });
 }
 
-function copyCandidates({ nodes }: Gltf, parts: Parts): GeometryCandidate[] {
-  return repeatedMeshes(parts).flatMap((uses) => {
+function copyCandidates({ nodes, meshes }: Gltf, parts: Parts, instancesRest: boolean): GeometryCandidate[] {
+  return repeatedMeshes(parts).flatMap((uses): GeometryCandidate[] => {
     const price = sum(uses[0], ({ geometry }) => storedBytes(geometry)) / uses[0].length;
+    // Instances are one draw however many they are, so only copying them all saves it.
+    if (instancesRest && uses.flat().every(canBeInstanced))
+      return [{ allows: meshes[uses[0][0].draw.mesh], price: price * uses.length }];
     return uses.map(([{ draw }]) => ({ allows: nodes[draw.node], price }));
   });
 }
@@ -72,12 +76,19 @@ export function rankGeometryCandidates(
   groups: Parts[],
   formats: FormatRanking,
   textures: AtlasRanking,
+  instancesRest: boolean,
 ): GeometryCandidate[] {
   const parts = groups.flat().sort(compareDraws);
   // Wide indices come before all that makes batches larger: how a split falls is too uneven to have a price.
   const wideIndices = groups.filter(({ length }) => length > 1).map((group) => ({ allows: group, price: 0 }));
   const uvs = uvCandidates(textures.atlasesAfter(textures.length));
-  const lists = [primitiveCandidates(json, parts), wideIndices, uvs, formats.merges, copyCandidates(json, parts)];
+  const lists = [
+    primitiveCandidates(json, parts),
+    wideIndices,
+    uvs,
+    formats.merges,
+    copyCandidates(json, parts, instancesRest),
+  ];
   return lists.flat().sort((a, b) => a.price - b.price);
 }
 
@@ -99,7 +110,8 @@ function explainFormats(otherName: string, [own]: Parts, [other]: Parts): Reason
 export function takeGeometry({ survey, geometry, formats }: Candidates, count: number): GeometryTaken {
   const refused = new Set(geometry.slice(count).map(({ allows }) => allows));
   const formatSetOf = linkedSets(geometry.slice(0, count).flatMap(({ joins }) => (joins ? [joins] : [])));
-  const isShared = ({ draw }: Part): boolean => refused.has(survey.model.json.nodes[draw.node]);
+  const { nodes, meshes } = survey.model.json;
+  const isShared = ({ draw }: Part): boolean => refused.has(nodes[draw.node]) || refused.has(meshes[draw.mesh]);
   const apart = (reason: Reason, keyOf: Divider['keyOf']): Divider => byKey(keyOf, () => reason);
   const dividers = [
     apart(REASONS.needsOwnVertices, (part) => refused.has(part.draw.primitive) && part),

@@ -1,6 +1,7 @@
 import { NO_NODE } from '../../gltf/hierarchy';
 import { determinant, hasShear } from '../../gltf/matrices';
 import { REASONS } from '../../report/reasons';
+import type { Takes } from '../../report/targets';
 import { groupBy, groupSome } from '../../util/collections';
 import { isOnOneNode, isSolo, solo, type Part, type Parts } from '../constraints/parts';
 import type { CombineOptions } from '../options';
@@ -17,7 +18,7 @@ export function repeatedMeshes(parts: Parts): Parts[][] {
 }
 
 /** Instances do not deform or shear, and are not sorted. */
-function canBeInstanced({ draw, geometry, material, matrix }: Part): boolean {
+export function canBeInstanced({ draw, geometry, material, matrix }: Part): boolean {
   const isRigid = draw.skeleton === NO_NODE && !geometry.targets.length;
   return isRigid && !hasShear(matrix) && !material.isSeeThrough && !material.isThick;
 }
@@ -41,11 +42,20 @@ export function followersOf(sets: readonly InstanceSet[]): Set<number> {
 /** Instances what --repeats instance always does. The first use of each set stays on its node, and stands for all. */
 export function instanceRepeats(all: Parts, options: CombineOptions): { parts: Parts; instanceSets: InstanceSet[] } {
   const instanceSets = options.merge && options.repeats === 'instance' ? findInstanceSets(all, FEWEST_INSTANCES) : [];
-  const leaders = new Set(instanceSets.map(({ uses }) => uses[0].draw.node));
+  const leaders = new Map(instanceSets.map(({ uses }) => [uses[0].draw.node, uses.length]));
   const followers = followersOf(instanceSets);
   const left = all.filter(({ draw }) => !followers.has(draw.node));
   return {
     instanceSets,
-    parts: left.map((part) => (leaders.has(part.draw.node) ? solo(part, REASONS.instanced) : part)),
+    parts: left.map((part) =>
+      leaders.has(part.draw.node)
+        ? solo({ ...part, instances: leaders.get(part.draw.node)! }, REASONS.instanced)
+        : part,
+    ),
   };
+}
+
+/** Whether the repeats that the geometry budget does not copy become instances. */
+export function instancesUncopied({ instancing }: Takes, { repeats }: CombineOptions): boolean {
+  return repeats === 'instance' || (repeats === 'auto' && instancing === 'usual');
 }

@@ -1,12 +1,10 @@
 import {
   BYTE,
   bytesOfFormat,
-  extentOf,
   FLOAT,
   floats,
   indexBytes,
   isCoreFormat,
-  middleOf,
   sharedBounds,
   SHORT,
   UNIT_VALUES,
@@ -15,6 +13,7 @@ import {
   type Format,
   type Stream,
 } from '../../gltf/accessors';
+import { extentOf, middleOf } from '../../gltf/bounds';
 import { mapValues } from '../../gltf/geometry';
 import { IDENTITY, scalesOf, transformPoint, type Matrix } from '../../gltf/matrices';
 import { spareSetsOf } from '../../scene/materials';
@@ -22,7 +21,7 @@ import { texturesIn } from '../../scene/slot-values';
 import { cached, max, min, range, sum, varies } from '../../util/collections';
 import type { Part, Parts } from '../constraints/parts';
 import { MOST_JOINTS } from './skins';
-import type { Codec, StoragePlan } from './storage';
+import type { StoragePlan } from './storage';
 import type { Additions, BatchContents, BatchDraft, VertexLayout } from './types';
 
 type Formats = Record<string, Format>;
@@ -102,7 +101,7 @@ function keepsTangents({ parts }: BatchContents, streams: Streams): boolean {
   );
 }
 
-function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams: Streams, codec: Codec): void {
+function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams: Streams, storage: StoragePlan): void {
   if (!atlas) return;
   const needed = new Set([...atlas.shared.values()].flatMap(({ texture }) => texture?.mapping.texCoord ?? []));
   for (const { material, geometry } of parts) for (const set of spareSetsOf(material, geometry)) needed.add(set);
@@ -115,12 +114,13 @@ function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams
   for (const { texCoord, tileSets, slots } of atlas.layers) {
     const textures = tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, slots) : []));
     const isCoarseEnough =
-      codec !== 'draco' && (!textures.length || (isQuantized && !textures.some(({ nearest }) => nearest)));
+      storage.codec !== 'draco' &&
+      (isQuantized ? !textures.some(({ nearest }) => nearest) : storage.shortUvs && !textures.length);
     attributes[`TEXCOORD_${texCoord}`] = isCoarseEnough ? units(UNSIGNED_SHORT, 2) : floats(2);
   }
   // UV sets must be numbered without gaps.
   const last = max(Object.keys(attributes), (name) => (name.startsWith('TEXCOORD_') ? Number(name.slice(9)) : -1));
-  for (let set = 0; set < last; set++) attributes[`TEXCOORD_${set}`] ??= units(UNSIGNED_BYTE, 2);
+  for (let set = 0; set < last; set++) attributes[`TEXCOORD_${set}`] ??= floats(2);
 }
 
 function layOutTargets(batch: BatchContents, attributes: Formats, rescalesPositions: boolean): Formats {
@@ -143,7 +143,8 @@ function layOutTargets(batch: BatchContents, attributes: Formats, rescalesPositi
 }
 
 /** The attributes of a batch, each in the narrowest format that its sources had. */
-export function layOut(batch: BatchContents, { codec, isPlain }: StoragePlan): VertexLayout {
+export function layOut(batch: BatchContents, storage: StoragePlan): VertexLayout {
+  const { isPlain } = storage;
   const { parts, skin } = batch;
   const streams = gatherStreams(parts.map(({ geometry }) => geometry.attributes));
   const attributes: Formats = {};
@@ -162,7 +163,7 @@ export function layOut(batch: BatchContents, { codec, isPlain }: StoragePlan): V
   const { componentType, normalized } = attributes.TEXCOORD_1 ?? floats(2);
   if (!batch.inPlace && componentType !== FLOAT && !(normalized && componentType === UNSIGNED_SHORT))
     attributes.TEXCOORD_1 = floats(2);
-  layOutUvs(batch, attributes, streams, codec);
+  layOutUvs(batch, attributes, streams, storage);
   if (skin) {
     attributes.WEIGHTS_0 ??= units(UNSIGNED_BYTE, 4);
     const joints = {

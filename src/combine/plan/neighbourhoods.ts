@@ -1,6 +1,7 @@
-import { middleOf, sharedBounds } from '../../gltf/accessors';
+import { sharedBounds } from '../../gltf/accessors';
+import { middleOf } from '../../gltf/bounds';
 import { transformPoint } from '../../gltf/matrices';
-import { best, max, min, range, sum } from '../../util/collections';
+import { best, groupBy, max, min, range, sum } from '../../util/collections';
 import type { Part, Parts } from '../constraints/parts';
 import { additionsOf, verticesOf } from './layout';
 
@@ -30,8 +31,7 @@ function bisect(placed: Placed[], limit: number): Placed[][] {
   return [...bisect(sorted.slice(0, count), limit), ...bisect(sorted.slice(count), limit)];
 }
 
-/** Divides parts into neighbourhoods of at most `limit` vertices. A part is never cut, even if it is larger. */
-export function splitByPlace(parts: Parts, limit: number): Parts[] {
+function neighbourhoodsOf(parts: Parts, limit: number): Parts[] {
   const additions = additionsOf(parts);
   if (sum(parts, (part) => verticesOf(part, additions)) <= limit) return [parts];
   const placed = parts.map((part): Placed => {
@@ -39,4 +39,14 @@ export function splitByPlace(parts: Parts, limit: number): Parts[] {
     return { part, centre, vertices: verticesOf(part, additions) };
   });
   return bisect(placed, limit).map((near) => near.map(({ part }) => part).sort((a, b) => a.draw.index - b.draw.index));
+}
+
+/** Divides parts into neighbourhoods of at most `limit` vertices. A part is never cut, even if it is larger. */
+export function splitByPlace(parts: Parts, limit: number): Parts[] {
+  const together = neighbourhoodsOf(parts, limit);
+  if (together.length === 1) return together;
+  // Back faces and flat normals add vertices, which may make more batches than they save.
+  const formats = groupBy(parts, ({ material, geometry }) => `${material.doubleSided} ${!geometry.attributes.NORMAL}`);
+  const apart = formats.size > 1 ? [...formats.values()].flatMap((own) => neighbourhoodsOf(own, limit)) : together;
+  return apart.length < together.length ? apart : together;
 }

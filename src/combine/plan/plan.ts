@@ -4,19 +4,19 @@
 //   findCandidates   every faithful merge, in two lists by price: one for each budget
 //   Chooser          how much of each list the budgets buy
 //   makePlan         the batches of that choice, with all that the writer needs
-import { AtlasDesigner } from '../../atlas/layout/designer';
 import { isObstacle } from '../../atlas/layout/obstacles';
 import type { AtlasDesign } from '../../atlas/layout/types';
 import { LIMITS } from '../../gltf/limits';
 import { modelError } from '../../gltf/model';
 import { memoryOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
-import { groupSome, varies } from '../../util/collections';
+import { distinct, groupSome, varies } from '../../util/collections';
 import type { Memory } from '../../util/memory';
-import { takeInventory } from '../constraints/inventory';
+import { takeInventory, type Inventory } from '../constraints/inventory';
 import type { CombineOptions, Selection } from '../options';
+import { checkPatterns } from '../patterns';
 import { limitsOf } from './budget';
-import { findCandidates } from './candidates';
+import { findCandidates, type Candidates } from './candidates';
 import { Chooser, type Choice } from './choose';
 import { draftPlan, type Draft } from './draft';
 import { batchFinisher } from './finish';
@@ -25,6 +25,8 @@ import { explainDraws } from './reasons';
 import type { Plan } from './types';
 
 export interface Planning {
+  readonly source: Survey;
+  readonly selection?: Selection;
   readonly plan: Plan;
   readonly before: Memory;
   readonly limits: Memory;
@@ -32,13 +34,23 @@ export interface Planning {
   readonly chooser: Chooser;
 }
 
-/** Decides everything that Combine will do. It changes nothing and decodes no image. */
-export function planCombine(survey: Survey, options: CombineOptions, selection?: Selection): Planning {
-  const before = memoryOf(survey.model, survey.scene.draws);
+/** Decides everything that Combine will do. It changes nothing. */
+export async function planCombine(source: Survey, options: CombineOptions, selection?: Selection): Promise<Planning> {
+  checkPatterns(source.model, options, selection);
+  const before = memoryOf(source.model, source.scene.draws);
   const limits = limitsOf(before, options);
-  const designer = new AtlasDesigner({ ...options, coreFormatsOnly: options.compression === 'none' });
-  const chooser = new Chooser(findCandidates(takeInventory(survey, options, selection), options, designer));
-  return { plan: makePlan(chooser, limits), before, limits, chooser };
+  const inventory = takeInventory(source, options, selection);
+  const chooser = new Chooser(await findMeasuredCandidates(inventory, options));
+  return { source, selection, plan: makePlan(chooser, limits), before, limits, chooser };
+}
+
+/** Decoding is slow, so images are measured only where some surface is seen from so far that their colours matter. */
+async function findMeasuredCandidates(inventory: Inventory, options: CombineOptions): Promise<Candidates> {
+  const candidates = findCandidates(inventory, options);
+  if (!candidates.designer.forgetGuesses()) return candidates;
+  const materials = distinct(inventory.free, ({ material }) => material).filter(({ isFixed }) => !isFixed);
+  await inventory.survey.images.measure(materials.flatMap(({ textures }) => textures.map(({ image }) => image)));
+  return findCandidates(inventory, options, candidates.designer);
 }
 
 function makePlan(chooser: Chooser, limits: Memory): Plan {
@@ -50,9 +62,9 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
     throw modelError(survey.model, 'the result would be too large for a GLB, which holds at most 4 GiB.');
   }
 
-  const reasons = explainDraws(chooser, choice, limits);
+  const reasons = explainDraws(chooser, choice, draft, limits);
   const atlases = new Map(draft.atlases.map((design) => [design, designer.pack(design)]));
-  const finish = batchFinisher(survey.model.json, atlases);
+  const finish = batchFinisher(candidates, atlases);
   const batches = draft.batches.map((batch) => finish(batch, reasons.get(batch.parts[0].draw)));
   const alone = draft.draws.flatMap(({ batch, parts: [{ draw }] }) =>
     batch ? [] : { draw, reason: reasons.get(draw) },

@@ -31,10 +31,14 @@ export interface Ranking<Item, C> {
 /** What two clusters would be as one, and the draws that it saves; undefined where they cannot be one. */
 type Join<C> = (a: C, b: C) => { cluster: C; draws: number } | undefined;
 
-/** A cluster is compared with this many that follow it, which keeps the work linear. So sort like beside like. */
+/**
+ * A cluster is compared with this many that follow it, which keeps the work linear. So sort like beside like.
+ * A character or a prop has about a dozen materials, and so has every pair tried.
+ */
 const NEIGHBOURS = 12;
-/** Up to this many clusters, one merge is taken at a time. Of those beyond, a share is merged in each round. */
+/** One merge at a time is quadratic, and quick only up to this many clusters. */
 export const FEW_CLUSTERS = 32;
+/** Of the clusters beyond those, this share merges in a round: half of them stay, so the dearest pairs can wait. */
 const SHARE_OF_A_ROUND = 1 / 4;
 
 /** Merges the cheapest pair of clusters, over and over, until no two can merge. It knows no budget. */

@@ -6,17 +6,17 @@ import { cached, groupBy } from '../../util/collections';
 import type { Memory } from '../../util/memory';
 import { MEMORY_OF } from './budget';
 import type { Choice, Chooser } from './choose';
-import type { DraftDraw } from './draft';
+import type { Draft, DraftDraw } from './draft';
 
 function spentBudget(chooser: Chooser, choice: Choice, budget: BudgetName, limits: Memory): SpentBudget {
   const memory = MEMORY_OF[budget];
-  // The next draw may need more of both budgets.
-  const next =
-    chooser.nextDraw(budget, choice) ?? chooser.nextDraw(budget, { ...chooser.all, [budget]: choice[budget] });
+  const alone = chooser.nextDraw(budget, choice);
+  const next = alone ?? chooser.nextDraw(budget, { ...chooser.all, [budget]: choice[budget] });
   return {
     limit: limits[memory],
     spent: chooser.memoryOf(choice)[memory],
     next: next && chooser.budgetFor(budget, next),
+    needsBoth: !alone,
   };
 }
 
@@ -24,8 +24,7 @@ function spentBudget(chooser: Chooser, choice: Choice, budget: BudgetName, limit
  * Follows the dividers from the coarsest down. Where one sets draws apart, the most ordinary of them leads, and each
  * other gets that divider's reason. The draw that leads at the top needs none. Returns the reasons by source draw.
  */
-export function explainDraws(chooser: Chooser, choice: Choice, limits: Memory): Map<Draw, Reason> {
-  const draft = chooser.draft(choice);
+export function explainDraws(chooser: Chooser, choice: Choice, draft: Draft, limits: Memory): Map<Draw, Reason> {
   const dividers = [...chooser.candidates.dividers, ...draft.dividers];
   const reasons = new Map<Draw, Reason>();
   const budgets = new Map<BudgetName, SpentBudget>();

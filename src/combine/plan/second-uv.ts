@@ -1,48 +1,61 @@
-// A second UV set that no texture samples is taken to be a lightmap's, in which no two parts may cover the same spot.
-import { asFloats } from '../../gltf/accessors';
+// A second UV set that no texture samples is a lightmap's, in which no two parts may cover the same spot; or a shader's data.
+import { UV_SLACK } from '../../atlas/uv/islands';
+import { asFloats, sharedBounds } from '../../gltf/accessors';
+import { mayReadAnyUvSet } from '../../gltf/extensions';
+import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { texCoordOf, texturesOf } from '../../gltf/materials';
-import { VARIANTS, type Gltf } from '../../gltf/model';
+import type { Gltf } from '../../gltf/model';
 import { SLOTS } from '../../gltf/slots';
 import { texturesIn } from '../../scene/slot-values';
+import { distinct } from '../../util/collections';
 import type { Parts } from '../constraints/parts';
+import type { CombineOptions } from '../options';
 import type { BatchDraft } from './types';
 
-/** Overlap is looked for at this many points a side. */
+/** Charts are compared at this many points a side. */
 const SAMPLES = 256;
+/** A real unwrap covers no point twice. This share allows for a few flipped or doubled triangles. */
+const MOST_SELF_OVERLAP = 0.05;
 
-/** Visits the sample points inside a triangle, until the visitor returns true. */
-function someSampleIn(xs: number[], ys: number[], visit: (sample: number) => boolean): boolean {
-  const side = (i: number, j: number, x: number, y: number): number =>
-    Math.sign((xs[j] - xs[i]) * (y - ys[i]) - (ys[j] - ys[i]) * (x - xs[i]));
-  const [left, top] = [xs, ys].map((values) => Math.max(0, Math.ceil(Math.min(...values))));
-  const [right, bottom] = [xs, ys].map((values) => Math.min(SAMPLES - 1, Math.max(...values)));
-  for (let y = top; y <= bottom; y++) {
-    for (let x = left; x <= right; x++) {
-      const isInside = Math.abs(side(0, 1, x, y) + side(1, 2, x, y) + side(2, 0, x, y)) === 3;
-      if (isInside && visit(y * SAMPLES + x)) return true;
+/** Visits the sample points that lie inside each triangle of a geometry's second UV set. */
+function forEachSample({ attributes, indices }: Geometry, visit: (sample: number) => void): void {
+  const { array, offset, stride } = asFloats(attributes.TEXCOORD_1);
+  for (let at = 0; at < indices.length; at += 3) {
+    const along = (axis: number): number[] =>
+      [0, 1, 2].map((k) => array[offset + stride * indices[at + k] + axis] * SAMPLES - 0.5);
+    const [xs, ys] = [along(0), along(1)];
+    const side = (i: number, j: number, x: number, y: number): number =>
+      Math.sign((xs[j] - xs[i]) * (y - ys[i]) - (ys[j] - ys[i]) * (x - xs[i]));
+    const [right, bottom] = [Math.min(SAMPLES - 1, Math.max(...xs)), Math.min(SAMPLES - 1, Math.max(...ys))];
+    for (let y = Math.max(0, Math.ceil(Math.min(...ys))); y <= bottom; y++) {
+      for (let x = Math.max(0, Math.ceil(Math.min(...xs))); x <= right; x++) {
+        if (Math.abs(side(0, 1, x, y) + side(1, 2, x, y) + side(2, 0, x, y)) === 3) visit(y * SAMPLES + x);
+      }
     }
   }
-  return false;
+}
+
+/** Whether a second UV set lies in the unit square, covers some of it, and covers it once. */
+function isUnwrap(geometry: Geometry): boolean {
+  const { min: low, max: high } = sharedBounds(geometry.attributes.TEXCOORD_1);
+  if (Math.min(...low) < -UV_SLACK || Math.max(...high) > 1 + UV_SLACK) return false;
+  const seen = new Uint8Array(SAMPLES * SAMPLES);
+  let [once, again] = [0, 0];
+  forEachSample(geometry, (sample) => (seen[sample]++ ? again++ : once++));
+  return once > 0 && again <= MOST_SELF_OVERLAP * once;
 }
 
 /** Whether parts of different nodes cover the same spot. Within one node the charts are as their author laid them out. */
 function chartsOverlap(parts: Parts): boolean {
   const owners = new Int32Array(SAMPLES * SAMPLES).fill(NO_NODE);
-  return parts.some(({ draw: { node }, geometry: { attributes, indices } }) => {
-    if (!attributes.TEXCOORD_1) return false;
-    const { array, offset, stride } = asFloats(attributes.TEXCOORD_1);
-    const claim = (sample: number): boolean => {
-      if (owners[sample] === NO_NODE) owners[sample] = node;
-      return owners[sample] !== node;
-    };
-    for (let at = 0; at < indices.length; at += 3) {
-      const [xs, ys] = [0, 1].map((axis) =>
-        [0, 1, 2].map((k) => array[offset + stride * indices[at + k] + axis] * SAMPLES - 0.5),
-      );
-      if (someSampleIn(xs, ys, claim)) return true;
-    }
-    return false;
+  return parts.some(({ draw: { node }, geometry }) => {
+    let overlaps = false;
+    forEachSample(geometry, (sample) => {
+      overlaps ||= owners[sample] !== NO_NODE && owners[sample] !== node;
+      owners[sample] = node;
+    });
+    return overlaps;
   });
 }
 
@@ -51,15 +64,17 @@ function isSampled(json: Gltf, { atlas, parts: [{ draw, material }] }: BatchDraf
     const sets = [...atlas.layers, ...texturesIn(atlas.shared, SLOTS).map(({ mapping }) => mapping)];
     return sets.some(({ texCoord }) => texCoord === 1);
   }
-  const own = json.materials[material.index ?? -1];
-  const isKnown =
-    !draw.primitive.extensions?.[VARIANTS] && !json.extensions?.VRM && (!material.isFixed || !own?.extensions);
-  return !isKnown || texturesOf(own).some(({ info }) => texCoordOf(info) === 1 || info.texCoord === 1);
+  return (
+    mayReadAnyUvSet(json, draw.primitive) ||
+    texturesOf(json.materials[material.index ?? -1]).some(({ info }) => texCoordOf(info) === 1 || info.texCoord === 1)
+  );
 }
 
-export function repacksSecondUv(json: Gltf, batch: BatchDraft): boolean {
+export function repacksSecondUv(json: Gltf, batch: BatchDraft, mode: CombineOptions['secondUv']): boolean {
   const { layout, inPlace, parts } = batch;
-  const hasLightmapUvs =
-    !!layout.attributes.TEXCOORD_1 && parts[0].draw.topology === 'triangles' && !isSampled(json, batch);
-  return hasLightmapUvs && !inPlace && chartsOverlap(parts);
+  if (!layout.attributes.TEXCOORD_1 || inPlace || parts[0].draw.topology !== 'triangles' || isSampled(json, batch))
+    return false;
+  if (mode !== 'auto') return mode === 'repack';
+  const charted = parts.filter(({ geometry }) => geometry.attributes.TEXCOORD_1);
+  return chartsOverlap(charted) && distinct(charted, ({ geometry }) => geometry).every(isUnwrap);
 }

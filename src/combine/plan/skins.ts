@@ -27,16 +27,19 @@ const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
   !!matrix && determinant(matrix) > 0 && keepsAngles(matrix, EVEN_SCALE);
 
 /**
- * Gathers parts into one skin. Skins often differ by one transform of the whole mesh, which is baked into its
- * vertices. Where a joint still needs a second inverse bind matrix, it is listed twice.
+ * Gathers parts into one skin. Every joint of their skins is in it, since an unweighted one is still a socket and a
+ * name in clips. Skins often differ by one transform of the whole mesh, which is baked into its vertices. Only where
+ * two parts still follow one joint under different inverse bind matrices is it listed twice.
  */
 class SkinBuilder implements MergedSkin {
   readonly joints: Joint[] = [];
   readonly bindings = new Map<Part, Binding>();
+  /** For each node, its places in `joints`. */
   private readonly places = new Map<number, number[]>();
-  /** An inverse bind matrix for each joint seen, used or not, in the merged mesh's space. */
-  private readonly known = new Map<number, Matrix>();
+  /** The places that some vertex follows. The inverse bind matrix of any other may still change. */
+  private readonly followed = new Set<number>();
   private readonly skins = new Map<number, { matrix: Matrix; joints: Joint[] }>();
+  private readonly entered = new Set<Joint[]>();
   /** From the merged mesh's space to the world, at rest. */
   private bindShape = IDENTITY;
   private limit = MOST_JOINTS;
@@ -47,57 +50,71 @@ class SkinBuilder implements MergedSkin {
     return multiply(this.survey.scene.world[node] ?? IDENTITY, inverseBind);
   }
 
-  private enterSkin(skin: number): { matrix: Matrix; joints: Joint[] } {
-    const own = jointsOf(this.survey.model, skin);
-    if (!this.known.size && isUpright(this.restMatrix(own[0]))) this.bindShape = this.restMatrix(own[0]);
-    const shared = own.find(({ node }) => this.known.has(node));
-    const [theirs, ours] = shared
-      ? [shared.inverseBind, this.known.get(shared.node)!]
-      : [this.restMatrix(own[0]), this.bindShape];
-    const inverse = invert(ours);
-    const change = inverse && multiply(inverse, theirs);
-    const matrix = isUpright(change) && !nearlyEqual(IDENTITY, change) ? change : IDENTITY;
-    const undo = matrix === IDENTITY ? IDENTITY : invert(matrix)!;
-    const joints = own.map(({ node, inverseBind }) => ({ node, inverseBind: multiply(inverseBind, undo) }));
-    for (const { node, inverseBind } of joints) if (!this.known.has(node)) this.known.set(node, inverseBind);
-    return { matrix, joints };
+  private jointAt(node: number): Joint | undefined {
+    return this.joints[this.places.get(node)?.[0] ?? -1];
   }
 
+  /** A skin's joints in the merged mesh's space, and the transform that takes its vertices there. */
+  private reconcile(skin: number, used: number[]): { matrix: Matrix; joints: Joint[] } {
+    const own = jointsOf(this.survey.model, skin);
+    // Exporters leave any matrix on a joint that no vertex follows.
+    const followed = used.length ? used.map((joint) => own[joint]) : own;
+    if (!this.joints.length && isUpright(this.restMatrix(followed[0]))) this.bindShape = this.restMatrix(followed[0]);
+    const isFollowed = ({ node }: Joint): boolean => this.followed.has(this.places.get(node)?.[0] ?? -1);
+    const shared = followed.find(isFollowed) ?? followed.find(({ node }) => this.places.has(node));
+    const inverse = invert(shared ? this.jointAt(shared.node)!.inverseBind : this.bindShape);
+    const change = inverse && multiply(inverse, shared?.inverseBind ?? this.restMatrix(followed[0]));
+    const matrix = isUpright(change) && !nearlyEqual(IDENTITY, change) ? change : IDENTITY;
+    const undo = matrix === IDENTITY ? IDENTITY : invert(matrix)!;
+    return { matrix, joints: own.map(({ node, inverseBind }) => ({ node, inverseBind: multiply(inverseBind, undo) })) };
+  }
+
+  /** The joint that carries a rigid part. */
   private carrier(node: number): Joint {
-    const known = this.known.get(node);
-    if (known && isUpright(this.restMatrix({ node, inverseBind: known }))) return { node, inverseBind: known };
+    const known = this.jointAt(node);
+    if (known && isUpright(this.restMatrix(known))) return known;
     return { node, inverseBind: multiply(invert(this.survey.scene.world[node])!, this.bindShape) };
   }
 
+  /** A place that serves a joint as it is, or can be made to. */
   private placeOf({ node, inverseBind }: Joint): number | undefined {
-    return this.places.get(node)?.find((place) => nearlyEqual(this.joints[place].inverseBind, inverseBind, SAME_BIND));
+    const serves = (place: number): boolean =>
+      !this.followed.has(place) || nearlyEqual(this.joints[place].inverseBind, inverseBind, SAME_BIND);
+    return this.places.get(node)?.find(serves);
   }
 
-  private enter(joint: Joint): number {
-    const place = this.placeOf(joint);
-    if (place !== undefined) return place;
+  private append(joint: Joint): number {
     cached(this.places, joint.node, () => []).push(this.joints.length);
     return this.joints.push(joint) - 1;
+  }
+
+  private follow(joint: Joint): number {
+    const place = this.placeOf(joint) ?? this.append(joint);
+    if (!this.followed.has(place)) this.joints[place] = joint;
+    this.followed.add(place);
+    return place;
   }
 
   /** Adds a part, unless its joints would take the skin past its limit. */
   tryAdd(part: Part): boolean {
     const { draw, frame, matrix } = part;
-    const skin = draw.skin === undefined ? undefined : cached(this.skins, draw.skin, () => this.enterSkin(draw.skin!));
-    const used = skin ? this.survey.weightedJoints(draw) : [];
+    const used = isSkinned(part) ? this.survey.weightedJoints(draw) : [];
+    const skin = isSkinned(part) ? cached(this.skins, draw.skin!, () => this.reconcile(draw.skin!, used)) : undefined;
     const needed = skin ? used.map((joint) => skin.joints[joint]) : [this.carrier(frame)];
+    const listed = skin && this.entered.has(skin.joints) ? [] : (skin?.joints ?? needed);
+    const unlisted = listed.filter(({ node }) => !this.places.has(node));
+    const twice = needed.filter((joint) => this.places.has(joint.node) && this.placeOf(joint) === undefined);
     const limit = Math.max(this.limit, skin?.joints.length ?? 0);
-    if (this.joints.length + needed.filter((joint) => this.placeOf(joint) === undefined).length > limit) return false;
+    if (this.joints.length && this.joints.length + unlisted.length + twice.length > limit) return false;
+
     this.limit = limit;
-    const places = needed.map((joint) => this.enter(joint));
-    if (skin) {
-      const joints = new Array<number>(skin.joints.length).fill(0);
-      used.forEach((joint, i) => (joints[joint] = places[i]));
-      if (!this.joints.length) this.enter(skin.joints[0]);
-      this.bindings.set(part, { matrix: skin.matrix, joints });
-    } else {
-      this.bindings.set(part, { matrix: multiply(invert(needed[0].inverseBind)!, matrix), joints: places[0] });
-    }
+    this.entered.add(skin?.joints ?? needed);
+    for (const joint of unlisted) this.append(joint);
+    const places = needed.map((joint) => this.follow(joint));
+    const joints = new Array<number>(skin?.joints.length ?? 0).fill(0);
+    used.forEach((joint, i) => (joints[joint] = places[i]));
+    const rigid = (): Binding => ({ matrix: multiply(invert(needed[0].inverseBind)!, matrix), joints: places[0] });
+    this.bindings.set(part, skin ? { matrix: skin.matrix, joints } : rigid());
     return true;
   }
 }
@@ -113,8 +130,9 @@ const OPEN_SKINS = 4;
 export function splitByJoints(survey: Survey, parts: Parts): { parts: Parts; skin?: MergedSkin }[] {
   if (!needsSkin(parts)) return [{ parts }];
   const skins: SkinBuilder[] = [];
-  // Skinned parts set the bind pose, and rigid ones follow it.
-  for (const part of sortBy(parts, (candidate) => Number(!isSkinned(candidate)))) {
+  // The longest skin sets the order of the joints and the bind pose. Rigid parts follow those.
+  const lengthOf = ({ draw }: Part): number => survey.model.json.skins[draw.skin ?? -1]?.joints.length ?? 0;
+  for (const part of sortBy(parts, (candidate) => -lengthOf(candidate))) {
     if (skins.slice(-OPEN_SKINS).some((skin) => skin.tryAdd(part))) continue;
     skins.push(new SkinBuilder(survey));
     skins.at(-1)!.tryAdd(part);

@@ -16,6 +16,8 @@ export interface StoragePlan {
   readonly codec: Codec;
   /** Whether the primitives that are in no batch are stored anew, as --compression asks. */
   readonly recodes: boolean;
+  /** Whether new UVs may be 16-bit integers where the source's were floats. */
+  readonly shortUvs: boolean;
   /** The result is core glTF: no quantization, and PNG or JPEG. */
   readonly isPlain: boolean;
   /** For meshopt and for plain glTF, each recoded accessor is stored once, in this format. */
@@ -28,13 +30,13 @@ export interface StoragePlan {
   readonly stayingBytes: number;
 }
 
-function codecOf({ extensionsUsed = [], meshes, accessors }: Gltf, { compression }: CombineOptions): Codec {
+function codecOf({ extensionsUsed = [], meshes, accessors, ...json }: Gltf, { compression }: CombineOptions): Codec {
   if (compression !== 'source') return compression;
-  // A source that keeps plain data beside its Draco data does not need the extension, and so neither may the result.
+  // A source that keeps plain data beside its compressed data does not need the extension, and so neither may the result.
   const needsDraco = ({ attributes, extensions }: Primitive): boolean =>
     !!extensions?.[DRACO] && accessors[attributes.POSITION]?.bufferView === undefined;
   if (extensionsUsed.includes(DRACO) && meshes.some(({ primitives }) => primitives.some(needsDraco))) return 'draco';
-  return MESHOPT_EXTENSIONS.some((name) => extensionsUsed.includes(name)) ? 'meshopt' : 'none';
+  return MESHOPT_EXTENSIONS.some((name) => json.extensionsRequired?.includes(name)) ? 'meshopt' : 'none';
 }
 
 function recodedFormats({ meshes, accessors }: Gltf, codec: Codec): Map<number, Format> {
@@ -80,7 +82,7 @@ function plainImageBytes(model: Model): number[] {
   return headers.map((header) => (header ? textureMemory({ ...header, format: 'png' }) : 0));
 }
 
-export function planStorage({ survey, pinned }: Inventory, options: CombineOptions): StoragePlan {
+export function planStorage({ survey, pinned, takes }: Inventory, options: CombineOptions): StoragePlan {
   const { model, scene } = survey;
   const codec = codecOf(model.json, options);
   const [recodes, isPlain] = [options.compression !== 'source', options.compression === 'none'];
@@ -91,6 +93,7 @@ export function planStorage({ survey, pinned }: Inventory, options: CombineOptio
     codec,
     recodes,
     isPlain,
+    shortUvs: takes.shortUvs,
     formats: recodes && codec !== 'draco' ? recodedFormats(model.json, codec) : new Map(),
     dracoGeometry: recodes && codec === 'draco' ? dracoGeometry(survey) : new Map(),
     freeableBytes: bytes.map((own, image) => (staying.has(image) ? 0 : own)),

@@ -1,6 +1,7 @@
 import type { UvRemap } from '../../atlas/layout/remap';
 import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
 import type { Format } from '../../gltf/accessors';
+import type { FixedIndices } from '../../gltf/extensions';
 import type { Matrix } from '../../gltf/matrices';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
@@ -77,6 +78,8 @@ export interface Batch extends BatchDraft {
   readonly uvRemaps: readonly ReadonlyMap<Part, UvRemap>[];
   /** An offset that its node takes, since 32-bit positions would round it. */
   readonly origin?: number[];
+  /** Its parts' meshes had different extras, of which it keeps none. */
+  readonly dropsExtras: boolean;
   /** Its second UV set is laid out anew, so that no two nodes cover the same spot. */
   readonly repacksSecondUv: boolean;
 }
@@ -97,8 +100,7 @@ export interface Plan {
   readonly instanceSets: readonly InstanceSet[];
   readonly atlases: readonly Atlas[];
   readonly storage: StoragePlan;
-  /** Indices that unknown extensions may hold. */
-  readonly fixed: number[];
+  readonly fixed: FixedIndices;
   /** The node whose name and pivot the model keeps. */
   readonly root: number;
   readonly after: Memory;

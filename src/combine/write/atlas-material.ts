@@ -1,24 +1,33 @@
 import { factorsOf } from '../../atlas/layout/factors';
+import { glowScaleOf } from '../../atlas/layout/traits';
 import type { Atlas, Layer, Page } from '../../atlas/layout/types';
 import { CLAMP, LINEAR, setValueAt } from '../../gltf/materials';
 import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
 import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, SLOTS, type Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { texturesIn } from '../../scene/slot-values';
+import { texturesIn, type SlotTexture } from '../../scene/slot-values';
+import { max } from '../../util/collections';
 
 /** The texture of each page. */
 export type PageTextures = Map<Page, number>;
 
-/** The sampler that a page's sources had, but clamped where tiles carry their own wrapping. */
-export function samplerOf({ tileSets, inlay }: Layer, page: Page): JsonObject {
-  const [texture] = tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, page.slots) : []));
-  const { magFilter, minFilter } = texture ?? { magFilter: LINEAR, minFilter: LINEAR };
-  const [wrapS, wrapT] = inlay?.wrap ?? [CLAMP, CLAMP];
+/**
+ * The sampler that a page's sources had, but clamped where tiles carry their own wrapping. Godot samples a whole
+ * material with one sampler, so what a page is free to choose, it takes from the material's other textures.
+ */
+export function samplerOf({ shared, layers }: Atlas, layer: Layer, page: Page): JsonObject {
+  const texturesOn = ({ tileSets }: Layer, slots: Slot[]): SlotTexture[] =>
+    tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, slots) : []));
+  const [own] = texturesOn(layer, page.slots);
+  const [passedThrough] = texturesIn(shared, SLOTS);
+  const [other] = layers.flatMap((any) => texturesOn(any, any.slots));
+  const { magFilter, minFilter } = own ?? other ?? passedThrough ?? { magFilter: LINEAR, minFilter: LINEAR };
+  const [wrapS, wrapT] = (layer.inlay ? (own ?? other) : passedThrough)?.wrap ?? [CLAMP, CLAMP];
   return { magFilter, minFilter, wrapS, wrapT };
 }
 
-function writeFactors(json: Gltf, material: Material, slot: Slot, value: number[]): void {
-  const strength = slot === EMISSIVE ? Math.max(1, ...value.slice(0, 3)) : 1;
+function writeFactors(json: Gltf, { sources }: Atlas, material: Material, slot: Slot, value: number[]): void {
+  const strength = slot === EMISSIVE ? max(sources, (source) => glowScaleOf(source.material)) || 1 : 1;
   if (strength > 1) {
     setValueAt(material, `extensions/${EMISSIVE_STRENGTH}/emissiveStrength`, strength);
     declareExtension(json, EMISSIVE_STRENGTH, false);
@@ -45,13 +54,13 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
     if (slot === CLEARCOAT_NORMAL && !state.hasClearcoatNormals) continue;
     const shared = atlas.shared.get(slot);
     if (shared) {
-      writeFactors(json, material, slot, shared.value);
+      writeFactors(json, atlas, material, slot, shared.value);
       if (shared.texture) setValueAt(material, slot.texture, structuredClone(shared.texture.info));
       continue;
     }
     const layer = atlas.layers.find(({ slots }) => slots.includes(slot))!;
     const { factor, strength } = factorsOf(layer, slot);
-    writeFactors(json, material, slot, factor);
+    writeFactors(json, atlas, material, slot, factor);
     const info: JsonObject = {
       index: textures.get(layer.pages.find(({ slots }) => slots.includes(slot))!),
       texCoord: layer.texCoord || undefined,

@@ -73,14 +73,13 @@ function remapUvs(remap: UvRemap, out: Float32Array): void {
   const {
     islands: { ofVertex, uv },
     regionOf,
-    scale: [across, down],
-    offsets,
+    transforms: m,
   } = remap;
   const { array, stride } = uv;
   for (let i = 0, from = uv.offset; i < ofVertex.length; i++, from += stride) {
-    const region = 2 * regionOf[ofVertex[i]];
-    out[2 * i] = array[from] * across + offsets[region];
-    out[2 * i + 1] = array[from + 1] * down + offsets[region + 1];
+    const at = 6 * regionOf[ofVertex[i]];
+    out[2 * i] = array[from] * m[at] + array[from + 1] * m[at + 2] + m[at + 4];
+    out[2 * i + 1] = array[from] * m[at + 1] + array[from + 1] * m[at + 3] + m[at + 5];
   }
 }
 

@@ -42,13 +42,17 @@ function buildPrimitive(
   const variants = draw.primitive.extensions?.[VARIANTS];
   if (variants) primitive.extensions = { ...primitive.extensions, [VARIANTS]: structuredClone(variants) };
   return {
-    primitive: { ...primitive, material, extras: hasExtras(draw.primitive) ? draw.primitive.extras : undefined },
+    primitive: {
+      ...primitive,
+      material,
+      extras: hasExtras(draw.primitive) && !batch.dropsExtras ? draw.primitive.extras : undefined,
+    },
     dequantize,
   };
 }
 
-function mergedMesh(json: Gltf, { parts, morphTargets }: Batch, name: string, primitive: Primitive): Mesh {
-  const own = meshExtras(json.meshes[parts[0].draw.mesh]) as Mesh['extras'];
+function mergedMesh(json: Gltf, { parts, morphTargets, dropsExtras }: Batch, name: string, primitive: Primitive): Mesh {
+  const own = dropsExtras ? undefined : (meshExtras(json.meshes[parts[0].draw.mesh]) as Mesh['extras']);
   const isNamed = morphTargets.some((shape) => shape.name !== undefined);
   return {
     name,

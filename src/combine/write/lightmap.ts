@@ -1,4 +1,4 @@
-import { packRows } from '../../atlas/layout/pack';
+import { packRows } from '../../atlas/layout/rectangles';
 import { asFloats, boundsOf, floatStream } from '../../gltf/accessors';
 import { triangleArea } from '../../gltf/matrices';
 import { max, sum } from '../../util/collections';

@@ -40,12 +40,12 @@ export class MaterialStore {
     atlases: readonly Atlas[],
   ) {
     for (const atlas of atlases)
-      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(layer, page);
+      for (const layer of atlas.layers) for (const page of layer.pages) this.addPage(atlas, layer, page);
   }
 
-  private addPage(layer: Layer, page: Page): void {
+  private addPage(atlas: Atlas, layer: Layer, page: Page): void {
     const { json } = this;
-    const sampler = samplerOf(layer, page);
+    const sampler = samplerOf(atlas, layer, page);
     const texture = { sampler: cached(this.samplers, JSON.stringify(sampler), () => json.samplers.push(sampler) - 1) };
     const image = {};
     pointTextureAt(json, texture, json.images.push(image) - 1, page.format);

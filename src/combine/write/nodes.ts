@@ -127,7 +127,7 @@ export function addInstances(model: Model, { uses, mirrored }: InstanceSet): voi
 
 /** Removes the nodes that held only merged meshes. Sockets, cameras, lights, bones and all that carries data stay. */
 export function removeEmptied(json: Gltf, scene: Scene, plan: Plan, emptied: Set<number>): Set<number> {
-  const needed = new Set([plan.root, ...plan.fixed, ...scene.joints]);
+  const needed = new Set([plan.root, ...plan.fixed.any, ...scene.joints]);
   visitReferences(
     json,
     (index) => void needed.add(index),

@@ -1,8 +1,7 @@
-import { paintPage } from '../../atlas/paint/paint';
+import { paintPage, type ImageSource } from '../../atlas/paint/paint';
 import { addView, type Model } from '../../gltf/model';
 import type { NamedFile } from '../../gltf/write';
 import { encodeImage } from '../../image/codecs';
-import type { Survey } from '../../scene/survey';
 import { groupBy } from '../../util/collections';
 import { scaleRect } from '../../util/rects';
 import type { PageEntry } from './materials';
@@ -12,11 +11,11 @@ export interface EncodedPage extends PageEntry {
 }
 
 /** Pages are painted one after another, so that each is being encoded while the next is painted. The last is still being encoded on return. */
-export async function paintPages(entries: PageEntry[], survey: Survey): Promise<Promise<EncodedPage>[]> {
+export async function paintPages(entries: PageEntry[], images: ImageSource): Promise<Promise<EncodedPage>[]> {
   const encodings: Promise<EncodedPage>[] = [];
   for (const entry of entries) {
     const { layer, page } = entry;
-    const encoding = encodeImage(await paintPage(layer, page, survey), page, page.slots[0].srgb).then((bytes) => ({
+    const encoding = encodeImage(await paintPage(layer, page, images), page, page.slots[0].srgb).then((bytes) => ({
       ...entry,
       bytes,
     }));

@@ -1,4 +1,5 @@
-import { asFloats, boundsOf, extentOf, type Stream } from '../../gltf/accessors';
+import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
+import { extentOf } from '../../gltf/bounds';
 import { NEAREST, texturesOf } from '../../gltf/materials';
 import { scalesOf, type Matrix } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
@@ -70,11 +71,16 @@ export function attributeStep(name: string, { position, uv }: Steps): number {
   return /^(NORMAL|TANGENT)$/.test(name) ? 2 ** -9 : /^(COLOR|WEIGHTS)_/.test(name) ? 2 ** -12 : 0;
 }
 
+/** Draco works in 32-bit floats, whose own rounding would add to any finer grid. Fewer bits save next to nothing. */
+const DRACO_BITS = { most: 22, fewest: 8 };
+
 export function bitsFor(stream: Stream, step: number): number {
   const extent = step && extentOf(boundsOf(stream));
   // Draco divides by the extent, and aborts where that overflows. Zero bits leave the values exact.
   if (!step || (extent > 0 && extent < 1e-20)) return 0;
-  return clamp(Math.ceil(Math.log2(extent / step)), 8, 24);
+  const bits = Math.ceil(Math.log2(extent / step));
+  // So they do where one part's range is too wide for another's step.
+  return bits > DRACO_BITS.most ? 0 : Math.max(DRACO_BITS.fewest, bits);
 }
 
 /** Clears the low bits of floats, which is what lets meshopt compress them. */

@@ -15,8 +15,9 @@ import {
   type Model,
   type Primitive,
 } from '../../gltf/model';
-import { decodeImage, encodeImage, type Encoding, type Pixels } from '../../image/codecs';
+import { decodeImage, encodeImage, type Encoding } from '../../image/codecs';
 import { qualityOf, reencodingQuality } from '../../image/quality';
+import { isOpaque } from '../../image/statistics';
 import { offstagePrimitives, topologyOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { best, groupBy, groupSome, min, unique } from '../../util/collections';
@@ -24,11 +25,6 @@ import type { StoragePlan } from '../plan/storage';
 import type { Plan } from '../plan/types';
 import { attributeStep, positionStep, uvStep } from './precision';
 import type { GeometryStore, StoreRequest } from './store';
-
-function isOpaque({ data, channels }: Pixels): boolean {
-  for (let at = 3; channels === 4 && at < data.length; at += 4) if (data[at] !== 255) return false;
-  return true;
-}
 
 function requestFor({ materials }: Gltf, { mode = 4, material }: Primitive, positions: Stream): StoreRequest {
   return {

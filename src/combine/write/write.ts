@@ -1,3 +1,4 @@
+import { meshoptOf } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
 import { writeModel, type NamedFile } from '../../gltf/write';
 import type { Survey } from '../../scene/survey';
@@ -29,7 +30,7 @@ export async function writePlan(
   const materials = new MaterialStore(model.json, plan.atlases);
 
   progress?.('Packing textures');
-  const encodings = await paintPages(materials.pages, survey);
+  const encodings = await paintPages(materials.pages, survey.images);
 
   progress?.('Merging meshes');
   if (recodes) recodePrimitives(survey, plan, geometry);
@@ -39,9 +40,10 @@ export async function writePlan(
   const tidy = (removed: Set<number>): void =>
     prune(model, { removedNodes: removed, keep, fixed: plan.fixed }, geometry.compressView);
   tidy(removedNodes);
-  if (recodes && codec !== 'meshopt') expandViews(model);
+  const expands = codec !== 'meshopt' && model.json.bufferViews.some(meshoptOf);
+  if (expands) expandViews(model);
   if (isPlain) await convertImages(model);
-  if (recodes) tidy(new Set());
+  if (expands || isPlain) tidy(new Set());
 
   const pages = (await Promise.all(encodings)).filter(({ image }) => model.json.images.includes(image));
   const images = attachPages(model, pages, fileName);

@@ -5,7 +5,7 @@ import { RECIPE_SUFFIX } from '../../files/recipe';
 import { InputError } from '../../gltf/errors';
 import type { OpenModels } from '../open-models';
 import { pickText } from '../plain-text';
-import { combineOptions } from '../settings';
+import { jobFromSettings } from '../settings';
 import { hrefOf, nameOf, uriOf } from '../uris';
 import { inWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
@@ -27,8 +27,6 @@ async function modelsIn(targets: Uri[]): Promise<Uri[]> {
 async function jobOf(models: OpenModels, file: Uri): Promise<Job> {
   return RECIPE_SUFFIX.test(file.path) ? inWorker((worker) => worker.readRecipe(hrefOf(file))) : models.jobFor(file);
 }
-
-const jointJob = (files: Uri[]): Job => ({ inputs: files.map(hrefOf), options: combineOptions(files[0]) });
 
 async function pickBone(prop: string, bones: string[]): Promise<string | undefined> {
   const items: (QuickPickItem & { bone?: string })[] = [
@@ -53,11 +51,11 @@ export async function combine(models: OpenModels, targets: Uri[]): Promise<Outco
 
 export async function combineWithOptions(models: OpenModels, targets: Uri[]): Promise<void> {
   const files = await modelsIn(targets);
-  showOptionsDialog(files.length > 1 ? jointJob(files) : await jobOf(models, files[0]));
+  showOptionsDialog(files.length > 1 ? jobFromSettings(files) : await jobOf(models, files[0]));
 }
 
 export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefined> {
-  const job = jointJob(await modelsIn(targets));
+  const job = jobFromSettings(await modelsIn(targets));
   if (job.inputs.length < 2) throw new InputError('Select two or more models to combine into one.');
   const { bones, props, base } = await withProgress('Reading the models', ({ worker }) => worker.rig(job));
   const attachments: Job['attachments'] = [];

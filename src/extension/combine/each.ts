@@ -33,10 +33,12 @@ export async function combineEach(jobs: Job[]): Promise<Outcome[]> {
   const total = (key: 'drawsBefore' | 'drawsAfter'): number => combined.reduce((sum, outcome) => sum + outcome[key], 0);
   const idle = outcomes.length - combined.length;
   const losing = combined.filter(({ lost }) => lost.length).length;
+  const noted = outcomes.filter(({ notes }) => notes.length).length;
   const sentences = [
     `Combined ${combined.length} of ${plural(jobs.length, 'model')}${combined.length ? `: ${describeSaving(total('drawsBefore'), total('drawsAfter'))}` : ''}.`,
     idle && `${idle} had nothing to gain.`,
     losing && `${losing} lost something that the report lists.`,
+    noted && `${noted} came with notes.`,
     faults.length && `${faults.length} failed: ${faults[0]}`,
   ];
   notify(faults.length || losing ? 'Warning' : 'Information', sentences.filter(Boolean).join(' '), {

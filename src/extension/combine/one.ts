@@ -16,11 +16,12 @@ export function withOptions(job: Job, options: Job['options']): Job {
   return { ...job, options: { ...job.options, ...options } };
 }
 
-function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingToGain, lost }: Outcome): void {
+function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingToGain, notes, lost }: Outcome): void {
   const further = offers.map(({ title, drawsAfter }) => ` ${title}: ${plural(drawsAfter, 'draw')}.`).join('');
   const offerActions = Object.fromEntries(
     offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), written)]),
   );
+  if (notes.length) notify('Information', `${nameOf(job.inputs[0])}: ${notes.join(' ')}`);
   if (!written.length)
     return notify(
       'Information',

@@ -1,6 +1,7 @@
 // Tasks that start from files and keep nothing afterwards.
 import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
 import { resolveOptions } from '../../combine/options';
+import { findUnmatched } from '../../combine/patterns';
 import { previewCurves } from '../../combine/preview';
 import type { Curve, PlanSummary } from '../../report/summary';
 import { openJob, planJob, runJob, type Job, type JobResult } from '../../files/job';
@@ -19,7 +20,7 @@ import { currentWorkspace } from './workspace';
 export interface Combined
   extends
     Pick<JobResult, 'files' | 'inputs' | 'lost'>,
-    Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'offers' | 'nothingToGain'> {
+    Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'offers' | 'notes' | 'nothingToGain'> {
   /** The report for the output channel: where each node went, and what did not survive. */
   details: string;
 }
@@ -32,10 +33,24 @@ function describe(job: Job, { plan, files, nodes, lost }: JobResult): string {
   const names = (hrefs: string[]): string => hrefs.map((href) => fileName(new URL(href))).join(', ');
   const lines = [
     `${names(job.inputs)}: ${files.length ? `${plan.drawsBefore} -> ${plan.drawsAfter} draw calls, in ${names(files.map(({ url }) => url))}` : plan.nothingToGain}`,
+    ...plan.notes,
     ...lost.map((sentence) => `Not carried over: ${sentence}`),
     ...(files.length ? nodes : []).map(({ node, batches }) => `${node} -> ${batches.join(', ')}`),
   ];
   return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n  ');
+}
+
+/** A recipe's patterns must match, so those that Settings gave for other models are left out of it. */
+async function withoutUnmatched(job: Job): Promise<Job> {
+  const shared = job.selection?.sharedPatterns ?? [];
+  if (!shared.length) return job;
+  const { model } = await openJob(await currentWorkspace(), job);
+  const unmatched = findUnmatched(model.json, resolveOptions(job.options)).filter(({ pattern }) =>
+    shared.includes(pattern),
+  );
+  const options = { ...job.options };
+  for (const { option, item } of unmatched) options[option] = options[option]!.filter((own) => own !== item);
+  return { ...job, options };
 }
 
 export const jobs = {
@@ -53,7 +68,7 @@ export const jobs = {
     const {
       inputs,
       lost,
-      plan: { drawsBefore, drawsAfter, offers, nothingToGain },
+      plan: { drawsBefore, drawsAfter, offers, notes, nothingToGain },
     } = result;
     const files = result.files.map(({ url, chunks }) => ({ url, chunks: [joinChunks(chunks)] }));
     const combined = {
@@ -63,6 +78,7 @@ export const jobs = {
       drawsBefore,
       drawsAfter,
       offers,
+      notes,
       nothingToGain,
       details: describe(job, result),
     };
@@ -107,7 +123,7 @@ export const jobs = {
         keep.push(name);
       }
     }
-    return formatRecipe({ ...job, options: { ...job.options, keep } }, new URL(href));
+    return formatRecipe(await withoutUnmatched({ ...job, options: { ...job.options, keep } }), new URL(href));
   },
 
   async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {

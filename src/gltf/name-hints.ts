@@ -1,0 +1,28 @@
+// Names that engines read as instructions.
+
+/** As Godot's scene importer tests a name: `$hint` anywhere, or `-hint` or `_hint` before any digits and spacing. */
+function godotHint(hints: string): RegExp {
+  return new RegExp(`\\$(${hints})|[-_](${hints})[\\d\\s_.]*$`, 'i');
+}
+
+const NODE_HINTS = [
+  godotHint('col|convcol|colonly|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel'),
+  // Levels of detail, and Unreal's collision prefixes. Blender may have added ".001".
+  /(^|[-_ .])lod_?\d+(\.\d+)?$/i,
+  /^(ucx|ubx|ucp|usp)_/i,
+  /(^|[-_ .])(collider|collision|navmesh)([-_ .]?\d+)?$/i,
+];
+const MATERIAL_HINT = godotHint('alpha|vcol');
+const BLEND_HINT = godotHint('alpha');
+/** Godot's glTF reader takes these without a separator too. */
+const CLIP_HINT = /[-_]?(loop_mode|loop|cycle|noimp)[\d\s_.]*$|$/i;
+
+export const hasNodeHint = (name = ''): boolean => NODE_HINTS.some((hint) => hint.test(name));
+export const hasMaterialHint = (name = ''): boolean => MATERIAL_HINT.test(name);
+/** Godot blends such a material, whatever its alpha mode. */
+export const hasBlendHint = (name = ''): boolean => BLEND_HINT.test(name);
+
+/** Adds to a clip's name, and leaves its hint at the end, where it is read. */
+export function extendClipName(name: string, addition: string): string {
+  return name.replace(CLIP_HINT, (hint) => addition + hint);
+}
