@@ -36,7 +36,7 @@ function recount(model: Model, planned: PlanSummary): { plan: PlanSummary; sente
   const plan = { ...planned, after: memoryOf(model, draws), trianglesAfter: trianglesOf(draws) };
   const dropped = planned.trianglesAfter - plan.trianglesAfter;
   const [was, is] = [planned, plan].map(({ after }) => formatBytes(after.geometryBytes));
-  const welds = `Draco's encoder chooses its own vertices, so geometry takes ${is} and not the planned ${was}.`;
+  const welds = `Draco's encoder chooses its own vertices${is === was ? '' : `, so geometry takes ${is} and not the planned ${was}`}.`;
   return {
     plan,
     sentence: dropped ? `${plural(dropped, 'degenerate triangle')}. ${welds}` : `The vertex count. ${welds}`,

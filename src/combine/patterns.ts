@@ -36,23 +36,24 @@ export const materialNames = ({ materials }: Gltf): string[] =>
   materials.map((material, index) => labelOf(material, 'material', index));
 
 export interface UnmatchedPattern {
-  option: 'keep' | 'only' | 'keepMaterial' | 'alpha';
-  /** The item of that option, and the pattern in it. */
-  item: string;
   pattern: string;
   sentence: string;
 }
 
 export function findUnmatched(json: Gltf, options: CombineOptions): UnmatchedPattern[] {
   const namesIn = (items: { name?: string }[]): string[] => items.flatMap(({ name }) => name || []);
-  const unmatched = (option: UnmatchedPattern['option'], kind: string, listNames: () => string[]): UnmatchedPattern[] =>
+  const unmatched = (
+    option: 'keep' | 'only' | 'keepMaterial' | 'alpha',
+    kind: string,
+    listNames: () => string[],
+  ): UnmatchedPattern[] =>
     options[option].flatMap((item) => {
       const pattern = option === 'alpha' ? parseAlphaRule(item)!.pattern : item;
       const names = listNames();
       if (names.some(nameMatcher([pattern]))) return [];
       const nearest = nearestNames(pattern, names);
       const hint = nearest.length ? `The nearest: ${quoteNames(nearest)}.` : `No ${kind} has a name.`;
-      return { option, item, pattern, sentence: `--${flagName(option)} "${pattern}" matches no ${kind}. ${hint}` };
+      return { pattern, sentence: `--${flagName(option)} "${pattern}" matches no ${kind}. ${hint}` };
     });
   return [
     ...unmatched('keep', 'node', () => namesIn(json.nodes)),

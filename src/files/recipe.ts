@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { resolveOptions, type CombineOptions } from '../combine/options';
+import { patternsOf, resolveOptions, type CombineOptions } from '../combine/options';
 import { InputError, messageOf } from '../gltf/errors';
 import { isObject } from '../gltf/model';
 import { resultSuffix } from './find';
@@ -67,6 +67,8 @@ export async function readRecipe(storage: Storage, url: URL): Promise<Job> {
     inputs: recipe.inputs.map(locate),
     attachments: recipe.attachments?.map(({ file, bone }) => ({ file: locate(file), bone })),
     options: recipe.options,
+    // A saved recipe holds the patterns of Settings too.
+    selection: { sharedPatterns: patternsOf(recipe.options ?? {}) },
     output: locate(recipe.output ?? fileName(url).replace(RECIPE_SUFFIX, resultSuffix(recipe.inputs))),
   };
 }

@@ -111,8 +111,11 @@ export const BUDGET_NAMES: Record<BudgetName, string> = {
   geometryBudget: 'geometry budget',
 };
 
+const BUDGET_CODES = { textureBudget: 'texture-budget', geometryBudget: 'geometry-budget' } as const;
+
 /** A budget that ran out, in bytes. */
 export interface SpentBudget {
+  budget: BudgetName;
   limit: number;
   spent: number;
   /** The budget that would buy the next draw. */
@@ -121,16 +124,17 @@ export interface SpentBudget {
   needsBoth: boolean;
 }
 
-export function withBudget(cause: Reason, { limit, spent, next, needsBoth }: SpentBudget): Reason {
-  const other = needsBoth
-    ? `, and a larger ${BUDGET_NAMES[cause.budget === 'textureBudget' ? 'geometryBudget' : 'textureBudget']} too`
+export const otherBudget = (budget: BudgetName): BudgetName =>
+  budget === 'textureBudget' ? 'geometryBudget' : 'textureBudget';
+
+export function withBudget(cause: Reason, { budget, limit, spent, next, needsBoth }: SpentBudget): Reason {
+  const other = needsBoth ? `, and a larger ${BUDGET_NAMES[otherBudget(budget)]} too` : '';
+  const cost = next
+    ? `: the next draw would cost ${formatBytes(next - spent)} more, ${formatBytes(next)} in all${other}`
     : '';
-  const cost =
-    next === undefined
-      ? ''
-      : `: the next draw would cost ${formatBytes(next - spent)} more, ${formatBytes(next)} in all${other}`;
   return {
-    ...cause,
-    message: `${cause.message} That would pass the ${BUDGET_NAMES[cause.budget!]} of ${formatBytes(limit)}${cost}.`,
+    code: budget === cause.budget ? cause.code : BUDGET_CODES[budget],
+    message: `${cause.message} That would pass the ${BUDGET_NAMES[budget]} of ${formatBytes(limit)}${cost}.`,
+    budget,
   };
 }

@@ -5,8 +5,10 @@ import type { ResolvedMaterial } from '../../scene/materials';
 import { slotValue, texturesIn, type KnownImages } from '../../scene/slot-values';
 import { cached, min, sum } from '../../util/collections';
 import { linearToSrgb, srgbToLinear } from '../../util/colour';
-import { areaOf } from '../../util/rects';
+import { areaOf, floorPowerOfTwo } from '../../util/rects';
 import { sampleFootprints, type Footprint } from '../uv/footprints';
+import type { Grid } from '../uv/regions';
+import { widened } from './gutter';
 import { mappingIn } from './tile-sets';
 import type { LayerDesign, TileSet, UsedTexels } from './types';
 
@@ -17,7 +19,9 @@ const GRAZING_PIXELS = 64;
 /** A change of a displayed value, from 0 to 1, that is plain to see. */
 const VISIBLE_CHANGE = 0.06;
 /** The outline of a tile always mixes a little. Up to this many pixels of such a view are not noticed. */
-const UNNOTICED_PIXELS = 256;
+const UNNOTICED_PIXELS = 64;
+/** Nor is this share of a larger surface: slivers, on which the source's own mip levels mix most of its texture. */
+const UNNOTICED_SHARE = 0.02;
 /** The light that a dull surface reflects, to which a neighbour's glow adds. */
 const DIM_LIGHT = 0.05;
 
@@ -31,15 +35,32 @@ interface Sight {
   readonly pixels: number;
 }
 
-/** A mip level and the bilinear filter make a quadratic B-spline. This is its weight past a distance, in spans. */
+interface View {
+  /** The points at which a pixel spans more than the gutter. */
+  readonly sights: Sight[];
+  readonly unnoticedPixels: number;
+}
+
+const pixelsOf = (sights: Sight[]): number => sum(sights, ({ pixels }) => pixels);
+
+/** A mip level and the bilinear filter make a quadratic B-spline. This is its weight past a distance, in its texels. */
 function weightPast(distance: number): number {
   if (distance >= 1.5) return 0;
   return distance >= 0.5 ? (1.5 - distance) ** 3 / 6 : 0.5 - 0.75 * distance + distance ** 3 / 3;
 }
 
-function shareOfNeighbours({ span, distances }: Sight, moreGutter: number): number {
-  const [left, right, top, bottom] = distances.map((distance) => weightPast((distance + moreGutter) / span));
-  return 1 - (1 - left - right) * (1 - top - bottom);
+/** A GPU blends the two mip levels whose texels are nearest the span in size. */
+function shareOfNeighbours({ span, distances }: Sight, grid: Grid, usual: Grid): number {
+  const moreGutter = grid.gutter - usual.gutter;
+  const shareAt = (texel: number): number => {
+    // Up to here a level's texels are the source's own.
+    if (texel <= grid.align) return 0;
+    const [left, right, top, bottom] = distances.map((distance) => weightPast((distance + moreGutter) / texel));
+    return 1 - (1 - left - right) * (1 - top - bottom);
+  };
+  const finer = floorPowerOfTwo(span);
+  const blend = Math.log2(span / finer);
+  return (1 - blend) * shareAt(finer) + blend * shareAt(2 * finer);
 }
 
 const areaOfSet = ({ used }: TileSet, cell: number): number => (used ? sum(used.regions.rects, areaOf) : cell * cell);
@@ -64,17 +85,17 @@ export class BleedFinder {
   /** Whether some answer assumed the worst of a texture, for want of its mean colour. */
   lacksMeans = false;
   private readonly footprints = new Map<string, Footprint[]>();
-  private readonly sights = new Map<UsedTexels, Sight[]>();
+  private readonly views = new Map<UsedTexels, View>();
 
   constructor(
     private readonly sceneSize: number,
     private readonly images: KnownImages,
   ) {}
 
-  /** The points at which a pixel spans more than the gutter. */
-  private sightsOf({ sources, values, used }: TileSet, slots: Slot[]): Sight[] {
-    if (!used || !texturesIn(values, slots).some(({ hasMipmaps }) => hasMipmaps)) return [];
-    return cached(this.sights, used, () => {
+  private viewOf({ sources, values, used }: TileSet, slots: Slot[]): View {
+    if (!used || !texturesIn(values, slots).some(({ hasMipmaps }) => hasMipmaps))
+      return { sights: [], unnoticedPixels: 0 };
+    return cached(this.views, used, () => {
       const { grid, regions } = used;
       const points = sources.flatMap((source) => {
         const mapping = mappingIn(source, slots)!;
@@ -88,13 +109,15 @@ export class BleedFinder {
         const span = pixel * Math.max(gradients[0] * grid.width, gradients[1] * grid.height);
         return { span, distances: [across, width - across, down, height - down], pixels: area / pixel ** 2 };
       });
-      return sights.filter(({ span }) => span > grid.gutter);
+      const unnoticedPixels = Math.max(UNNOTICED_PIXELS, UNNOTICED_SHARE * pixelsOf(sights));
+      return { sights: sights.filter(({ span }) => span > grid.gutter), unnoticedPixels };
     });
   }
 
   /** Whether its gutter alone keeps all that lies around its islands from showing. */
   isSeenClose(tileSet: TileSet, slots: Slot[]): boolean {
-    return sum(this.sightsOf(tileSet, slots), ({ pixels }) => pixels) <= UNNOTICED_PIXELS;
+    const { sights, unnoticedPixels } = this.viewOf(tileSet, slots);
+    return pixelsOf(sights) <= unnoticedPixels;
   }
 
   /** In linear light. Undefined where its texture has not been measured. */
@@ -132,26 +155,25 @@ export class BleedFinder {
   }
 
   /**
-   * For each tile set that needs a wider gutter, the least that will do. It is Infinity where one as wide as the
-   * texture would not.
+   * For each tile set that needs a wider gutter, the first grid that will do. Its gutter is Infinity where none
+   * would.
    */
-  findGutters(layer: LayerDesign, cutoff: number): Map<TileSet, number> {
-    const gutters = new Map<TileSet, number>();
+  findWiderGrids(layer: LayerDesign, cutoff: number): Map<TileSet, Grid> {
+    const grids = new Map<TileSet, Grid>();
     let toleranceFor: ((tileSet: TileSet) => number) | undefined;
     for (const tileSet of layer.tileSets.length > 1 ? layer.tileSets : []) {
-      const sights = this.sightsOf(tileSet, layer.slots);
-      const shows = (tolerable: number, moreGutter: number): boolean =>
-        sum(sights, (sight) => (shareOfNeighbours(sight, moreGutter) > tolerable ? sight.pixels : 0)) >
-        UNNOTICED_PIXELS;
-      if (!shows(0, 0)) continue;
+      const { sights, unnoticedPixels } = this.viewOf(tileSet, layer.slots);
+      const shows = (tolerable: number, grid: Grid): boolean =>
+        pixelsOf(sights.filter((sight) => shareOfNeighbours(sight, grid, tileSet.used!.grid) > tolerable)) >
+        unnoticedPixels;
+      if (!sights.length || !shows(0, tileSet.used!.grid)) continue;
 
       const tolerable = (toleranceFor ??= this.tolerableShares(layer, cutoff))(tileSet);
-      const { width, height, gutter: least } = tileSet.used!.grid;
-      let gutter = least;
-      while (gutter < Infinity && shows(tolerable, gutter - least))
-        gutter = gutter < Math.max(width, height) ? 2 * gutter : Infinity;
-      if (gutter > least) gutters.set(tileSet, gutter);
+      let { grid } = tileSet.used!;
+      const { gutter: usual } = grid;
+      while (grid.gutter < Infinity && shows(tolerable, grid)) grid = widened(grid);
+      if (grid.gutter > usual) grids.set(tileSet, grid);
     }
-    return gutters;
+    return grids;
   }
 }

@@ -1,34 +1,24 @@
 import type { Geometry } from '../../gltf/geometry';
 import type { Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
-import {
-  texturesIn,
-  withValue,
-  type KnownImages,
-  type Mapping,
-  type SlotValue,
-  type SlotValues,
-} from '../../scene/slot-values';
+import { withValue, type KnownImages, type Mapping, type SlotValue, type SlotValues } from '../../scene/slot-values';
 import { cached, lastPassing, max, min, sortBy, sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
-import { isBulky } from '../uv/regions';
 import { TileSource, type Placement } from '../uv/tile-source';
 import { BleedFinder } from './bleed';
-import { InlayFinder } from './inlay';
+import { LayerDesigner } from './layer-designer';
 import { divideSlots } from './layers';
-import { bleeds, isObstacle, overflow, softens, type AtlasObstacle } from './obstacles';
-import { atlasMemory, cellSizeOf, designPages, findSoftened, withoutKtx2 } from './pages';
-import { cellsOf, TilePlacer } from './place';
+import { isObstacle, overflow, type AtlasObstacle } from './obstacles';
+import { atlasMemory } from './pages';
+import { TilePlacer } from './place';
 import { separatePages } from './separate';
 import { mappingIn, TileSetFinder } from './tile-sets';
 import { findCutMapping } from './tiling';
 import { cutoffOf, findConflict, HIGHEST_CUTOFF, traitsOf, type Traits } from './traits';
-import type { Atlas, AtlasDesign, AtlasSettings, LayerDesign, TileSet } from './types';
+import type { Atlas, AtlasDesign, AtlasSettings, LayerDesign } from './types';
 
 /** Sources whose tiles are within this factor of each other in area cost about the same. */
 const LIKE_AREA = 4;
-/** A tile this wide still fits beside a texture of half a page and its gutters. */
-const BULKY_SHARE = 15 / 32;
 /** --shrink tries scales from 1/1024 to 1, in steps of about 1%. */
 const SCALE_STEPS = { count: 640, perDoubling: 64 };
 
@@ -38,16 +28,6 @@ function valuesAt(cutoff: number, material: ResolvedMaterial): SlotValues {
   if (material.alphaMode !== 'MASK' || own === cutoff) return material.slots;
   const rescale = (value: SlotValue): SlotValue => withValue(value, value.value.with(3, own ? cutoff / own : 0));
   return new Map([...material.slots].map(([slot, value]) => [slot, slot.coverage ? rescale(value) : value]));
-}
-
-/** A renderer that derives tangents from UVs tilts normals differently once u and v are scaled unequally. */
-function aspectOf(tileSets: TileSet[], slots: Slot[]): number | undefined {
-  const directional = slots.filter((slot) => slot.directional);
-  const derived = tileSets.find(
-    ({ sources, values, used }) =>
-      used && sources.some(({ material }) => material.tangents === 'derived') && texturesIn(values, directional).length,
-  );
-  return derived && derived.used!.grid.width / derived.used!.grid.height;
 }
 
 /**
@@ -60,7 +40,7 @@ export class AtlasDesigner {
   private readonly finder: TileSetFinder;
   private readonly bleed: BleedFinder;
   private readonly placer: TilePlacer;
-  private readonly inlays = new InlayFinder();
+  private readonly layers: LayerDesigner;
   private readonly traits = new Map<ResolvedMaterial, Traits>();
   private readonly sources = new Map<string, TileSource>();
   private readonly designs = new Map<string, AtlasDesign | AtlasObstacle>();
@@ -73,6 +53,7 @@ export class AtlasDesigner {
     this.finder = new TileSetFinder(settings);
     this.placer = new TilePlacer(settings);
     this.bleed = new BleedFinder(settings.sceneSize, images);
+    this.layers = new LayerDesigner(settings, this.finder, this.placer, this.bleed);
   }
 
   /** Whether some design assumed the worst of images that were not measured. If so, all designs are forgotten. */
@@ -173,7 +154,7 @@ export class AtlasDesigner {
     );
 
     const layerOf = (slots: Slot[]): LayerDesign | AtlasObstacle =>
-      this.designLayer(this.finder.tileSets(sources, values, slots, scale), slots, cutoff);
+      this.layers.design(this.finder.tileSets(sources, values, slots, scale), slots, cutoff);
     const spareSets = this.settings.takes.uvSetForEachSlot ? freeSets.length - groups.length : 0;
     const layers = separatePages(groups, spareSets, sources, layerOf);
     return (
@@ -185,49 +166,5 @@ export class AtlasDesigner {
         scale,
       }
     );
-  }
-
-  private designLayer(given: TileSet[], slots: Slot[], cutoff: number): LayerDesign | AtlasObstacle {
-    const tileSets = this.lessBulky(given, slots);
-    const layer = this.layerWith(tileSets, slots);
-    const softened = findSoftened(layer);
-    if (softened) return softens(softened.name);
-
-    const gutters = this.settings.padding === null ? this.bleed.findGutters(layer, cutoff) : new Map<TileSet, number>();
-    if (!gutters.size) return this.inlays.inlay(layer, this.settings, this.placer) ?? layer;
-    const hopeless = tileSets.find((own) => gutters.get(own) === Infinity);
-    if (hopeless) return bleeds(hopeless.sources[0].material.name);
-    const widened = tileSets.map((own) =>
-      gutters.has(own) ? this.finder.regrid(own, slots, { gutter: gutters.get(own) }) : own,
-    );
-    return this.layerWith(widened, slots);
-  }
-
-  /** Two tiles of over half a page each way cannot share it, however much room is left. Their parts may. */
-  private lessBulky(tileSets: TileSet[], slots: Slot[]): TileSet[] {
-    const bulk = this.settings.atlasSize * BULKY_SHARE;
-    const bulky = tileSets.filter(({ used }) => used?.regions.rects.some((rect) => isBulky(rect, bulk)));
-    if (bulky.length < 2 || this.placer.fitsOnePage(this.layerWith(tileSets, slots))) return tileSets;
-    return tileSets.map((own) => (bulky.includes(own) ? this.finder.regrid(own, slots, { bulk }) : own));
-  }
-
-  private layerWith(tileSets: TileSet[], slots: Slot[]): LayerDesign {
-    const cell = cellSizeOf(tileSets, slots);
-    const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
-    const pages = designPages(slots, tileSets, cell, this.settings);
-    const hosts = new Set(tileSets.filter((own) => own.used && this.bleed.isSeenClose(own, slots)));
-    const layer = {
-      slots,
-      texCoord: 0,
-      tileSets,
-      hosts,
-      pages,
-      cell,
-      aspect: aspectOf(tileSets, slots),
-      width: side,
-      height: side,
-    };
-    const outgrowsKtx2 = pages.some(({ format }) => format === 'ktx2') && !this.placer.fitsOnePage(layer);
-    return outgrowsKtx2 && !this.settings.shrink ? withoutKtx2(layer) : layer;
   }
 }

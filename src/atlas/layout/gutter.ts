@@ -14,6 +14,9 @@ const COARSE_GUTTER = 4;
 /** Past this, such a tile would be more gutter than texture. */
 const WIDEST_GUTTER = 128;
 
+/** A page's sides are multiples of the coarsest alignment on it. */
+const COARSEST_ALIGNMENT = 256;
+
 /** How textures that one mapping samples are divided for packing, at the finest of their resolutions. */
 export function gridOf(textures: SlotTexture[], { padding }: AtlasSettings, scale = 1): Grid {
   const side = (of: 'width' | 'height'): number =>
@@ -23,4 +26,10 @@ export function gridOf(textures: SlotTexture[], { padding }: AtlasSettings, scal
   const widest = clamp(COARSE_GUTTER * floorPowerOfTwo(coarseness), GUTTER, WIDEST_GUTTER);
   const gutter = padding ?? clamp(floorPowerOfTwo(Math.max(width, height) / 2), NARROWEST_GUTTER, widest);
   return { width, height, gutter, align: clamp(floorPowerOfTwo(gutter), 1, widest) };
+}
+
+/** A grid that keeps one more mip level clean. A gutter wider than its texture would cost more than a draw is worth. */
+export function widened(grid: Grid): Grid {
+  const gutter = grid.gutter < Math.max(grid.width, grid.height) ? 2 * grid.gutter : Infinity;
+  return { ...grid, gutter, align: Math.min(gutter, COARSEST_ALIGNMENT) };
 }

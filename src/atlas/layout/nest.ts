@@ -8,14 +8,16 @@ export interface Outline extends Size {
   /** The longest first: those fit in fewest places. */
   readonly runs: Rect[];
   readonly area: number;
+  /** Its corner must lie at multiples of this. */
+  readonly align: number;
   /** The same with x and y swapped, where the tile may lie so. */
   readonly turned?: Outline;
 }
 
-export function outlineOf({ cells, width, height }: CellMask, mayTurn: boolean): Outline {
+export function outlineOf({ cells, width, height }: CellMask, align: number, mayTurn: boolean): Outline {
   const describe = (size: Size, isUsed: (x: number, y: number) => number): Outline => {
     const runs = runsOf(size, isUsed).sort((a, b) => b.width - a.width);
-    return { ...size, runs, area: sum(runs, areaOf) };
+    return { ...size, runs, align, area: sum(runs, areaOf) };
   };
   const turned = mayTurn ? describe({ width: height, height: width }, (x, y) => cells[x * width + y]) : undefined;
   return { ...describe({ width, height }, (x, y) => cells[y * width + x]), turned };
@@ -43,9 +45,9 @@ class Occupancy {
   }
 
   /** The topmost place for an outline, and of those the leftmost. */
-  find({ width, height, runs }: Outline): Rect | undefined {
-    for (let y = 0; y + height <= this.size.height; y++) {
-      for (let x = 0, shift: number; x + width <= this.size.width; x += shift) {
+  find({ width, height, runs, align }: Outline): Rect | undefined {
+    for (let y = 0; y + height <= this.size.height; y += align) {
+      for (let x = 0, shift: number; x + width <= this.size.width; x += Math.ceil(shift / align) * align) {
         shift = this.clearance(runs, x, y);
         if (!shift) return { x, y, width, height };
       }

@@ -8,7 +8,7 @@ import { outlineOf, type Outline } from './nest';
 import { VERY_MANY_TILES } from './rectangles';
 import type { LayerDesign, UsedTexels } from './types';
 
-const SWATCH = outlineOf({ width: 1, height: 1, cells: Uint8Array.of(1) }, false);
+const SWATCH = outlineOf({ width: 1, height: 1, cells: Uint8Array.of(1) }, 1, false);
 
 /** Room that a place has over its region widens the gutters on both sides. */
 export function centred(region: Rect, { width, height }: Size, { align }: Grid): Rect {
@@ -35,7 +35,7 @@ function findOutlines(used: UsedTexels, cell: number, isHollow: boolean, mayTurn
         reach: Math.max(1, reachOf(grid)),
       })
     : windows.map(whole);
-  return masks.map((mask) => outlineOf(mask, mayTurn));
+  return masks.map((mask) => outlineOf(mask, Math.ceil(grid.align / cell), mayTurn));
 }
 
 export class OutlineFinder {

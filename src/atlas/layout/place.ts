@@ -5,7 +5,7 @@ import type { Grid } from '../uv/regions';
 import { nest, shareCells, type NestedPlace } from './nest';
 import { centred, OutlineFinder, windowOf } from './outlines';
 import { largestPage, pack, type Packer, type Packing, type PageShape } from './pack';
-import { BLOCK, isLargePalette } from './pages';
+import { BLOCK, cellSizeOf, isLargePalette } from './pages';
 import { packRectangles, placeCells, spread } from './rectangles';
 import type { AtlasSettings, Layer, LayerDesign, Tile, TileSet } from './types';
 
@@ -28,9 +28,14 @@ export function longestSideOf({ pages }: LayerDesign, { atlasSize }: AtlasSettin
   return Math.min(atlasSize, pages.some(({ format }) => format === 'ktx2') ? LONGEST_KTX2_SIDE : Infinity);
 }
 
+/** The cell on which every tile is aligned wherever it lies. It is larger than the layer's own where gutters were widened. */
+function coarseCellOf({ tileSets, slots }: LayerDesign): number {
+  return cellSizeOf(tileSets, slots);
+}
+
 /** A layer's sides are multiples of this, so that each of its pages is whole blocks. */
-function sideStep({ cell, pages }: LayerDesign): number {
-  return Math.max(cell, BLOCK * max(pages, ({ reduction }) => reduction));
+function sideStep(layer: LayerDesign): number {
+  return Math.max(coarseCellOf(layer), BLOCK * max(layer.pages, ({ reduction }) => reduction));
 }
 
 function shapeOf(layer: LayerDesign, settings: AtlasSettings): PageShape {
@@ -39,7 +44,7 @@ function shapeOf(layer: LayerDesign, settings: AtlasSettings): PageShape {
   return { longestSide, aspect: layer.aspect, powerOfTwo: settings.powerOfTwo };
 }
 
-function rectanglePacker(tileSets: TileSet[], cell: number): Packer<Rect> {
+function rectanglePacker({ tileSets, cell }: LayerDesign): Packer<Rect> {
   const sizes = cellsOf(tileSets, cell);
   return { sizes, area: sum(sizes, areaOf), place: (page) => packRectangles(sizes, page) };
 }
@@ -106,10 +111,12 @@ export class TilePlacer {
 
   fitsOnePage(layer: LayerDesign): boolean {
     if (layer.inlay) return true;
-    const page = largestPage(shapeOf(layer, this.settings));
-    const rectangles = rectanglePacker(layer.tileSets, layer.cell);
-    if (rectangles.sizes.some(({ width, height }) => width > page.width || height > page.height)) return false;
-    return !!(rectangles.place(page) ?? this.nestingPacker(layer)?.place(page));
+    const coarse = { ...layer, cell: coarseCellOf(layer) };
+    const [coarsePage, page] = [coarse, layer].map((own) => largestPage(shapeOf(own, this.settings)));
+    const rectangles = rectanglePacker(coarse);
+    if (rectangles.sizes.some(({ width, height }) => width > coarsePage.width || height > coarsePage.height))
+      return false;
+    return !!(rectangles.place(coarsePage) ?? this.nestingPacker(layer)?.place(page));
   }
 
   /** No placing takes a smaller layer than this one. */
@@ -122,10 +129,14 @@ export class TilePlacer {
   place(design: LayerDesign): Layer {
     if (design.inlay) return placeInlay(design, design.inlay);
     const layer = isLargePalette(design.tileSets) ? { ...design, tileSets: likeBesideLike(design) } : design;
-    const shape = shapeOf(layer, this.settings);
-    const plain = pack(rectanglePacker(layer.tileSets, layer.cell), shape);
+    const coarse = { ...layer, cell: coarseCellOf(layer) };
+    const rectangles = pack(rectanglePacker(coarse), shapeOf(coarse, this.settings));
+    const plain = rectangles && placeRectangles(coarse, rectangles);
+
+    const mostTexels = plain ? areaOf(plain) * (1 - WORTH_NESTING) : Infinity;
     const nesting = this.nestingPacker(layer);
-    const nested = nesting && pack(nesting, shape, plain ? areaOf(plain) * (1 - WORTH_NESTING) : Infinity);
-    return nested ? placeNested(layer, nested) : placeRectangles(layer, plain!);
+    const outlines = nesting && pack(nesting, shapeOf(layer, this.settings), mostTexels / layer.cell ** 2);
+    const nested = outlines && placeNested(layer, outlines);
+    return nested && areaOf(nested) <= mostTexels ? nested : plain!;
   }
 }

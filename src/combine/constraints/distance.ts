@@ -1,12 +1,17 @@
+import { asFloats, elementAt } from '../../gltf/accessors';
 import { boundsOfPoints, extentOf, middleOf, type Bounds } from '../../gltf/bounds';
+import { transformPoint } from '../../gltf/matrices';
 import { REASONS } from '../../report/reasons';
 import { worldBoundsOf } from '../../scene/bounds';
 import type { Draw } from '../../scene/draws';
+import type { Survey } from '../../scene/survey';
 import { best, groupBy, range } from '../../util/collections';
 import type { Divider } from './dividers';
 import type { Inventory } from './inventory';
 
-/** Within half of this from a batch's origin, 32-bit floats round a position by at most half a millimetre. */
+/** Half a millimetre. */
+const MOST_ROUNDING = 0.0005;
+/** Within half of this from a batch's origin, 32-bit floats round a position by no more than that. */
 const WIDEST_BATCH = 2 ** 15;
 
 function translationBounds(draws: Draw[]): Bounds {
@@ -22,12 +27,23 @@ function nearSets(draws: Draw[]): Draw[][] {
   return [...halves.values()].flatMap(nearSets);
 }
 
+function wouldRound(survey: Survey, draw: Draw, origin: number[]): boolean {
+  const { attributes, count } = survey.geometry(draw);
+  const positions = asFloats(attributes.POSITION);
+  const rounds = (value: number): boolean => Math.abs(Math.fround(value) - value) > MOST_ROUNDING;
+  return range(count).some((vertex) =>
+    transformPoint(draw.world, [...elementAt(positions, vertex)]).some((value, axis) => rounds(value - origin[axis])),
+  );
+}
+
 /** Keeps apart the rigid parts that lie too far from each other for one mesh to hold their detail. */
 export function byDistance({ survey, free }: Inventory): Divider {
   const rigid = free.flatMap(({ draw }) => (draw.skin === undefined ? draw : []));
   // A part that is this large itself never held a millimetre.
   const isDetailed = (draw: Draw): boolean => extentOf(worldBoundsOf(survey, draw)) < WIDEST_BATCH;
-  const sets = nearSets(rigid).length > 1 ? nearSets(rigid.filter(isDetailed)) : [];
+  const detailed = nearSets(rigid).length > 1 ? rigid.filter(isDetailed) : [];
+  const origin = middleOf(translationBounds(detailed));
+  const sets = detailed.some((draw) => wouldRound(survey, draw, origin)) ? nearSets(detailed) : [];
   const setOf = new Map(sets.flatMap((set) => set.map((draw) => [draw, set])));
   return { keyOf: ({ draw }) => setOf.get(draw), explain: REASONS.farApart };
 }

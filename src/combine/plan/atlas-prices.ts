@@ -71,9 +71,10 @@ export function priceMaterials(
 
   return designer.likeBesideLike(sources).map((source, rank) => {
     const { material } = source;
-    const backFaces = sum(partsOf.get(material)!, (part) =>
-      material.doubleSided && mixesSides.has(part) ? trianglesDrawn(part) : 0,
-    );
+    const asCut = partsOf
+      .get(material)!
+      .flatMap((part, i) => (mixesSides.has(part) ? { ...part, geometry: source.uses[i] } : []));
+    const backFaces = material.doubleSided ? sum(asCut, trianglesDrawn) : 0;
     const shareOf = (image: number): [number, number] => [
       image,
       storage.freeableBytes[image] / users.get(image)!.length,

@@ -1,5 +1,5 @@
 // Says why each draw is apart, by comparing it with a draw that is really there.
-import { withBudget, type SpentBudget } from '../../report/reasons';
+import { otherBudget, withBudget, type SpentBudget } from '../../report/reasons';
 import type { BudgetName, Reason } from '../../report/summary';
 import { nodeName, type Draw } from '../../scene/draws';
 import { cached, groupBy } from '../../util/collections';
@@ -8,15 +8,18 @@ import { MEMORY_OF } from './budget';
 import type { Choice, Chooser } from './choose';
 import type { Draft, DraftDraw } from './draft';
 
-function spentBudget(chooser: Chooser, choice: Choice, budget: BudgetName, limits: Memory): SpentBudget {
-  const memory = MEMORY_OF[budget];
-  const alone = chooser.nextDraw(budget, choice);
-  const next = alone ?? chooser.nextDraw(budget, { ...chooser.all, [budget]: choice[budget] });
+function spentBudget(chooser: Chooser, choice: Choice, wanted: BudgetName, limits: Memory): SpentBudget {
+  const alone = chooser.nextDraw(wanted, choice);
+  const next = alone ?? chooser.nextDraw(wanted, { ...chooser.all, [wanted]: choice[wanted] });
+  // An atlas costs geometry too, and that may be all that stops it.
+  const fits = next && chooser.budgetFor(wanted, next) <= limits[MEMORY_OF[wanted]];
+  const budget = fits ? otherBudget(wanted) : wanted;
   return {
-    limit: limits[memory],
-    spent: chooser.memoryOf(choice)[memory],
+    budget,
+    limit: limits[MEMORY_OF[budget]],
+    spent: chooser.memoryOf(choice)[MEMORY_OF[budget]],
     next: next && chooser.budgetFor(budget, next),
-    needsBoth: !alone,
+    needsBoth: !alone && !fits,
   };
 }
 

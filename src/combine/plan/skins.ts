@@ -8,6 +8,8 @@ import type { Binding, Joint, MergedSkin } from './types';
 
 /** Byte-sized joint indices, and what the most limited engines allow. */
 export const MOST_JOINTS = 256;
+/** A source skin that has more already needs an engine that takes 16-bit indices. */
+const MOST_SHORT_JOINTS = 2 ** 16;
 /** Inverse bind matrices that went through 32-bit products agree about this well. */
 const SAME_BIND = 2e-5;
 /** Scale this even turns normals by far less than a degree. */
@@ -104,7 +106,7 @@ class SkinBuilder implements MergedSkin {
     const listed = skin && this.entered.has(skin.joints) ? [] : (skin?.joints ?? needed);
     const unlisted = listed.filter(({ node }) => !this.places.has(node));
     const twice = needed.filter((joint) => this.places.has(joint.node) && this.placeOf(joint) === undefined);
-    const limit = Math.max(this.limit, skin?.joints.length ?? 0);
+    const limit = skin && skin.joints.length > MOST_JOINTS ? MOST_SHORT_JOINTS : this.limit;
     if (this.joints.length && this.joints.length + unlisted.length + twice.length > limit) return false;
 
     this.limit = limit;

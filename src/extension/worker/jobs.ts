@@ -1,7 +1,6 @@
 // Tasks that start from files and keep nothing afterwards.
 import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
 import { resolveOptions } from '../../combine/options';
-import { findUnmatched } from '../../combine/patterns';
 import { previewCurves } from '../../combine/preview';
 import type { Curve, PlanSummary } from '../../report/summary';
 import { openJob, planJob, runJob, type Job, type JobResult } from '../../files/job';
@@ -38,19 +37,6 @@ function describe(job: Job, { plan, files, nodes, lost }: JobResult): string {
     ...(files.length ? nodes : []).map(({ node, batches }) => `${node} -> ${batches.join(', ')}`),
   ];
   return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n  ');
-}
-
-/** A recipe's patterns must match, so those that Settings gave for other models are left out of it. */
-async function withoutUnmatched(job: Job): Promise<Job> {
-  const shared = job.selection?.sharedPatterns ?? [];
-  if (!shared.length) return job;
-  const { model } = await openJob(await currentWorkspace(), job);
-  const unmatched = findUnmatched(model.json, resolveOptions(job.options)).filter(({ pattern }) =>
-    shared.includes(pattern),
-  );
-  const options = { ...job.options };
-  for (const { option, item } of unmatched) options[option] = options[option]!.filter((own) => own !== item);
-  return { ...job, options };
 }
 
 export const jobs = {
@@ -123,7 +109,7 @@ export const jobs = {
         keep.push(name);
       }
     }
-    return formatRecipe(await withoutUnmatched({ ...job, options: { ...job.options, keep } }), new URL(href));
+    return formatRecipe({ ...job, options: { ...job.options, keep } }, new URL(href));
   },
 
   async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {

@@ -126,9 +126,14 @@ describe('any atlas', () => {
       fc.asyncProperty(
         fc.noShrink(fc.nat()),
         fc.constantFrom({}, {}, { merge: false }, { powerOfTwo: true, padding: 3 }, { atlasSize: 256 }),
-        async (seed, options) => {
-          const { plan } = await combineFaithfully(await randomScene(seed), options, { tolerance: 0.025 });
-          if (options.merge === false) return;
+        fc.constantFrom('unity', 'web'),
+        async (seed, options, target) => {
+          const { plan } = await combineFaithfully(
+            await randomScene(seed),
+            { ...options, target },
+            { tolerance: 0.025 },
+          );
+          if (options.merge === false || target !== 'web') return;
           before += plan.drawsBefore;
           after += plan.drawsAfter;
         },

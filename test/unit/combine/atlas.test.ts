@@ -102,7 +102,7 @@ describe('the atlas', () => {
     );
   });
 
-  it('passes a texture through byte for byte where only tints differ, even if it tiles', async () => {
+  it('passes a texture through byte for byte where only tints differ, even if it tiles, for the web', async () => {
     const f = new Fixture();
     const bricks = await f.noise(64);
     for (const name of 'ABC')
@@ -110,7 +110,7 @@ describe('the atlas', () => {
         name,
         f.patch(f.paint(name).setBaseColorTexture(bricks), { uv: [-20, 0, 30, 40], colours: name === 'A' && 3 }),
       );
-    const { doc, draws } = await combineFaithfully(f);
+    const { doc, draws } = await combineFaithfully(f, { target: 'web' });
     assert.deepEqual(
       [
         draws,
@@ -197,7 +197,8 @@ describe('the atlas', () => {
       'Trunk',
       f.patch(f.paint().setBaseColorTexture(await f.image(8, 8, (u) => [255 * u, 30, 200, 0])), { colours: 4 }),
     );
-    assert.equal((await combineFaithfully(f)).draws, 1);
+    assert.equal((await combineFaithfully(f, { target: 'web' })).draws, 1);
+    assert.equal((await combineFaithfully(f)).draws, 2);
   });
 
   it('ignores colour profiles and EXIF turns, as glTF requires', async () => {
@@ -291,7 +292,7 @@ describe('the atlas', () => {
       .extractChannel(3)
       .raw()
       .toBuffer();
-    assert.deepEqual([draws, Math.min(...alphas), Math.max(...alphas)], [3, 51, 204]);
+    assert.deepEqual([draws, Math.min(...alphas), Math.max(...alphas)], [3, 64, 255]);
   });
 
   it('keeps material variants working, and merges parts that vary alike', async () => {

@@ -315,3 +315,28 @@ describe('the figures that a plan states', () => {
     assert.match(lost[0], /^2 degenerate triangles\. .* takes 120 B and not the planned 180 B\.$/);
   });
 });
+
+describe('the limit on added triangles', () => {
+  it('counts every instance', async () => {
+    const f = new Fixture();
+    const pair = f.mesh(f.patch(f.paint().setDoubleSided(true)), f.patch(f.paint()));
+    for (let i = 0; i < 2600; i++) f.node('Tuft', pair, { translation: [i, 0, 0] });
+    const { plan } = await combineParts([{ fixture: f, name: 'lawn.glb' }], { repeats: 'instance' });
+    assert.deepEqual([plan.drawsAfter, plan.trianglesAfter], [2, plan.trianglesBefore]);
+  });
+});
+
+describe('back faces', () => {
+  it('are not added where they would take a batch past its vertex limit', async () => {
+    const f = new Fixture();
+    for (const [sides, x] of [
+      [true, 0],
+      [false, 1],
+      [true, 2],
+      [false, 3],
+    ])
+      f.node('Sheet', f.sheet(f.paint().setDoubleSided(sides), 9), { translation: [x, 0, 0] });
+    const { plan } = await combineParts([{ fixture: f, name: 'sheets.glb' }], { maxVertices: 210 });
+    assert.deepEqual([plan.drawsAfter, plan.trianglesAfter], [2, plan.trianglesBefore]);
+  });
+});

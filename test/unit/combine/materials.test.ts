@@ -71,7 +71,7 @@ describe('a clearcoat normal map', () => {
     f.node('Hood', f.patch(coated(f, await f.normalMap(16)), { tangents: true }));
     f.node('Roof', f.patch(smooth));
     f.spin('Open', f.node('Door', f.mesh(f.patch(smooth), f.patch(f.paint()))));
-    const { node } = await combineFaithfully(f);
+    const { node } = await combineFaithfully(f, { target: 'web' });
     const normalsOf = (name) =>
       !!node(name)
         .getMesh()

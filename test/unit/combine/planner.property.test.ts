@@ -119,6 +119,7 @@ describe('any plan', () => {
         textureBudget: random.pick(textureBudget),
         geometryBudget: random.pick(geometryBudget),
         repeats: random.pick(['auto', 'instance']),
+        target: random.pick(['unity', 'web']),
         keep: ['Part 1.*', `Part ${random.pick([2, 3, 4])}.1`],
       };
       const { plan, doc, lost } = await combineParts([{ bytes, name: 'level.glb' }], options);

@@ -36,7 +36,7 @@ describe('a reason', () => {
       f.node(name, f.patch(material, { uv2: [0, 0, 300, 300] }));
     }
     f.node('Outline', f.patch(f.paint('Ink')));
-    const [message, ...others] = Object.values((await reasonsOf(f)).said);
+    const [message, ...others] = Object.values((await reasonsOf(f, { target: 'web' })).said);
     assert.deepEqual(others, []);
     assert.match(
       message,

@@ -129,12 +129,12 @@ describe('any rig', () => {
 describe('merging skinned meshes', () => {
   const check = { poses: playing('Dance') };
 
-  it('makes one skin of the joints that are used, and leaves the others in the hierarchy', async () => {
+  it('makes one skin of all their joints, weighted or not', async () => {
     const f = new Fixture();
     const bones = skeleton(f, 6);
     skinned(f, 'Body', [bones[3], bones[0], bones[5]], { used: 2 });
     skinned(f, 'Head', [bones[1], bones[3], bones[4]], { used: 2 });
-    const { doc, draws, node } = await combineFaithfully(f, {}, check);
+    const { doc, draws } = await combineFaithfully(f, {}, check);
     assert.deepEqual(
       [
         draws,
@@ -143,9 +143,8 @@ describe('merging skinned meshes', () => {
           .listSkins()
           .map((skin) => skin.listJoints().map((joint) => joint.getName())),
       ],
-      [1, [['Bone 3', 'Bone 0', 'Bone 1']]],
+      [1, [['Bone 3', 'Bone 0', 'Bone 5', 'Bone 1', 'Bone 4']]],
     );
-    assert.ok(node('Bone 4') && node('Bone 5'));
   });
 
   it('reads one joints accessor through each of the skins that use it', async () => {

@@ -231,8 +231,11 @@ describe('what stays in the hierarchy', () => {
       'Rock_LOD1',
       'UCX_Crate_01',
       'Helper-noimp.001',
+      'Crate-colonly_001',
+      'Gate$colonly_north',
+      'Front_wheel',
     ];
-    for (const name of [...names, 'Column', 'Melody_2', 'Front_wheel']) f.node(name, f.patch(f.paint()));
+    for (const name of [...names, 'Column', 'Melody_2', 'Cartwheel']) f.node(name, f.patch(f.paint()));
     const { node, draws } = await combineFaithfully(f);
     assert.deepEqual(
       names.filter((name) => !node(name)?.getMesh()),
@@ -293,7 +296,7 @@ describe('large and repeated geometry', () => {
     const combine = (uses, options) =>
       combineParts([{ fixture: forest(uses, 10), name: 'forest.glb' }], { geometryBudget: '30KiB', ...options });
     const { plan, json, reasons } = await combine(60);
-    assert.deepEqual([plan.drawsBefore, plan.drawsAfter, json.meshes.length, reasons[0]], [120, 56, 2, 'repeated']);
+    assert.deepEqual([plan.drawsBefore, plan.drawsAfter, json.meshes.length, reasons[0]], [120, 57, 2, 'repeated']);
     const few = await combine(3, { repeats: 'instance', geometryBudget: '1x' });
     assert.ok(few.json.extensionsRequired.includes('EXT_mesh_gpu_instancing'));
     assert.equal((await combine(60, { repeats: 'copy' })).draws, 1);
@@ -350,7 +353,7 @@ describe('see-through surfaces', () => {
     ]) {
       const f = new Fixture();
       for (const colour of colours) f.node('Pane', f.patch(blended(f, colour)), f.randomPlace());
-      assert.equal((await combineFaithfully(f)).draws, 1);
+      assert.equal((await combineFaithfully(f, { target: 'web' })).draws, 1);
     }
   });
 

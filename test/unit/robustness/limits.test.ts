@@ -185,6 +185,7 @@ describe('a hierarchy 100,000 deep', () => {
     };
     const { outcome, open } = combineCapped({ 'body.glb': wearing(0, DEPTH + 1), 'tail.glb': wearing(DEPTH, 0) });
     assert.deepEqual([outcome.status, outcome.stderr], [0, '']);
-    assert.deepEqual([open().json.meshes.length, open().json.nodes.length], [1, 2 * DEPTH + 3]);
+    // No one skin can index that many joints.
+    assert.deepEqual([open().json.meshes.length, open().json.nodes.length], [2, 2 * DEPTH + 4]);
   });
 });

@@ -1,5 +1,6 @@
 // Combines documents, reads the result back, and compares what the two show.
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { Logger, NodeIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
@@ -11,7 +12,8 @@ import { resolveOptions } from '../../../../src/combine/options';
 import { prepareModel } from '../../../../src/combine/join/prepare';
 import { readModel } from '../../../../src/gltf/read';
 import { facesOf } from './pose';
-import { decodeTextures, shade } from './shade';
+import { decodeTextures } from './sample';
+import { shade } from './shade';
 
 let io;
 
@@ -87,11 +89,31 @@ const POINTS = [
   [0.013, 0.41, 0.577],
 ];
 
-/** Every visible point of `before` is in `after`, facing the same way and shaded the same; and `after` has no more surface. */
+function assertSameShade({ coverage, ...was }, is, tolerance, where) {
+  if (Math.abs(coverage) > 0.1)
+    assert.equal(is.coverage >= 0, coverage >= 0, `coverage of ${where} went from ${coverage} to ${is.coverage}`);
+  for (const [input, values] of Object.entries(was)) {
+    // A flat normal map without tangents leaves the normal as it is, which `tilt` shows.
+    if (!values || (input === 'bumpedNormal' && !is.bumpedNormal)) continue;
+    const allowed = tolerance * Math.max(1, ...values) * (/normal|tilt|emissive/i.test(input) ? 2 : 1);
+    assert.ok(
+      is[input] && values.every((value, c) => Math.abs(value - is[input][c]) <= allowed),
+      `${input} of ${where} went from ${values} to ${is[input]}`,
+    );
+  }
+}
+
+const survivesImport = (face) =>
+  POINTS.every((weights) => isDeepStrictEqual(shade(face, weights), shade(face, weights, { weak: true })));
+
+/**
+ * Every visible point of `before` is in `after`, facing the same way and shaded the same; and `after` has no more surface.
+ * `views` says for a face whether to shade it as weak importers do. `only` is the name of the one node to check.
+ */
 export function assertSameLook(
   before,
   after,
-  { poses = [{}], distance = 2e-4, tolerance = 0.012, mostFaces = 200 } = {},
+  { poses = [{}], distance = 2e-4, tolerance = 0.012, mostFaces = 200, pixel = 0, only, views = () => [false] } = {},
 ) {
   for (const pose of poses) {
     const [expected, actual] = [facesOf(before, pose), facesOf(after, pose)];
@@ -102,6 +124,8 @@ export function assertSameLook(
       `the area went from ${areaOf(expected)} to ${areaOf(actual)}`,
     );
     for (const face of expected.filter((_, i) => i % Math.ceil(expected.length / mostFaces) === 0)) {
+      if (only && face.node.getName() !== only) continue;
+      const weaknesses = views(face);
       for (const weights of POINTS) {
         const point = face.corners.reduce(
           (sum, { position }, k) => sum.addScaledVector(position, weights[k]),
@@ -117,30 +141,24 @@ export function assertSameLook(
           if (gap < nearest) [match, nearest] = [candidate, gap];
         }
         assert.ok(match, `no surface for ${where}`);
-        const [{ coverage, ...was }, is] = [
-          shade(face, weights),
-          shade(match, match.triangle.getBarycoord(point, new Vector3()).toArray()),
-        ];
-        if (Math.abs(coverage) > 0.1)
-          assert.equal(is.coverage >= 0, coverage >= 0, `coverage of ${where} went from ${coverage} to ${is.coverage}`);
-        for (const [input, values] of Object.entries(was)) {
-          // A flat normal map without tangents leaves the normal as it is, which `tilt` shows.
-          if (!values || (input === 'bumpedNormal' && !is.bumpedNormal)) continue;
-          const allowed = tolerance * Math.max(1, ...values) * (/normal|tilt|emissive/i.test(input) ? 2 : 1);
-          assert.ok(
-            is[input] && values.every((value, c) => Math.abs(value - is[input][c]) <= allowed),
-            `${input} of ${where} went from ${values} to ${is[input]}`,
+        const there = match.triangle.getBarycoord(point, new Vector3()).toArray();
+        for (const weak of weaknesses)
+          assertSameShade(
+            shade(face, weights, { pixel, weak }),
+            shade(match, there, { pixel, weak }),
+            tolerance,
+            `${where}${weak ? ', in weak importers,' : ''}`,
           );
-        }
       }
     }
   }
 }
 
-/** Combines one fixture, and checks that it looks the same. */
+/** Combines one fixture, and checks that it looks the same: for a portable target, wherever the source looked right. */
 export async function combineFaithfully(fixture, options = {}, check = {}) {
   const result = await combineParts([{ fixture, name: 'model.glb' }], options);
-  assertSameLook(result.source, result.doc, check);
+  const views = (face) => (options.target !== 'web' && survivesImport(face) ? [false, true] : [false]);
+  assertSameLook(result.source, result.doc, { views, ...check });
   return result;
 }
 

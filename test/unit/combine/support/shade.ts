@@ -1,54 +1,6 @@
-// Evaluates every input of the shading model at a point of a face, sampling textures as a GPU does at full resolution.
-import sharp from 'sharp';
+// Evaluates every input of the shading model at a point of a face.
 import { Vector3 } from 'three';
-import { decodeKtx2 } from '../../../../src/image/ktx2';
-import { CLAMP, MIRROR } from './fixture';
-
-const decoded = new WeakMap();
-
-export async function decodeTextures(doc) {
-  for (const texture of doc.getRoot().listTextures()) {
-    const raw = async () =>
-      sharp(texture.getImage())
-        .toColourspace('srgb')
-        .ensureAlpha()
-        .raw()
-        .toBuffer({ resolveWithObject: true })
-        .then(({ data, info }) => ({ data, ...info }));
-    decoded.set(texture, await (texture.getMimeType() === 'image/ktx2' ? decodeKtx2(texture.getImage()) : raw()));
-  }
-}
-
-const toLinear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
-
-function wrap(index, size, mode) {
-  if (mode === CLAMP) return Math.min(size - 1, Math.max(0, index));
-  const within = index - size * Math.floor(index / size);
-  return mode === MIRROR && Math.floor(index / size) % 2 ? size - 1 - within : within;
-}
-
-function sample(texture, info, [u0, v0], isColour) {
-  const transform = info.getExtension('KHR_texture_transform');
-  const [[sx, sy], turn, [ox, oy]] = transform
-    ? [transform.getScale(), transform.getRotation(), transform.getOffset()]
-    : [[1, 1], 0, [0, 0]];
-  const { data, width, height } = decoded.get(texture);
-  const x = (Math.cos(turn) * sx * u0 + Math.sin(turn) * sy * v0 + ox) * width;
-  const y = (Math.cos(turn) * sy * v0 - Math.sin(turn) * sx * u0 + oy) * height;
-  const taps = (at) =>
-    info.getMagFilter() === 9728
-      ? [[Math.floor(at), 1]]
-      : [0, 1].map((step) => [Math.floor(at - 0.5) + step, 1 - Math.abs(Math.floor(at - 0.5) + step + 0.5 - at)]);
-  const result = [0, 0, 0, 0];
-  for (const [column, across] of taps(x)) {
-    for (const [row, down] of taps(y)) {
-      const at = 4 * (wrap(row, height, info.getWrapT()) * width + wrap(column, width, info.getWrapS()));
-      for (let c = 0; c < 4; c++)
-        result[c] += across * down * (isColour && c < 3 ? toLinear(data[at + c] / 255) : data[at + c] / 255);
-    }
-  }
-  return result;
-}
+import { sample } from './sample';
 
 /** Extension, property, channels read, and the value without the extension (undefined: it then has no effect). */
 const EXTENSION_INPUTS = [
@@ -63,15 +15,39 @@ const EXTENSION_INPUTS = [
   ['pbrSpecularGlossiness', 'Diffuse', [0, 1, 2]],
 ];
 
-export function shade({ primitive, material, corners, side, facing }, weights) {
-  const mix = (read) =>
-    read(corners[0]).map((_, c) => corners.reduce((sum, corner, k) => sum + weights[k] * read(corner)[c], 0));
-  const attribute = (name) =>
-    primitive.getAttribute(name) && mix(({ vertex }) => primitive.getAttribute(name).getElement(vertex, []));
+/** The weights of a point, and of two that lie a pixel from it along the face. */
+function pixelAround({ triangle, facing }, weights, pixel) {
+  const point = [triangle.a, triangle.b, triangle.c].reduce(
+    (sum, corner, k) => sum.addScaledVector(corner, weights[k]),
+    new Vector3(),
+  );
+  const steps = [new Vector3(1, 0.3, 0.2).cross(facing).setLength(pixel)];
+  steps.push(steps[0].clone().cross(facing));
+  return [weights, ...steps.map((step) => triangle.getBarycoord(step.add(point), new Vector3()).toArray())];
+}
+
+/**
+ * `pixel` is the length that a pixel covers. `weak` gives the renderer the shortcomings of all the importers in
+ * docs/engines.md at once.
+ */
+export function shade(face, weights, { pixel = 0, weak = false } = {}) {
+  const { primitive, material, corners, side, facing } = face;
+  const mix = (read, at = weights) =>
+    read(corners[0]).map((_, c) => corners.reduce((sum, corner, k) => sum + at[k] * read(corner)[c], 0));
+  const attribute = (name, at = weights) => {
+    const accessor = primitive.getAttribute(name);
+    const gain = weak && name.startsWith('TEXCOORD') && accessor?.getNormalized() ? 65535 : 1;
+    return accessor && mix(({ vertex }) => accessor.getElement(vertex, []), at).map((value) => gain * value);
+  };
+  const points = pixel ? pixelAround(face, weights, pixel) : [weights];
   const texel = (owner, name, isColour = false) => {
-    const [texture, info] = [owner?.[`get${name}Texture`](), owner?.[`get${name}TextureInfo`]()];
-    const set = info?.getExtension('KHR_texture_transform')?.getTexCoord() ?? info?.getTexCoord();
-    return texture ? sample(texture, info, attribute(`TEXCOORD_${set}`) ?? [0, 0], isColour) : undefined;
+    const texture = owner?.[`get${name}Texture`]();
+    if (!texture || (weak && owner !== material)) return undefined;
+    const info = (weak && material.getBaseColorTextureInfo()) || owner[`get${name}TextureInfo`]();
+    const set = weak ? 0 : (info.getExtension('KHR_texture_transform')?.getTexCoord() ?? info.getTexCoord());
+    const uvs = points.map((at) => attribute(`TEXCOORD_${set}`, at) ?? [0, 0]);
+    const values = sample(texture, info, uvs, { isColour, isPointFiltered: weak && info.getMinFilter() === 9986 });
+    return weak && name === 'BaseColor' ? values.with(3, values[3] ** 2.2) : values;
   };
   const product = (...factors) =>
     factors[0].map((_, c) => factors.reduce((value, factor) => value * (factor?.[c] ?? 1), 1));
@@ -80,7 +56,7 @@ export function shade({ primitive, material, corners, side, facing }, weights) {
   const colour = product(
     material?.getBaseColorFactor() ?? [1, 1, 1, 1],
     texel(material, 'BaseColor', true),
-    attribute('COLOR_0'),
+    weak ? undefined : attribute('COLOR_0'),
   );
   const surface = texel(material, 'MetallicRoughness') ?? [1, 1, 1];
   const bump = texel(material, 'Normal')?.map((value) => 2 * value - 1) ?? [0, 0, 1];
@@ -90,7 +66,8 @@ export function shade({ primitive, material, corners, side, facing }, weights) {
     bump[2],
   ).normalize();
   const normal = corners[0].normal ? direction('normal') : facing;
-  const glow = material?.getExtension('KHR_materials_emissive_strength')?.getEmissiveStrength() ?? 1;
+  const glow = weak ? 1 : (material?.getExtension('KHR_materials_emissive_strength')?.getEmissiveStrength() ?? 1);
+  const glowColour = weak && material?.getEmissiveTexture() ? [1, 1, 1] : (material?.getEmissiveFactor() ?? [0, 0, 0]);
   const mode = material?.getAlphaMode();
   const inputs = {
     colour: colour.slice(0, 3),
@@ -100,11 +77,7 @@ export function shade({ primitive, material, corners, side, facing }, weights) {
     metallic: [(material?.getMetallicFactor() ?? 1) * surface[2]],
     roughness: [(material?.getRoughnessFactor() ?? 1) * surface[1]],
     occlusion: [1 + (material?.getOcclusionStrength() ?? 1) * ((texel(material, 'Occlusion')?.[0] ?? 1) - 1)],
-    emissive: product(material?.getEmissiveFactor() ?? [0, 0, 0], texel(material, 'Emissive', true), [
-      glow,
-      glow,
-      glow,
-    ]),
+    emissive: product(glowColour, texel(material, 'Emissive', true), [glow, glow, glow]),
     normal: normal.toArray(),
     tilt: tilt.toArray(),
     unlit: [Number(!!material?.getExtension('KHR_materials_unlit'))],
