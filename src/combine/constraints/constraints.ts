@@ -1,4 +1,3 @@
-import picomatch from 'picomatch/posix';
 import {
   cannotKeep,
   fixedIndicesOf,

@@ -5,7 +5,7 @@ import { REASONS } from '../../report/reasons';
 import { worldBoundsOf } from '../../scene/bounds';
 import type { Draw } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
-import { best, groupBy, range } from '../../util/collections';
+import { best, groupBy, max, range } from '../../util/collections';
 import type { Divider } from './dividers';
 import type { Inventory } from './inventory';
 
@@ -13,6 +13,16 @@ import type { Inventory } from './inventory';
 const MOST_ROUNDING = 0.0005;
 /** Within half of this from a batch's origin, 32-bit floats round a position by no more than that. */
 const WIDEST_BATCH = 2 ** 15;
+
+/** This far out, 32-bit floats are half a millimetre apart. */
+const FAR = 4096;
+
+/** The origin for parts that lie within these bounds, where their frame's own is too far away, as on a map. */
+export function originAmong(bounds: Bounds): number[] | undefined {
+  const areAllFar = range(3).some((axis) => bounds.min[axis] > FAR || bounds.max[axis] < -FAR);
+  const leanOut = extentOf(bounds) <= WIDEST_BATCH && max(middleOf(bounds), Math.abs) > FAR;
+  return areAllFar || leanOut ? middleOf(bounds) : undefined;
+}
 
 function translationBounds(draws: Draw[]): Bounds {
   return boundsOfPoints(draws.map(({ world }) => world.slice(12, 15)));
@@ -42,7 +52,7 @@ export function byDistance({ survey, free }: Inventory): Divider {
   // A part that is this large itself never held a millimetre.
   const isDetailed = (draw: Draw): boolean => extentOf(worldBoundsOf(survey, draw)) < WIDEST_BATCH;
   const detailed = nearSets(rigid).length > 1 ? rigid.filter(isDetailed) : [];
-  const origin = middleOf(translationBounds(detailed));
+  const origin = originAmong(translationBounds(detailed)) ?? [0, 0, 0];
   const sets = detailed.some((draw) => wouldRound(survey, draw, origin)) ? nearSets(detailed) : [];
   const setOf = new Map(sets.flatMap((set) => set.map((draw) => [draw, set])));
   return { keyOf: ({ draw }) => setOf.get(draw), explain: REASONS.farApart };

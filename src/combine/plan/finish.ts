@@ -1,24 +1,19 @@
 // What the writer needs to know of a batch, and its price does not depend on.
 import { uvRemapsOf } from '../../atlas/layout/remap';
 import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
-import { boundsOfPoints, middleOf } from '../../gltf/bounds';
+import { boundsOfPoints } from '../../gltf/bounds';
 import { nodeNamer } from '../../gltf/hierarchy';
 import type { Reason } from '../../report/summary';
 import { nodeName } from '../../scene/draws';
-import { max, varies } from '../../util/collections';
+import { varies } from '../../util/collections';
+import { originAmong } from '../constraints/distance';
 import { extrasKey } from '../constraints/dividers';
 import type { Candidates } from './candidates';
 import { repacksSecondUv } from './second-uv';
 import type { Batch, BatchDraft } from './types';
 
-/** This far out, 32-bit floats are half a millimetre apart. */
-const FAR = 4096;
-
-/** The middle of a rigid batch that lies far from its frame, as on a map. */
 function farOrigin({ skin, inPlace, parts }: BatchDraft): number[] | undefined {
-  if (skin || inPlace) return undefined;
-  const bounds = boundsOfPoints(parts.map(({ matrix }) => matrix.slice(12, 15)));
-  return max(middleOf(bounds), Math.abs) > FAR ? middleOf(bounds) : undefined;
+  return skin || inPlace ? undefined : originAmong(boundsOfPoints(parts.map(({ matrix }) => matrix.slice(12, 15))));
 }
 
 /** `atlases` has the packed form of each design. */

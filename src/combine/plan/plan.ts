@@ -62,7 +62,8 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
     throw modelError(survey.model, 'the result would be too large for a GLB, which holds at most 4 GiB.');
   }
 
-  const reasons = explainDraws(chooser, choice, draft, limits);
+  // The choice's own draft still has every atlas, so it shows what else keeps an idle material apart.
+  const reasons = explainDraws(chooser, choice, limits);
   const atlases = new Map(draft.atlases.map((design) => [design, designer.pack(design)]));
   const finish = batchFinisher(candidates, atlases);
   const batches = draft.batches.map((batch) => finish(batch, reasons.get(batch.parts[0].draw)));

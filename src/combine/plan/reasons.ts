@@ -6,7 +6,7 @@ import { cached, groupBy } from '../../util/collections';
 import type { Memory } from '../../util/memory';
 import { MEMORY_OF } from './budget';
 import type { Choice, Chooser } from './choose';
-import type { Draft, DraftDraw } from './draft';
+import type { DraftDraw } from './draft';
 
 function spentBudget(chooser: Chooser, choice: Choice, wanted: BudgetName, limits: Memory): SpentBudget {
   const alone = chooser.nextDraw(wanted, choice);
@@ -27,7 +27,8 @@ function spentBudget(chooser: Chooser, choice: Choice, wanted: BudgetName, limit
  * Follows the dividers from the coarsest down. Where one sets draws apart, the most ordinary of them leads, and each
  * other gets that divider's reason. The draw that leads at the top needs none. Returns the reasons by source draw.
  */
-export function explainDraws(chooser: Chooser, choice: Choice, draft: Draft, limits: Memory): Map<Draw, Reason> {
+export function explainDraws(chooser: Chooser, choice: Choice, limits: Memory): Map<Draw, Reason> {
+  const draft = chooser.draft(choice);
   const dividers = [...chooser.candidates.dividers, ...draft.dividers];
   const reasons = new Map<Draw, Reason>();
   const budgets = new Map<BudgetName, SpentBudget>();

@@ -107,7 +107,9 @@ class SkinBuilder implements MergedSkin {
     const unlisted = listed.filter(({ node }) => !this.places.has(node));
     const twice = needed.filter((joint) => this.places.has(joint.node) && this.placeOf(joint) === undefined);
     const limit = skin && skin.joints.length > MOST_JOINTS ? MOST_SHORT_JOINTS : this.limit;
-    if (this.joints.length && this.joints.length + unlisted.length + twice.length > limit) return false;
+    const added = unlisted.length + twice.length;
+    const isOutOfReach = needed.some((joint) => this.placeOf(joint)! >= MOST_SHORT_JOINTS);
+    if (this.joints.length && (isOutOfReach || (added && this.joints.length + added > limit))) return false;
 
     this.limit = limit;
     this.entered.add(skin?.joints ?? needed);

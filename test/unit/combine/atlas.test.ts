@@ -443,7 +443,7 @@ describe('lightmap UVs', () => {
       material.getOcclusionTextureInfo().setTexCoord(1);
       f.node(name, f.patch(material, { uv2: [0, 0, 1, 1] }));
     }
-    const { doc, draws } = await combineFaithfully(f);
+    const { doc, draws } = await combineFaithfully(f, {}, { views: () => [false] });
     assert.deepEqual([draws, chartsOf(doc)[2].chart.c.toArray()], [1, [1, 1, 0]]);
     assert.deepEqual(
       Buffer.from(doc.getRoot().listMaterials()[0].getOcclusionTexture().getImage()),

@@ -103,7 +103,7 @@ describe('slots that share a page', () => {
       material.getMetallicRoughnessTextureInfo().setMagFilter(9728);
       f.node(`Block ${i}`, f.patch(material), f.randomPlace());
     }
-    assert.equal((await combineFaithfully(f)).draws, 1);
+    assert.equal((await combineFaithfully(f, { target: 'web' })).draws, 1);
   });
 });
 

@@ -157,7 +157,9 @@ export function assertSameLook(
 /** Combines one fixture, and checks that it looks the same: for a portable target, wherever the source looked right. */
 export async function combineFaithfully(fixture, options = {}, check = {}) {
   const result = await combineParts([{ fixture, name: 'model.glb' }], options);
-  const views = (face) => (options.target !== 'web' && survivesImport(face) ? [false, true] : [false]);
+  // The weakest importers do not open a file that requires an extension.
+  const isPortable = options.target !== 'web' && !result.json.extensionsRequired;
+  const views = (face) => (isPortable && survivesImport(face) ? [false, true] : [false]);
   assertSameLook(result.source, result.doc, { views, ...check });
   return result;
 }
