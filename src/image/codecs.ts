@@ -28,8 +28,8 @@ function loadSharp(): SharpModule {
   return sharpModule;
 }
 
-async function decode(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
-  if (format === 'ktx2') return { ...(await decodeKtx2(bytes)), channels: 4 };
+async function decode(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
+  if (format === 'ktx2') return { ...(await decodeKtx2(bytes, wantedWidth)), channels: 4 };
   const sharp = loadSharp();
   // glTF has loaders ignore colour profiles and EXIF turns; sharp turns an image only when asked.
   const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: LIMITS.imagePixels, failOn: 'error' });
@@ -40,10 +40,10 @@ async function decode(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
   return { data, width: info.width, height: info.height, channels: info.channels as 3 | 4 };
 }
 
-/** The stored values of an image, as 8-bit RGB or RGBA. */
-export async function decodeImage(model: Model, image: number): Promise<Pixels> {
+/** The stored values of an image, as 8-bit RGB or RGBA. One that holds mip levels may give one near `wantedWidth`. */
+export async function decodeImage(model: Model, image: number, wantedWidth?: number): Promise<Pixels> {
   try {
-    return await decode(imageBytes(model, image), imageHeader(model, image)!.format);
+    return await decode(imageBytes(model, image), imageHeader(model, image)!.format, wantedWidth);
   } catch (error) {
     throw modelError(
       model,

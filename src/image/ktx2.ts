@@ -1,4 +1,5 @@
 import { InputError } from '../gltf/errors';
+import { clamp } from '../util/collections';
 
 export interface RgbaImage {
   data: Uint8Array;
@@ -10,6 +11,7 @@ export interface RgbaImage {
 interface Basis {
   KTX2File: new (bytes: Uint8Array) => {
     isValid(): boolean;
+    getLevels(): number;
     getWidth(): number;
     getHeight(): number;
     startTranscoding(): number;
@@ -45,13 +47,15 @@ function loadBasis(): Promise<Basis> {
   ));
 }
 
-export async function decodeKtx2(bytes: Uint8Array): Promise<RgbaImage> {
+/** With `wantedWidth`, the first mip level that is no wider, or else its last. */
+export async function decodeKtx2(bytes: Uint8Array, wantedWidth = Infinity): Promise<RgbaImage> {
   const file = new (await loadBasis()).KTX2File(bytes);
   try {
     if (!file.isValid() || !file.startTranscoding()) throw new InputError('it is not a Basis Universal texture');
-    const [width, height] = [file.getWidth(), file.getHeight()];
+    const level = clamp(Math.ceil(Math.log2(file.getWidth() / wantedWidth)), 0, file.getLevels() - 1);
+    const [width, height] = [file.getWidth(), file.getHeight()].map((side) => Math.max(1, side >> level));
     const data = new Uint8Array(width * height * 4);
-    if (!file.transcodeImage(data, 0, 0, 0, RGBA32, 0, -1, -1)) throw new InputError('its texture data is damaged');
+    if (!file.transcodeImage(data, level, 0, 0, RGBA32, 0, -1, -1)) throw new InputError('its texture data is damaged');
     return { data, width, height };
   } finally {
     file.close();

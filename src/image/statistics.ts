@@ -1,4 +1,4 @@
-import { evenlySpread, range, sum } from '../util/collections';
+import { evenlySpread, range } from '../util/collections';
 import { srgbToLinear } from '../util/colour';
 import { areaOf } from '../util/rects';
 import type { Pixels } from './codecs';
@@ -18,9 +18,13 @@ export interface ImageStatistics {
 /** Lossy codecs move the texels of one colour by about this much. */
 const LOSSY_NOISE = 2;
 /** Means are taken from about this many texels. */
-const SAMPLES = 2 ** 14;
+const SAMPLES = 2 ** 12;
 /** Alpha within this of either end, out of 255, looks the same under a mask. */
 const NEARLY = 32;
+
+const AS_DATA = range(256).map((byte) => byte / 255);
+const AS_LIGHT = AS_DATA.map(srgbToLinear);
+const IS_TRANSLUCENT = range(256).map((byte) => Number(byte > NEARLY && byte < 255 - NEARLY));
 
 function isSolid({ data, channels }: Pixels, tolerance: number): boolean {
   for (let at = 0; at < data.length; at += channels) {
@@ -43,14 +47,14 @@ export function measureImage(pixels: Pixels, isLossless: boolean): ImageStatisti
     const at = channels * (count < texels ? Math.floor(texels * evenlySpread(i)) : i);
     for (let c = 0; c < 4; c++) histograms[c][c < channels ? data[at + c] : 255]++;
   }
-  const meanOf = (c: number, valueOf: (byte: number) => number): number =>
-    sum(range(256), (byte) => histograms[c][byte] * valueOf(byte)) / count;
-  const mean = range(4).map((c) => meanOf(c, (byte) => byte / 255));
+  const meanOf = (c: number, values: number[]): number =>
+    histograms[c].reduce((total, found, byte) => total + found * values[byte], 0) / count;
+  const mean = range(4).map((c) => meanOf(c, AS_DATA));
   return {
     solid: isSolid(pixels, isLossless ? 0 : LOSSY_NOISE) ? mean : undefined,
     mean,
-    linearMean: mean.map((own, c) => (c < 3 ? meanOf(c, (byte) => srgbToLinear(byte / 255)) : own)),
+    linearMean: mean.map((own, c) => (c < 3 ? meanOf(c, AS_LIGHT) : own)),
     isOpaque: isOpaque(pixels),
-    translucency: meanOf(3, (byte) => Number(byte > NEARLY && byte < 255 - NEARLY)),
+    translucency: meanOf(3, IS_TRANSLUCENT),
   };
 }

@@ -14,6 +14,7 @@ const SOLID_BYTES_PER_TEXEL = { png: 0.025, jpeg: 0.03, webp: 0.003, avif: 0.003
 const SOLID_OVERHEAD = 4096;
 /** Pixels that were decoded to be measured wait for the painter, up to this many bytes in all. */
 const MOST_KEPT_BYTES = 2 ** 27;
+const THUMBNAIL_WIDTH = 64;
 /** Images decoded at once: enough to keep the thread pool busy, few enough to bound memory. */
 export const DECODES_AT_ONCE = 8;
 
@@ -42,7 +43,17 @@ export class ImageSurvey {
     await this.measure(suspects);
   }
 
-  async measure(images: number[]): Promise<void> {
+  /** Finds at least the means of these images. KTX2 is slow to decode, and a small mip level has the same. */
+  async measureMeans(images: number[]): Promise<void> {
+    const isKtx2 = (image: number): boolean => imageHeader(this.model, image)!.format === 'ktx2';
+    await this.measure(images.filter((image) => !isKtx2(image)));
+    for (const image of unique(images).filter((own) => !this.statistics.has(own))) {
+      const rough = measureImage(await decodeImage(this.model, image, THUMBNAIL_WIDTH), false);
+      this.statistics.set(image, { ...rough, solid: undefined, isOpaque: false });
+    }
+  }
+
+  private async measure(images: number[]): Promise<void> {
     const unknown = unique(images).filter((image) => !this.statistics.has(image));
     await inParallel(unknown, DECODES_AT_ONCE, async (image) => {
       const pixels = await this.decode(image);

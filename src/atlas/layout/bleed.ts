@@ -1,67 +1,22 @@
-// Seen from afar a pixel covers more texels than a gutter has, and mip levels mix a tile with those around it.
-// This works out from the geometry how much they mix, and from the tiles' mean values whether that would show.
+// Whether a tile's neighbours would show on it from afar, given how much they mix and how unlike their mean values are.
 import type { Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { slotValue, texturesIn, type KnownImages } from '../../scene/slot-values';
 import { cached, min, sum } from '../../util/collections';
 import { linearToSrgb, srgbToLinear } from '../../util/colour';
-import { areaOf, floorPowerOfTwo } from '../../util/rects';
+import { areaOf } from '../../util/rects';
 import { sampleFootprints, type Footprint } from '../uv/footprints';
 import type { Grid } from '../uv/regions';
+import type { TileSource } from '../uv/tile-source';
+import { FarView } from './far-view';
 import { widened } from './gutter';
 import { mappingIn } from './tile-sets';
 import type { LayerDesign, TileSet, UsedTexels } from './types';
 
-/** The farthest view has the whole scene across this many pixels. */
-const SCENE_PIXELS = 256;
-/** Seen from upon it, the far half of a large surface is as foreshortened as if it lay across this many. */
-const GRAZING_PIXELS = 64;
 /** A change of a displayed value, from 0 to 1, that is plain to see. */
 const VISIBLE_CHANGE = 0.06;
-/** The outline of a tile always mixes a little. Up to this many pixels of such a view are not noticed. */
-const UNNOTICED_PIXELS = 64;
-/** Nor is this share of a larger surface: slivers, on which the source's own mip levels mix most of its texture. */
-const UNNOTICED_SHARE = 0.02;
 /** The light that a dull surface reflects, to which a neighbour's glow adds. */
 const DIM_LIGHT = 0.05;
-
-/** A point of a surface in the farthest view. */
-interface Sight {
-  /** The texels that a pixel spans there. */
-  readonly span: number;
-  /** To the left, right, top and bottom of its tile, in texels. */
-  readonly distances: number[];
-  /** The pixels that it stands for. */
-  readonly pixels: number;
-}
-
-interface View {
-  /** The points at which a pixel spans more than the gutter. */
-  readonly sights: Sight[];
-  readonly unnoticedPixels: number;
-}
-
-const pixelsOf = (sights: Sight[]): number => sum(sights, ({ pixels }) => pixels);
-
-/** A mip level and the bilinear filter make a quadratic B-spline. This is its weight past a distance, in its texels. */
-function weightPast(distance: number): number {
-  if (distance >= 1.5) return 0;
-  return distance >= 0.5 ? (1.5 - distance) ** 3 / 6 : 0.5 - 0.75 * distance + distance ** 3 / 3;
-}
-
-/** A GPU blends the two mip levels whose texels are nearest the span in size. */
-function shareOfNeighbours({ span, distances }: Sight, grid: Grid, usual: Grid): number {
-  const moreGutter = grid.gutter - usual.gutter;
-  const shareAt = (texel: number): number => {
-    // Up to here a level's texels are the source's own.
-    if (texel <= grid.align) return 0;
-    const [left, right, top, bottom] = distances.map((distance) => weightPast((distance + moreGutter) / texel));
-    return 1 - (1 - left - right) * (1 - top - bottom);
-  };
-  const finer = floorPowerOfTwo(span);
-  const blend = Math.log2(span / finer);
-  return (1 - blend) * shareAt(finer) + blend * shareAt(2 * finer);
-}
 
 const areaOfSet = ({ used }: TileSet, cell: number): number => (used ? sum(used.regions.rects, areaOf) : cell * cell);
 
@@ -85,39 +40,21 @@ export class BleedFinder {
   /** Whether some answer assumed the worst of a texture, for want of its mean colour. */
   lacksMeans = false;
   private readonly footprints = new Map<string, Footprint[]>();
-  private readonly views = new Map<UsedTexels, View>();
+  private readonly views = new Map<UsedTexels, FarView>();
 
   constructor(
     private readonly sceneSize: number,
     private readonly images: KnownImages,
   ) {}
 
-  private viewOf({ sources, values, used }: TileSet, slots: Slot[]): View {
-    if (!used || !texturesIn(values, slots).some(({ hasMipmaps }) => hasMipmaps))
-      return { sights: [], unnoticedPixels: 0 };
-    return cached(this.views, used, () => {
-      const { grid, regions } = used;
-      const points = sources.flatMap((source) => {
-        const mapping = mappingIn(source, slots)!;
-        return cached(this.footprints, `${source.id} ${mapping.key}`, () => sampleFootprints(source, mapping));
-      });
-      const side = Math.sqrt(sum(points, ({ area }) => area));
-      const pixel = Math.max(this.sceneSize / SCENE_PIXELS, side / GRAZING_PIXELS);
-      const sights = points.map(({ islands, island, uv, gradients, area }): Sight => {
-        const { x, y, width, height } = regions.rects[regions.ofIsland.get(islands)![island]];
-        const [across, down] = [uv[0] * grid.width - x, uv[1] * grid.height - y];
-        const span = pixel * Math.max(gradients[0] * grid.width, gradients[1] * grid.height);
-        return { span, distances: [across, width - across, down, height - down], pixels: area / pixel ** 2 };
-      });
-      const unnoticedPixels = Math.max(UNNOTICED_PIXELS, UNNOTICED_SHARE * pixelsOf(sights));
-      return { sights: sights.filter(({ span }) => span > grid.gutter), unnoticedPixels };
-    });
-  }
-
-  /** Whether its gutter alone keeps all that lies around its islands from showing. */
-  isSeenClose(tileSet: TileSet, slots: Slot[]): boolean {
-    const { sights, unnoticedPixels } = this.viewOf(tileSet, slots);
-    return pixelsOf(sights) <= unnoticedPixels;
+  /** Undefined where only full-size texels are ever sampled. */
+  viewOf({ sources, values, used }: TileSet, slots: Slot[]): FarView | undefined {
+    if (!used || !texturesIn(values, slots).some(({ hasMipmaps }) => hasMipmaps)) return undefined;
+    const pointsOf = (source: TileSource): Footprint[] => {
+      const mapping = mappingIn(source, slots)!;
+      return cached(this.footprints, `${source.id} ${mapping.key}`, () => sampleFootprints(source, mapping));
+    };
+    return cached(this.views, used, () => new FarView(used, sources.flatMap(pointsOf), this.sceneSize));
   }
 
   /** In linear light. Undefined where its texture has not been measured. */
@@ -162,16 +99,13 @@ export class BleedFinder {
     const grids = new Map<TileSet, Grid>();
     let toleranceFor: ((tileSet: TileSet) => number) | undefined;
     for (const tileSet of layer.tileSets.length > 1 ? layer.tileSets : []) {
-      const { sights, unnoticedPixels } = this.viewOf(tileSet, layer.slots);
-      const shows = (tolerable: number, grid: Grid): boolean =>
-        pixelsOf(sights.filter((sight) => shareOfNeighbours(sight, grid, tileSet.used!.grid) > tolerable)) >
-        unnoticedPixels;
-      if (!sights.length || !shows(0, tileSet.used!.grid)) continue;
+      const view = this.viewOf(tileSet, layer.slots);
+      if (!view?.shareOn(tileSet.used!.grid)) continue;
 
       const tolerable = (toleranceFor ??= this.tolerableShares(layer, cutoff))(tileSet);
       let { grid } = tileSet.used!;
       const { gutter: usual } = grid;
-      while (grid.gutter < Infinity && shows(tolerable, grid)) grid = widened(grid);
+      while (grid.gutter < Infinity && view.shareOn(grid) > tolerable) grid = widened(grid);
       if (grid.gutter > usual) grids.set(tileSet, grid);
     }
     return grids;

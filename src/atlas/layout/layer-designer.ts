@@ -60,7 +60,7 @@ export class LayerDesigner {
   private layerWith(tileSets: TileSet[], slots: Slot[], cell = cellSizeOf(tileSets, slots)): LayerDesign {
     const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
     const pages = designPages(slots, tileSets, cell, this.settings);
-    const hosts = new Set(tileSets.filter((own) => own.used && this.bleed.isSeenClose(own, slots)));
+    const hosts = new Set(tileSets.filter((own) => own.used && (this.bleed.viewOf(own, slots)?.isClose ?? true)));
     const layer = {
       slots,
       texCoord: 0,

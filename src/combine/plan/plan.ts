@@ -49,7 +49,7 @@ async function findMeasuredCandidates(inventory: Inventory, options: CombineOpti
   const candidates = findCandidates(inventory, options);
   if (!candidates.designer.forgetGuesses()) return candidates;
   const materials = distinct(inventory.free, ({ material }) => material).filter(({ isFixed }) => !isFixed);
-  await inventory.survey.images.measure(materials.flatMap(({ textures }) => textures.map(({ image }) => image)));
+  await inventory.survey.images.measureMeans(materials.flatMap(({ textures }) => textures.map(({ image }) => image)));
   return findCandidates(inventory, options, candidates.designer);
 }
 
