@@ -1,4 +1,4 @@
-// What the importers of each target read. docs/engines.md has the source of each entry.
+// What the importers of each target read. docs/engines.md has their shortcomings.
 import type { Target } from './report-types';
 
 /** Beyond what every importer reads. A result uses one of these only where its source did, or its target takes it. */

@@ -138,7 +138,12 @@ describe('a second UV set that no texture samples', () => {
   });
 
   it('keeps its values where it is other data, or on request', async () => {
-    for (const [uv2, options] of [[[2, 3, 8, 9]], [[0.5, 0.25, 0.5, 0.25]], [[0, 0, 1, 1], { secondUv: 'keep' }]])
+    for (const [uv2, options] of [
+      [[2, 3, 8, 9]],
+      [[0, 0, 3, 3]],
+      [[0.5, 0.25, 0.5, 0.25]],
+      [[0, 0, 1, 1], { secondUv: 'keep' }],
+    ])
       assert.deepEqual(await secondSet(uv2, options), { values: twice(uv2), said: '' });
   });
 
