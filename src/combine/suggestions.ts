@@ -1,9 +1,10 @@
 // Which of --alpha, --drop-extras and --second-uv are worth trying on a model.
+import { sharedBounds } from '../gltf/accessors';
 import { hasExtras } from '../gltf/model';
 import type { Offer } from '../report/summary';
-import { coverageOf, type ResolvedMaterial } from '../scene/materials';
+import { coverageOf } from '../scene/materials';
 import type { Survey } from '../scene/survey';
-import { distinct } from '../util/collections';
+import { distinct, groupBy } from '../util/collections';
 import type { FreeDraw } from './constraints/parts';
 import type { AlphaRule } from './options';
 import { literalPattern, materialNames } from './patterns';
@@ -19,12 +20,12 @@ interface Suggestion {
 const MOST_TRANSLUCENCY = 0.25;
 
 /** Whether a blended material would look much the same masked, as foliage and fences do. */
-function isCutOut({ images }: Survey, material: ResolvedMaterial): boolean {
+function isCutOut({ images }: Survey, { material, geometry }: FreeDraw): boolean {
   const { texture, value } = coverageOf(material.slots);
   const statistics = texture && images.statistics.get(texture.image);
-  return (
-    material.alphaMode === 'BLEND' && value[3] === 1 && !!statistics && statistics.translucency < MOST_TRANSLUCENCY
-  );
+  const colours = geometry.attributes.COLOR_0;
+  const fades = value[3] < 1 || (colours?.size === 4 && sharedBounds(colours).min[3] < 1);
+  return material.alphaMode === 'BLEND' && !fades && !!statistics && statistics.translucency < MOST_TRANSLUCENCY;
 }
 
 function alphaSuggestions({ survey, free, ordered, options }: Candidates): Suggestion[] {
@@ -32,8 +33,9 @@ function alphaSuggestions({ survey, free, ordered, options }: Candidates): Sugge
   const rulesFor = (draws: FreeDraw[], mode: AlphaRule['mode']): string[] =>
     distinct(draws, ({ draw }) => `${literalPattern(names[draw.primitive.material!])}=${mode}`);
   const changeable = free.filter(({ material }) => material.isSeeThrough && !material.isFixed);
+  const byMaterial = groupBy(changeable, ({ draw }) => draw.primitive.material);
   const masks = rulesFor(
-    changeable.filter(({ material }) => isCutOut(survey, material)),
+    [...byMaterial.values()].filter((own) => own.every((draw) => isCutOut(survey, draw))).flat(),
     'mask',
   );
   const sorted = changeable.filter(({ draw }) => ordered.has(draw));

@@ -1,24 +1,36 @@
-import { evenlySpread, range } from '../util/collections';
+import { evenlySpread, max, range, sum } from '../util/collections';
 import { srgbToLinear } from '../util/colour';
-import { areaOf } from '../util/rects';
 import type { Pixels } from './codecs';
+
+export interface Spread {
+  readonly mean: number;
+  /** The standard deviation of the means of the image's parts: large for a palette, and small for grass. */
+  readonly deviation: number;
+}
 
 /** What planning needs to know of an image's texels. Channels are as stored, from 0 to 1. */
 export interface ImageStatistics {
   /** Its one colour, where it has only one. */
   readonly solid?: number[];
-  /** The mean of each channel as data, and as sRGB colour in linear light. */
-  readonly mean: number[];
-  readonly linearMean: number[];
+  /** Each channel as data, and as sRGB colour in linear light. */
+  readonly asData: Spread[];
+  readonly asColour: Spread[];
   readonly isOpaque: boolean;
   /** The share of its texels that are neither nearly clear nor nearly opaque. */
   readonly translucency: number;
+  /** For each axis, how much its edge texels differ on average from those just inside them. */
+  readonly edgeContrast: number[];
 }
 
 /** Lossy codecs move the texels of one colour by about this much. */
 const LOSSY_NOISE = 2;
 /** Means are taken from about this many texels. */
 const SAMPLES = 2 ** 12;
+/** An image has this many parts each way. */
+const PARTS = 4;
+/** An edge is compared with this many texels inside it, at so many points. */
+const EDGE_DEPTH = 8;
+const EDGE_SAMPLES = 128;
 /** Alpha within this of either end, out of 255, looks the same under a mask. */
 const NEARLY = 32;
 
@@ -38,23 +50,47 @@ export function isOpaque({ data, channels }: Pixels): boolean {
   return true;
 }
 
+function edgeContrastOf({ data, width, height, channels }: Pixels, axis: number): number {
+  const [depth, length] = axis ? [height, width] : [width, height];
+  const [inward, along] = axis ? [width * channels, channels] : [channels, width * channels];
+  const contrasts = range(EDGE_SAMPLES).map((i) => {
+    const [start, step] = i % 2 ? [(depth - 1) * inward, -inward] : [0, inward];
+    const edge = start + along * Math.floor(length * evenlySpread(i));
+    const inside = edge + step * Math.min(depth - 1, 1 + ((i >> 1) % EDGE_DEPTH));
+    return max(range(channels), (c) => Math.abs(data[edge + c] - data[inside + c]) / 255);
+  });
+  return sum(contrasts, Number) / EDGE_SAMPLES;
+}
+
+/** For each part of an image that has some, the offsets of evenly spread texels. */
+function sampleParts({ width, height, channels }: Pixels): number[][] {
+  const texels = width * height;
+  const parts = range(PARTS * PARTS).map((): number[] => []);
+  for (let i = 0; i < Math.min(texels, SAMPLES); i++) {
+    const texel = texels > SAMPLES ? Math.floor(texels * evenlySpread(i)) : i;
+    const [column, row] = [(texel % width) / width, texel / texels].map((share) => Math.floor(PARTS * share));
+    parts[row * PARTS + column].push(texel * channels);
+  }
+  return parts.filter(({ length }) => length);
+}
+
 export function measureImage(pixels: Pixels, isLossless: boolean): ImageStatistics {
   const { data, channels } = pixels;
-  const texels = areaOf(pixels);
-  const count = Math.min(texels, SAMPLES);
-  const histograms = range(4).map(() => new Uint32Array(256));
-  for (let i = 0; i < count; i++) {
-    const at = channels * (count < texels ? Math.floor(texels * evenlySpread(i)) : i);
-    for (let c = 0; c < 4; c++) histograms[c][c < channels ? data[at + c] : 255]++;
-  }
-  const meanOf = (c: number, values: number[]): number =>
-    histograms[c].reduce((total, found, byte) => total + found * values[byte], 0) / count;
-  const mean = range(4).map((c) => meanOf(c, AS_DATA));
+  const parts = sampleParts(pixels);
+  const spreadOf = (c: number, values: number[]): Spread => {
+    if (c >= channels) return { mean: values[255], deviation: 0 };
+    const means = parts.map((part) => sum(part, (at) => values[data[at + c]]) / part.length);
+    const mean = sum(means, Number) / means.length;
+    return { mean, deviation: Math.sqrt(sum(means, (own) => (own - mean) ** 2) / means.length) };
+  };
+  const asData = range(4).map((c) => spreadOf(c, AS_DATA));
+  const exact = (c: number): number => (isLossless && c < channels ? data[c] / 255 : asData[c].mean);
   return {
-    solid: isSolid(pixels, isLossless ? 0 : LOSSY_NOISE) ? mean : undefined,
-    mean,
-    linearMean: mean.map((own, c) => (c < 3 ? meanOf(c, AS_LIGHT) : own)),
+    solid: isSolid(pixels, isLossless ? 0 : LOSSY_NOISE) ? range(4).map(exact) : undefined,
+    asData,
+    asColour: asData.map((own, c) => (c < 3 ? spreadOf(c, AS_LIGHT) : own)),
     isOpaque: isOpaque(pixels),
-    translucency: meanOf(3, IS_TRANSLUCENT),
+    edgeContrast: [0, 1].map((axis) => edgeContrastOf(pixels, axis)),
+    translucency: spreadOf(3, IS_TRANSLUCENT).mean,
   };
 }

@@ -1,7 +1,9 @@
 // Whether a tile's neighbours would show on it from afar, given how much they mix and how unlike their mean values are.
+import { CLAMP } from '../../gltf/materials';
 import type { Slot } from '../../gltf/slots';
+import type { Spread } from '../../image/statistics';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { slotValue, texturesIn, type KnownImages } from '../../scene/slot-values';
+import { slotValue, texturesIn, type KnownImages, type SlotTexture } from '../../scene/slot-values';
 import { cached, min, sum } from '../../util/collections';
 import { linearToSrgb, srgbToLinear } from '../../util/colour';
 import { areaOf } from '../../util/rects';
@@ -57,36 +59,60 @@ export class BleedFinder {
     return cached(this.views, used, () => new FarView(used, sources.flatMap(pointsOf), this.sceneSize));
   }
 
-  /** In linear light. Undefined where its texture has not been measured. */
-  private meanOf({ values, sources }: TileSet, slot: Slot, channel: number): number | undefined {
+  /**
+   * Past a clamped edge a GPU repeats the last texel of each mip level, and a tile can repeat only that of the first.
+   * Finds a tile set on which those differ visibly.
+   */
+  findSmeared({ tileSets, slots }: LayerDesign): TileSet | undefined {
+    const isSmeared = (tileSet: TileSet, { wrap, image }: SlotTexture, axis: number): boolean => {
+      if (wrap[axis] !== CLAMP || !this.viewOf(tileSet, slots)?.overhangs(axis)) return false;
+      const contrast = this.images.get(image)?.edgeContrast[axis];
+      this.lacksMeans ||= contrast === undefined;
+      return (contrast ?? 1) > VISIBLE_CHANGE;
+    };
+    return tileSets.find(
+      (own) =>
+        own.used &&
+        texturesIn(own.values, slots).some((texture) => [0, 1].some((axis) => isSmeared(own, texture, axis))),
+    );
+  }
+
+  /** In linear light. NaN where its texture has not been measured. */
+  private spreadOf({ values, sources }: TileSet, slot: Slot, channel: number): Spread {
     const { value, texture } = values.get(slot) ?? slotValue(slot.neutral);
     const isIgnored = slot.coverage && channel === 3 && sources[0].material.alphaMode === 'OPAQUE';
-    if (!texture || isIgnored) return value[channel];
-    const statistics = this.images.get(texture.image);
-    return statistics && value[channel] * (slot.srgb ? statistics.linearMean : statistics.mean)[channel];
+    if (!texture || isIgnored) return { mean: value[channel], deviation: 0 };
+    const { mean = NaN, deviation = NaN } =
+      this.images.get(texture.image)?.[slot.srgb ? 'asColour' : 'asData'][channel] ?? {};
+    return { mean: value[channel] * mean, deviation: value[channel] * deviation };
   }
 
   /** For each tile set, the share of its neighbours that would not show in any channel. */
-  private tolerableShares({ tileSets, slots, cell }: LayerDesign, cutoff: number): (tileSet: TileSet) => number {
+  private tolerableShares(
+    { tileSets, slots, cell }: LayerDesign,
+    cutoff: number,
+    staysWhole: boolean,
+  ): (tileSet: TileSet) => number {
     const total = sum(tileSets, (own) => areaOfSet(own, cell));
     const channels = slots.flatMap((slot) =>
       slot.channels.map((channel) => {
-        const moment = (power: number): number =>
-          sum(tileSets, (own) => areaOfSet(own, cell) * (this.meanOf(own, slot, channel) ?? NaN) ** power);
-        return { slot, channel, first: moment(1), second: moment(2) };
+        const moment = (of: (spread: Spread) => number): number =>
+          sum(tileSets, (own) => areaOfSet(own, cell) * of(this.spreadOf(own, slot, channel)));
+        return { slot, channel, first: moment(({ mean }) => mean), second: moment(({ mean }) => mean ** 2) };
       }),
     );
     return (tileSet) => {
       const area = areaOfSet(tileSet, cell);
       return min(channels, ({ slot, channel, first, second }) => {
-        const own = this.meanOf(tileSet, slot, channel) ?? NaN;
+        const { mean: own, deviation } = this.spreadOf(tileSet, slot, channel);
         // The root mean square leans to the most unlike tile. Others that are small can border only some of this one.
         const squares = Math.max(0, second - 2 * own * first + own * own * total);
-        const contrast = Math.sqrt(squares / Math.max(total - area, area));
+        const toOthers = Math.sqrt(squares / Math.max(total - area, area));
+        // Even beside its like, a palette's part meets another part than it did. In a whole texture it does not.
+        const contrast = Math.max(toOthers, staysWhole ? 0 : deviation);
         this.lacksMeans ||= Number.isNaN(contrast);
-        return contrast === 0
-          ? Infinity
-          : toleranceOf(slot, channel, own, tileSet.sources[0].material, cutoff) / contrast || 0;
+        const tolerance = toleranceOf(slot, channel, own, tileSet.sources[0].material, cutoff);
+        return Number.isNaN(contrast) ? 0 : tolerance / contrast;
       });
     };
   }
@@ -95,14 +121,14 @@ export class BleedFinder {
    * For each tile set that needs a wider gutter, the first grid that will do. Its gutter is Infinity where none
    * would.
    */
-  findWiderGrids(layer: LayerDesign, cutoff: number): Map<TileSet, Grid> {
+  findWiderGrids(layer: LayerDesign, cutoff: number, staysWhole = false): Map<TileSet, Grid> {
     const grids = new Map<TileSet, Grid>();
     let toleranceFor: ((tileSet: TileSet) => number) | undefined;
     for (const tileSet of layer.tileSets.length > 1 ? layer.tileSets : []) {
       const view = this.viewOf(tileSet, layer.slots);
       if (!view?.shareOn(tileSet.used!.grid)) continue;
 
-      const tolerable = (toleranceFor ??= this.tolerableShares(layer, cutoff))(tileSet);
+      const tolerable = (toleranceFor ??= this.tolerableShares(layer, cutoff, staysWhole))(tileSet);
       let { grid } = tileSet.used!;
       const { gutter: usual } = grid;
       while (grid.gutter < Infinity && view.shareOn(grid) > tolerable) grid = widened(grid);

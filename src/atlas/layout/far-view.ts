@@ -1,15 +1,21 @@
 // Seen from afar a pixel covers more texels than a gutter has, and mip levels mix a tile with those around it.
 // This works out from the geometry how much they mix.
-import { cached, sum } from '../../util/collections';
-import { floorPowerOfTwo } from '../../util/rects';
+import { best, cached, groupSome, max, sum } from '../../util/collections';
+import { areaOf, floorPowerOfTwo, type Size } from '../../util/rects';
 import type { Footprint } from '../uv/footprints';
 import type { Grid } from '../uv/regions';
 import type { UsedTexels } from './types';
 
 /** The farthest view has the whole scene across this many pixels. */
 const SCENE_PIXELS = 256;
-/** Seen from upon it, the far half of a large surface is as foreshortened as if it lay across this many. */
+/** Any surface may be seen, small or foreshortened, as if it lay across this many. */
 const GRAZING_PIXELS = 64;
+/** From eye height, a fiftieth of its length, the far end of a floor is as if the floor lay across this many. */
+const HORIZON_PIXELS = 8;
+/** A material is a floor's or a wall's if this share of it faces one way. Each side of a box has a third. */
+const FLAT_SHARE = 0.45;
+/** With fewer repeats than two by two, only the rim of a surface is near the border of its tile. */
+const FEWEST_REPEATS = 4;
 /** The outline of a tile always mixes a little. Up to this many pixels of such a view are not noticed. */
 const UNNOTICED_PIXELS = 64;
 /** Nor is this share of a larger surface: slivers, on which the source's own mip levels mix most of its texture. */
@@ -47,45 +53,85 @@ function shareOfNeighbours({ span, distances }: Sight, grid: Grid, usual: Grid):
   return (1 - blend) * shareAt(finer) + blend * shareAt(2 * finer);
 }
 
-/** Some used texels, as the farthest view shows them. */
+/** Some points, as one view shows them. */
+interface View {
+  /** Those at which a pixel spans more than the gutter. */
+  readonly sights: Sight[];
+  readonly unnoticedPixels: number;
+}
+
+const areaIn = (points: Footprint[]): number => sum(points, ({ area }) => area);
+
+const spanOf = ({ gradients }: Footprint, { width, height }: Size, pixel: number): number =>
+  pixel * Math.max(gradients[0] * width, gradients[1] * height);
+
+function sightsOf({ grid, regions }: UsedTexels, points: Footprint[], pixel: number): Sight[] {
+  const sights = points.map((point): Sight => {
+    const { islands, island, uv, area } = point;
+    const { x, y, width, height } = regions.rects[regions.ofIsland.get(islands)![island]];
+    const [across, down] = [uv[0] * grid.width - x, uv[1] * grid.height - y];
+    return {
+      span: spanOf(point, grid, pixel),
+      distances: [across, width - across, down, height - down],
+      pixels: area / pixel ** 2,
+    };
+  });
+  return sights.filter(({ span }) => span > grid.gutter);
+}
+
+/** A floor or a wall that repeats its texture shows it smaller and smaller, up to the horizon. */
+function horizonOf(used: UsedTexels, points: Footprint[], sceneSize: number): View[] {
+  const planes = groupSome(points, ({ facing }) => facing).values();
+  const plane = best(planes, areaIn) ?? [];
+  const pixel = Math.sqrt(areaIn(plane)) / HORIZON_PIXELS;
+  const texels = areaOf(used.grid) * sum(plane, ({ gradients, area }) => area * gradients[0] * gradients[1]);
+  const isLarge = areaIn(plane) >= FLAT_SHARE * areaIn(points) && pixel >= sceneSize / GRAZING_PIXELS;
+  const repeats = texels >= FEWEST_REPEATS * Math.min(areaOf(used.grid), sum(used.regions.rects, areaOf));
+  return isLarge && repeats ? [{ sights: sightsOf(used, plane, pixel), unnoticedPixels: HORIZON_PIXELS ** 2 / 2 }] : [];
+}
+
+/** Some used texels, as the farthest views show them. */
 export class FarView {
-  /** The points at which a pixel spans more than the gutter. */
-  private readonly sights: Sight[];
-  private readonly unnoticedPixels: number;
-  private readonly usual: Grid;
+  private readonly views: View[];
+  private readonly pixel: number;
   private readonly shares = new Map<number, number>();
 
-  constructor({ grid, regions }: UsedTexels, points: Footprint[], sceneSize: number) {
-    const side = Math.sqrt(sum(points, ({ area }) => area));
-    const pixel = Math.max(sceneSize / SCENE_PIXELS, side / GRAZING_PIXELS);
-    const sights = points.map(({ islands, island, uv, gradients, area }): Sight => {
-      const { x, y, width, height } = regions.rects[regions.ofIsland.get(islands)![island]];
-      const [across, down] = [uv[0] * grid.width - x, uv[1] * grid.height - y];
-      const span = pixel * Math.max(gradients[0] * grid.width, gradients[1] * grid.height);
-      return { span, distances: [across, width - across, down, height - down], pixels: area / pixel ** 2 };
-    });
-    this.sights = sights.filter(({ span }) => span > grid.gutter);
-    this.unnoticedPixels = Math.max(UNNOTICED_PIXELS, UNNOTICED_SHARE * pixelsOf(sights));
-    this.usual = grid;
+  constructor(
+    private readonly used: UsedTexels,
+    private readonly points: Footprint[],
+    sceneSize: number,
+  ) {
+    const pixel = Math.max(sceneSize / SCENE_PIXELS, Math.sqrt(areaIn(points)) / GRAZING_PIXELS);
+    const unnoticedPixels = Math.max(UNNOTICED_PIXELS, (UNNOTICED_SHARE * areaIn(points)) / pixel ** 2);
+    this.pixel = pixel;
+    this.views = [{ sights: sightsOf(used, points, pixel), unnoticedPixels }, ...horizonOf(used, points, sceneSize)];
   }
 
   /** Whether the gutter alone keeps all that lies around the islands from showing. */
   get isClose(): boolean {
-    return pixelsOf(this.sights) <= this.unnoticedPixels;
+    return this.views.every(({ sights, unnoticedPixels }) => pixelsOf(sights) <= unnoticedPixels);
+  }
+
+  /** Whether a noticeable part of the surface lies past the texture's edges on an axis, and is seen from mip levels. */
+  overhangs(axis: number): boolean {
+    const outside = this.points.filter(
+      (point) => Math.abs(point.uv[axis] - 0.5) >= 0.5 && spanOf(point, this.used.grid, this.pixel) > 1,
+    );
+    return areaIn(outside) / this.pixel ** 2 > this.views[0].unnoticedPixels;
   }
 
   /** How much of the neighbours the pixels show on this grid, at most, leaving out those too few to notice. */
   shareOn(grid: Grid): number {
-    return cached(this.shares, grid.gutter, () => {
-      const mixed = this.sights.map((sight) => ({
+    const shareIn = ({ sights, unnoticedPixels }: View): number => {
+      const mixed = sights.map((sight) => ({
         pixels: sight.pixels,
-        share: shareOfNeighbours(sight, grid, this.usual),
+        share: shareOfNeighbours(sight, grid, this.used.grid),
       }));
       let seen = 0;
       return (
-        mixed.sort((a, b) => b.share - a.share).find(({ pixels }) => (seen += pixels) > this.unnoticedPixels)?.share ??
-        0
+        mixed.sort((a, b) => b.share - a.share).find(({ pixels }) => (seen += pixels) > unnoticedPixels)?.share ?? 0
       );
-    });
+    };
+    return cached(this.shares, grid.gutter, () => max(this.views, shareIn));
   }
 }

@@ -5,7 +5,7 @@ import { areaOf } from '../../util/rects';
 import { isBulky, type Grid } from '../uv/regions';
 import type { BleedFinder } from './bleed';
 import { InlayFinder } from './inlay';
-import { bleeds, softens, type AtlasObstacle } from './obstacles';
+import { bleeds, smears, softens, type AtlasObstacle } from './obstacles';
 import { cellSizeOf, designPages, findSoftened, withoutKtx2 } from './pages';
 import { cellsOf, type TilePlacer } from './place';
 import type { TileSetFinder } from './tile-sets';
@@ -40,9 +40,14 @@ export class LayerDesigner {
     const layer = this.layerWith(tileSets, slots);
     const softened = findSoftened(layer);
     if (softened) return softens(softened.name);
+    const smeared = this.bleed.findSmeared(layer);
+    if (smeared) return smears(smeared.sources[0].material.name);
+
+    const inlaid = this.inlays.inlay(layer, this.settings, this.placer);
+    if (inlaid && !this.bleed.findWiderGrids(layer, cutoff, true).size) return inlaid;
 
     const grids = this.settings.padding === null ? this.bleed.findWiderGrids(layer, cutoff) : new Map<TileSet, Grid>();
-    if (!grids.size) return this.inlays.inlay(layer, this.settings, this.placer) ?? layer;
+    if (!grids.size) return layer;
     const hopeless = tileSets.find((own) => grids.get(own)?.gutter === Infinity);
     if (hopeless) return bleeds(hopeless.sources[0].material.name);
     const wider = tileSets.map((own) => (grids.has(own) ? this.finder.regrid(own, slots, grids.get(own)!) : own));

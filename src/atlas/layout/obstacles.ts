@@ -57,3 +57,10 @@ export function bleeds(name: string): AtlasObstacle {
     cause: `seen from afar, "${name}" would show the colour, glow or alpha of the tiles beside it`,
   };
 }
+
+export function smears(name: string): AtlasObstacle {
+  return {
+    code: 'texture',
+    cause: `"${name}" reaches past the clamped edge of a texture, which would look different from afar`,
+  };
+}

@@ -11,6 +11,9 @@ const ORDINARY_GLOW = 32;
 /** Filtering may round an alpha of 1 to just under it, so no cut-off is higher than this. */
 export const HIGHEST_CUTOFF = 254.5 / 255;
 
+/** What engines use where a sampler names no minification filter. */
+const TRILINEAR = 9987;
+
 /** By what it is called in a sentence. */
 export type Traits = Map<string, unknown>;
 type Trait = [name: string, value: unknown];
@@ -26,8 +29,7 @@ export function cutoffOf({ alphaMode, cutoff }: ResolvedMaterial): number | unde
   return alphaMode === 'MASK' && cutoff <= 1 ? Math.min(cutoff, HIGHEST_CUTOFF) : undefined;
 }
 
-export const filterOf = ({ nearest, minifiesNearest, hasMipmaps }: SlotTexture): string =>
-  [nearest, minifiesNearest, hasMipmaps].join();
+export const filterOf = ({ nearest, minFilter = TRILINEAR }: SlotTexture): string => `${nearest} ${minFilter}`;
 
 function samplingTraits({ slots, textures }: ResolvedMaterial, takes: Takes): Trait[] {
   if (!textures.length) return [];

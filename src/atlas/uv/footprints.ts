@@ -1,4 +1,5 @@
 // How much texture a pixel covers, at points all over a source's surface.
+import { vec3 } from 'gl-matrix';
 import { asFloats, elementAt } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { scalesOf, transformPoint, triangleArea, type Matrix } from '../../gltf/matrices';
@@ -14,6 +15,8 @@ export interface Footprint {
   readonly uv: number[];
   /** How far u and v move across one unit of length in the world. */
   readonly gradients: number[];
+  /** The axis that it faces along, if any. */
+  readonly facing: number | undefined;
   /** The world area that it stands for. */
   readonly area: number;
 }
@@ -21,6 +24,9 @@ export interface Footprint {
 const SAMPLES = 128;
 /** With the golden ratio's multiples, these spread points evenly over a triangle. */
 const PLASTIC = [0.7548776662, 0.569840291];
+
+/** The cosine of 25 degrees. */
+const FACING = 0.9;
 
 /** The running total of a geometry's triangle areas. */
 function runningAreas({ attributes, indices }: Geometry): Float64Array {
@@ -55,10 +61,12 @@ function pointOn(geometry: Geometry, islands: Islands, placement: Matrix, triang
     const [toB, toC] = [second[axis] - first[axis], third[axis] - first[axis]];
     return Math.hypot(...range(3).map((k) => toB * (c[k] - a[k]) - toC * (b[k] - a[k]))) / (2 * area);
   };
+  const normal = vec3.cross([], vec3.sub([], b, a), vec3.sub([], c, a));
+  const facing = range(3).find((axis) => Math.abs(normal[axis]) > FACING * 2 * area);
   const inSquare = PLASTIC.map((step) => evenlySpread(sample + 1, step));
   const [s, t] = inSquare[0] + inSquare[1] > 1 ? inSquare.map((value) => 1 - value) : inSquare;
   const uv = [0, 1].map((axis) => (1 - s - t) * first[axis] + s * second[axis] + t * third[axis]);
-  return { islands, island: islands.ofVertex[corners[0]], uv, gradients: [0, 1].map(gradientOf), area };
+  return { islands, island: islands.ofVertex[corners[0]], uv, gradients: [0, 1].map(gradientOf), facing, area };
 }
 
 /** Points that are spread over the source by area. */

@@ -76,6 +76,29 @@ describe('seen from afar', () => {
     assertSameHorizon(like);
   });
 
+  it('a floor of many small tiles keeps its colour up to the horizon', async () => {
+    const f = new Fixture();
+    const slab = await speckled(f, 'Slab', GRASS, 64);
+    for (let i = 0; i < 400; i++)
+      field(f, 'Ground', slab, 2, 1).setTranslation([2 * (i % 20), 0, 2 * Math.floor(i / 20)]);
+    field(f, 'Roof', await speckled(f, 'Brick', BRICK), 4, 1, 3);
+    const { source, doc } = await combineParts([{ fixture: f, name: 'hall.glb' }]);
+    assertSameLook(source, doc, { pixel: 5, tolerance: 0.04, only: 'Ground', mostFaces: 20 });
+  });
+
+  it('a surface past a clamped edge stays apart, unless that edge is plain', async () => {
+    const drawsWith = async (texel) => {
+      const f = new Fixture();
+      const decal = f.paint('Decal', [1, 1, 1, 1]).setBaseColorTexture(await f.image(128, 128, texel));
+      decal.getBaseColorTextureInfo().setWrapS(33071).setWrapT(33071);
+      field(f, 'Ground', decal, 4, 1.5);
+      f.node('Post', f.patch(f.paint()));
+      return (await combineFaithfully(f, {}, { pixel: 0.1, tolerance: 0.04 })).draws;
+    };
+    assert.equal(await drawsWith((u, v) => (Math.max(u, v) > 127 / 128 ? BRICK : GRASS)), 2);
+    assert.equal(await drawsWith((u, v) => (Math.max(u, v) > 0.5 ? BRICK : GRASS)), 1);
+  });
+
   it('it does not take the glow of a lamp', async () => {
     const f = new Fixture();
     field(f, 'Ground', await speckled(f, 'Grass', GRASS), 100, 20);

@@ -92,13 +92,13 @@ describe('a portable result', () => {
     assert.deepEqual([draws, json.materials[0].pbrMetallicRoughness.baseColorFactor[3]], [1, 0.2]);
   });
 
-  it('keeps apart a texture that importers do not filter', async () => {
+  it('keeps each minification filter', async () => {
     const filtered = async (f, filter) => {
       const material = await f.textured('', 8);
       material.getBaseColorTextureInfo().setMinFilter(filter);
       return material;
     };
-    assert.equal((await combineFaithfully(await pair(filtered, [9986, 9987]))).draws, 2);
+    assert.equal((await combineFaithfully(await pair(filtered, [9984, 9985, 9986, 9987, null]))).draws, 4);
   });
 
   it('has one sampler, so that a page of plain colours does not take the mipmaps of a normal map', async () => {

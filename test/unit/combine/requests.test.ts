@@ -94,6 +94,12 @@ describe('--alpha', () => {
     assert.deepEqual([draws, lost], [1, [`The alpha mode of "Oak's leaves", now masked, as asked.`]]);
   });
 
+  it('is not offered where vertex alpha would fall under the cut-off', async () => {
+    const { f, leaves } = await grove();
+    f.node('Haze', f.patch(leaves, { COLOR_0: times(4, () => [1, 1, 1, 0.4]) }));
+    assert.equal(offerOf(await combine(f), 'mask'), undefined);
+  });
+
   it('merges blended parts without their order, or makes them opaque', async () => {
     const { f } = await grove('Leaves');
     assert.equal((await combineFaithfully(f, { alpha: ['Lea*=merge'] })).draws, 2);
