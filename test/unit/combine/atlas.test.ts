@@ -160,8 +160,11 @@ describe('the atlas', () => {
         const f = new Fixture();
         const material = await f.textured('Tiles', 64);
         material.getBaseColorTextureInfo().setWrapS(wrap).setWrapT(wrap);
+        // Noise past a clamped edge can be baked only where there are no mip levels.
+        const wall = await f.textured('Wall');
+        if (wrap === CLAMP) for (const own of [material, wall]) own.getBaseColorTextureInfo().setMinFilter(9729);
         f.node('Floor', f.patch(material, { uv }));
-        f.node('Wall', f.patch(await f.textured('Wall')));
+        f.node('Wall', f.patch(wall));
         const { plan, draws } = await combineFaithfully(f);
         assert.deepEqual([draws, plan.batches[0].vertices > 8], [1, isCut]);
       }

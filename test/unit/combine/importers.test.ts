@@ -111,7 +111,7 @@ describe('a portable result', () => {
   for (const wrap of [CLAMP, MIRROR]) {
     it(`needs no second UV set for a map that wraps otherwise (${wrap})`, async () => {
       const twoWraps = async (f) => {
-        const material = (await f.textured('', 16)).setOcclusionTexture(await f.noise(16));
+        const material = (await f.textured('', 16)).setOcclusionTexture(await f.waves(16, 16, { swing: 10 }));
         material.getOcclusionTextureInfo().setWrapS(wrap).setWrapT(wrap);
         return material;
       };
