@@ -3,7 +3,7 @@ import { quoteNames } from '../report/phrases';
 import { BUDGET_NAMES } from '../report/reasons';
 import type { BudgetName, PageSummary } from '../report/summary';
 import type { Takes } from '../report/targets';
-import { distinct, max, sum, unique } from '../util/collections';
+import { distinct, groupSome, max, sum, unique } from '../util/collections';
 import { formatBytes, plural } from '../util/format';
 import type { Memory } from '../util/memory';
 import { findUnmatched } from './patterns';
@@ -12,12 +12,16 @@ import type { Candidates } from './plan/candidates';
 import type { Planning } from './plan/plan';
 import type { Plan } from './plan/types';
 
-function secondUvNote({ batches }: Plan): string {
-  const names = batches.flatMap(({ name, repacksSecondUv }) => (repacksSecondUv ? name : []));
-  const advice = 'Bake its lightmap again, or use --second-uv keep.';
-  return names.length
-    ? `The second UV set of ${quoteNames(names)} is repacked, so that no charts overlap. ${advice}`
-    : '';
+const SECOND_UV_NOTES = {
+  repacked: 'is repacked, so that no charts overlap. Bake its lightmap again, or use --second-uv keep.',
+  overlapping:
+    'keeps its values, since some parts hold other data there. Its charts overlap: to bake a lightmap, use --second-uv repack.',
+};
+
+function secondUvNotes({ batches }: Plan): string[] {
+  return [...groupSome(batches, ({ secondUv }) => secondUv)].map(
+    ([state, own]) => `The second UV set of ${quoteNames(own.map(({ name }) => name))} ${SECOND_UV_NOTES[state]}`,
+  );
 }
 
 /** A skin lists a node once, so a joint that is bound twice needs a stand-in. */
@@ -47,8 +51,9 @@ function overrunNotes({ after }: Plan, limits: Memory): string[] {
 export function listNotes({ source, plan, limits, chooser: { candidates } }: Planning): string[] {
   const unmatched = findUnmatched(source.model.json, candidates.options).map(({ sentence }) => sentence);
   return [
+    ...(source.model.notes ?? []),
     ...unmatched,
-    secondUvNote(plan),
+    ...secondUvNotes(plan),
     extraJointsNote(plan),
     ...refusalNotes(candidates, plan),
     ...overrunNotes(plan, limits),

@@ -151,3 +151,6 @@ export function accessorsOf({ attributes, targets, indices }: Primitive): number
   if (indices !== undefined) accessors.push(indices);
   return targets ? accessors.concat(targets.flatMap((target) => Object.values(target))) : accessors;
 }
+
+/** A pair of texture coordinates, as 32-bit floats. */
+export const UV_BYTES = 8;

@@ -45,6 +45,8 @@ export interface Model {
   bones?: number[];
   /** What was given up in making this model from its files, as sentences. */
   lost?: string[];
+  /** What else the user should know of how it was made. */
+  notes?: string[];
   /** Expands a meshopt-compressed buffer view; present where the model has one. */
   expandView?: (view: BufferView) => Uint8Array;
 }

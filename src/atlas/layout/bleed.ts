@@ -124,7 +124,7 @@ export class BleedFinder {
   findWiderGrids(layer: LayerDesign, cutoff: number, staysWhole = false): Map<TileSet, Grid> {
     const grids = new Map<TileSet, Grid>();
     let toleranceFor: ((tileSet: TileSet) => number) | undefined;
-    for (const tileSet of layer.tileSets.length > 1 ? layer.tileSets : []) {
+    for (const tileSet of layer.tileSets) {
       const view = this.viewOf(tileSet, layer.slots);
       if (!view?.shareOn(tileSet.used!.grid)) continue;
 

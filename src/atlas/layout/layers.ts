@@ -43,6 +43,8 @@ function sharedValue(slot: Slot, materials: ResolvedMaterial[], values: SlotValu
     );
     return fitsFactors ? first : undefined;
   }
+  // One material has an atlas only to leave out the texels that it does not use.
+  if (materials.length === 1) return undefined;
   // An opaque material ignores the alpha that a masked one reads.
   const alphaDiffers =
     slot.coverage && first.texture.mayHaveAlpha && varies(materials, ({ alphaMode }) => alphaMode === 'OPAQUE');

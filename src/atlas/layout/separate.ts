@@ -1,14 +1,12 @@
 // On one layer, a slot that few materials use still needs a page as large as the others. With a UV set of its own,
 // its page holds only their tiles.
+import { UV_BYTES } from '../../gltf/geometry';
 import { SLOTS, type Slot } from '../../gltf/slots';
 import { best, groupBy, sortBy, sum } from '../../util/collections';
 import type { TileSource } from '../uv/tile-source';
 import { isObstacle, type AtlasObstacle } from './obstacles';
 import { atlasMemory } from './pages';
 import type { LayerDesign } from './types';
-
-/** Two 32-bit floats. */
-const UV_BYTES = 8;
 
 type Outcome = LayerDesign | AtlasObstacle;
 

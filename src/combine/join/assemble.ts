@@ -166,6 +166,7 @@ export async function assemble(given: Input[]): Promise<Model> {
   const boneNodes = new Set(bones.map((bone) => json.nodes[bone]));
   const fixed = fixedIndicesOf(unknownExtensions(json));
   prune(model, { removedNodes: new Set(aliases.keys()), keep, fixed });
+  if (parts.length > 1) model.name = `${parts[0].model.name} and ${parts.length - 1} more`;
   model.bones = json.nodes.flatMap((node, index) => (boneNodes.has(node) ? [index] : []));
   return model;
 }

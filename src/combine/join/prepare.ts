@@ -49,7 +49,12 @@ export async function prepareModel(parts: Input[], { dropExtension }: CombineOpt
   const unread = parts.flatMap(({ model }) => model.lost?.splice(0) ?? []);
   const isSingle = parts.length === 1 && parts[0].bone === undefined;
   const model = isSingle ? parts[0].model : await (await import('./assemble')).assemble(parts);
+  const absent = dropExtension.filter((name) => !dropped.includes(name));
   return Object.assign(model, {
+    notes: [
+      ...absent.map((name) => `--drop-extension ${name} names no extension of this model.`),
+      ...(model.notes ?? []),
+    ],
     lost: [
       ...dropped.map((name) => `The extension ${name}, as asked.`),
       ...unread,

@@ -36,6 +36,15 @@ interface PricedMaterial {
   readonly backFaces: number;
 }
 
+/** All the parts of one material, as an atlas takes them. Cuts may add triangles for so many draws. */
+export function tileSourceOf(survey: Survey, parts: Parts, designer: AtlasDesigner, savedDraws: number): TileSource {
+  const [{ material }] = parts;
+  const placed = material.textures.length ? parts : [];
+  const placements = placed.map(({ draw, instances }) => ({ matrix: restMatrixOf(survey, draw), instances }));
+  const uses = parts.map(({ geometry }) => geometry);
+  return designer.sourceOf(material, uses, placements, triangleLimit(savedDraws));
+}
+
 /** A cluster for each material that some group or kit has beside another. Like lies beside like. */
 export function priceMaterials(
   survey: Survey,
@@ -57,18 +66,9 @@ export function priceMaterials(
   const partsOf = groupBy(groups.flat(), ({ material }) => material);
   const imagesIn = ({ textures }: ResolvedMaterial): number[] => distinct(textures, ({ image }) => image);
   const users = groupBy([...partsOf.keys()].flatMap(imagesIn), (image) => image);
-  const sources = [...groupsOf].map(([material, own]) => {
-    const parts = partsOf.get(material)!;
-    const placed = material.textures.length ? parts : [];
-    const placements = placed.map(({ draw, instances }) => ({ matrix: restMatrixOf(survey, draw), instances }));
-    return designer.sourceOf(
-      material,
-      parts.map(({ geometry }) => geometry),
-      placements,
-      triangleLimit(sum(own.values(), Number)),
-    );
-  });
-
+  const sources = [...groupsOf].map(([material, own]) =>
+    tileSourceOf(survey, partsOf.get(material)!, designer, sum(own.values(), Number)),
+  );
   return designer.likeBesideLike(sources).map((source, rank) => {
     const { material } = source;
     const asCut = partsOf

@@ -9,7 +9,7 @@ import { varies } from '../../util/collections';
 import { originAmong } from '../constraints/distance';
 import { extrasKey } from '../constraints/dividers';
 import type { Candidates } from './candidates';
-import { repacksSecondUv } from './second-uv';
+import { secondUvOf } from './second-uv';
 import type { Batch, BatchDraft } from './types';
 
 function farOrigin({ skin, inPlace, parts }: BatchDraft): number[] | undefined {
@@ -40,7 +40,7 @@ export function batchFinisher(
       uvRemaps,
       dropsExtras,
       origin: farOrigin(batch),
-      repacksSecondUv: repacksSecondUv(json, batch, options.secondUv),
+      secondUv: secondUvOf(json, batch, options.secondUv),
     };
     return { ...batch, ...finished, atlas: atlases.get(atlas!) };
   };

@@ -1,7 +1,7 @@
 // The candidates of the geometry budget. Each allows one kind of growth for one subject, or joins two vertex formats.
 import type { AtlasDesign } from '../../atlas/layout/types';
 import { accessorBytes, bytesOfFormat } from '../../gltf/accessors';
-import { accessorsOf, storedBytes, type Geometry } from '../../gltf/geometry';
+import { accessorsOf, storedBytes, UV_BYTES, type Geometry } from '../../gltf/geometry';
 import type { Gltf, Mesh, Node, Primitive } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
@@ -29,9 +29,6 @@ export interface GeometryCandidate {
   /** Bytes for each draw saved. It only orders the candidates: what they cost is counted on a whole draft. */
   readonly price: number;
 }
-
-/** Two 32-bit floats. */
-const UV_BYTES = 8;
 
 /** Settles ties of price in a way that the order of the file does not. */
 function compareDraws({ draw: a }: Part, { draw: b }: Part): number {

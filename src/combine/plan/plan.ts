@@ -4,24 +4,22 @@
 //   findCandidates   every faithful merge, in two lists by price: one for each budget
 //   Chooser          how much of each list the budgets buy
 //   makePlan         the batches of that choice, with all that the writer needs
-import { isObstacle } from '../../atlas/layout/obstacles';
-import type { AtlasDesign } from '../../atlas/layout/types';
 import { LIMITS } from '../../gltf/limits';
 import { modelError } from '../../gltf/model';
 import { memoryOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
-import { distinct, groupSome, varies } from '../../util/collections';
+import { distinct } from '../../util/collections';
 import type { Memory } from '../../util/memory';
 import { takeInventory, type Inventory } from '../constraints/inventory';
 import type { CombineOptions, Selection } from '../options';
 import { checkPatterns } from '../patterns';
 import { limitsOf } from './budget';
 import { findCandidates, type Candidates } from './candidates';
-import { Chooser, type Choice } from './choose';
-import { draftPlan, type Draft } from './draft';
+import { Chooser } from './choose';
 import { batchFinisher } from './finish';
 import { trianglesAfter } from './memory';
 import { explainDraws } from './reasons';
+import { tidyDraft } from './tidy';
 import type { Plan } from './types';
 
 export interface Planning {
@@ -57,7 +55,7 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
   const { candidates } = chooser;
   const { survey, designer, storage, constraints, pinned, root, empty } = candidates;
   const choice = chooser.choose(limits);
-  const { draft, after } = withoutIdleMaterials(chooser, choice, limits);
+  const { draft, after } = tidyDraft(chooser, choice, limits);
   if (after.geometryBytes > LIMITS.resultBytes) {
     throw modelError(survey.model, 'the result would be too large for a GLB, which holds at most 4 GiB.');
   }
@@ -82,28 +80,4 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
     after,
     trianglesAfter: trianglesAfter(survey.scene, draft),
   };
-}
-
-/** One budget may buy an atlas for materials that the other keeps apart. Those stay out of it, if that fits as well. */
-function withoutIdleMaterials(chooser: Chooser, choice: Choice, limits: Memory): { draft: Draft; after: Memory } {
-  const { candidates } = chooser;
-  const chosen = { draft: chooser.draft(choice), after: chooser.memoryOf(choice) };
-  const { atlases, batches } = chosen.draft;
-  const atlasOf = new Map(atlases.flatMap((atlas) => atlas.sources.map(({ material }) => [material, atlas])));
-  const inKits = candidates.kits.flatMap((kit) => [
-    ...groupSome(kit, ({ material }) => atlasOf.get(material)).values(),
-  ]);
-  const together = [...batches.map(({ parts }) => parts), ...inKits];
-  const mixed = together.filter((parts) => varies(parts, ({ material }) => material));
-  const useful = new Set(mixed.flat().map(({ material }) => material));
-  if (useful.size === atlasOf.size) return chosen;
-
-  const kept = atlases.map(({ sources }) => sources.filter(({ material }) => useful.has(material)));
-  const designs = kept.flatMap((sources) => (sources.length ? candidates.designer.design(sources) : []));
-  if (designs.some(isObstacle)) return chosen;
-  const draft = draftPlan(candidates, designs as AtlasDesign[], choice.geometryBudget);
-  const after = chooser.memoryOfDraft(draft);
-  return after.textureBytes <= limits.textureBytes && after.geometryBytes <= limits.geometryBytes
-    ? { draft, after }
-    : chosen;
 }

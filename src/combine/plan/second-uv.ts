@@ -11,7 +11,7 @@ import { texturesIn } from '../../scene/slot-values';
 import { distinct } from '../../util/collections';
 import type { Parts } from '../constraints/parts';
 import type { CombineOptions } from '../options';
-import type { BatchDraft } from './types';
+import type { Batch, BatchDraft } from './types';
 
 /** Charts are compared at this many points a side. */
 const SAMPLES = 256;
@@ -70,11 +70,16 @@ function isSampled(json: Gltf, { atlas, parts: [{ draw, material }] }: BatchDraf
   );
 }
 
-export function repacksSecondUv(json: Gltf, batch: BatchDraft, mode: CombineOptions['secondUv']): boolean {
+export function secondUvOf(json: Gltf, batch: BatchDraft, mode: CombineOptions['secondUv']): Batch['secondUv'] {
   const { layout, inPlace, parts } = batch;
   if (!layout.attributes.TEXCOORD_1 || inPlace || parts[0].draw.topology !== 'triangles' || isSampled(json, batch))
-    return false;
-  if (mode !== 'auto') return mode === 'repack';
+    return undefined;
+  if (mode !== 'auto') return mode === 'repack' ? 'repacked' : undefined;
+
   const charted = parts.filter(({ geometry }) => geometry.attributes.TEXCOORD_1);
-  return chartsOverlap(charted) && distinct(charted, ({ geometry }) => geometry).every(isUnwrap);
+  if (!chartsOverlap(charted)) return undefined;
+  const unwraps = new Set(distinct(charted, ({ geometry }) => geometry).filter(isUnwrap));
+  const unwrapped = charted.filter(({ geometry }) => unwraps.has(geometry));
+  if (unwrapped.length === charted.length) return 'repacked';
+  return chartsOverlap(unwrapped) ? 'overlapping' : undefined;
 }

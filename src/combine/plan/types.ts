@@ -80,8 +80,11 @@ export interface Batch extends BatchDraft {
   readonly origin?: number[];
   /** Its parts' meshes had different extras, of which it keeps none. */
   readonly dropsExtras: boolean;
-  /** Its second UV set is laid out anew, so that no two nodes cover the same spot. */
-  readonly repacksSecondUv: boolean;
+  /**
+   * Set where its parts' lightmap charts would cover the same spot. They are laid out anew, unless other parts hold
+   * other data in that UV set.
+   */
+  readonly secondUv?: 'repacked' | 'overlapping';
 }
 
 /** Uses of one mesh that become GPU instances. The first stands for all in the batches. */

@@ -200,7 +200,7 @@ export function bakeBatch(batch: Batch): BakedBatch {
     baked[name] = new Float32Array(vertices * layout.attributes[name].size);
     pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
   }
-  if (batch.repacksSecondUv) separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
+  if (batch.secondUv === 'repacked') separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
   const targets = morphTargets.map(({ sources }) =>
     mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
   );

@@ -123,3 +123,17 @@ describe('the quality of a page', () => {
     });
   }
 });
+
+describe('an image that went into an atlas', () => {
+  it('is not kept whole for a blended part that uses little of it', async () => {
+    const f = new Fixture();
+    const palette = await f.waves(512);
+    const using = (colour) => f.paint('', colour).setBaseColorTexture(palette);
+    f.node('Rock', f.patch(using([1, 1, 1, 1]), { uv: [0.1, 0.1, 0.2, 0.2] }));
+    f.node('Sand', f.patch(using([1, 0.5, 0.2, 1]), { uv: [0.3, 0.1, 0.4, 0.2] }));
+    f.node('Water', f.patch(using([1, 1, 1, 0.5]).setAlphaMode('BLEND'), { uv: [0.6, 0.6, 0.7, 0.7] }));
+    const { draws, plan } = await combineFaithfully(f);
+    assert.equal(draws, 2);
+    assert.ok(plan.after.textureBytes < plan.before.textureBytes / 3, `${plan.after.textureBytes}`);
+  });
+});

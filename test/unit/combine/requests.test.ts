@@ -153,6 +153,16 @@ describe('a second UV set that no texture samples', () => {
       assert.deepEqual(await secondSet(uv2, options), { values: twice(uv2), said: '' });
   });
 
+  it('keeps its values where unwraps merge with other data, and the report says that they overlap', async () => {
+    const f = new Fixture();
+    const stone = f.paint();
+    for (const side of [1, 1, 3]) f.node('Part', f.patch(stone, { uv2: [0, 0, side, side] }));
+    const { doc, plan } = await combineFaithfully(f);
+    const values = doc.getRoot().listMeshes()[0].listPrimitives()[0].getAttribute('TEXCOORD_1').getArray();
+    assert.deepEqual([...values].slice(0, 16), twice([0, 0, 1, 1]));
+    assert.match(plan.notes[0], /keeps its values.*Its charts overlap/);
+  });
+
   it('is dropped on request', async () => {
     const { values, said } = await secondSet([0, 0, 1, 1], { secondUv: 'drop' });
     assert.deepEqual([values, said], [undefined, 'The UV sets that no texture samples, on 2 meshes, as asked.']);
@@ -178,6 +188,11 @@ describe('a pattern that matches nothing', () => {
       /--keep-material "roof paint" matches no material. The nearest: "Roof paint"/,
     );
     await assert.rejects(combine(house(), { alpha: ['Glass=mask'] }), /--alpha "Glass" matches no material/);
+  });
+
+  it('is a note where it names an extension', async () => {
+    const { plan } = await combine(house(), { dropExtension: ['ACME_physic'] });
+    assert.deepEqual(plan.notes, ['--drop-extension ACME_physic names no extension of this model.']);
   });
 
   it('is a note where it was given for many models', async () => {

@@ -295,7 +295,9 @@ describe('a mutated model', () => {
       for (let seed = first; seed <= last; seed++) {
         await tryCase(seed).catch((error: Error) => {
           const isClear =
-            error instanceof InputError && /^(model|other)\.glb: /.test(error.message) && !LEAK.test(error.message);
+            error instanceof InputError &&
+            /^(model|other)\.glb( and 1 more)?: /.test(error.message) &&
+            !LEAK.test(error.message);
           if (!isClear)
             faults.push(
               `seed ${seed}: ${String(error.stack ?? error)
