@@ -21,6 +21,8 @@ const bundles = await Promise.all([
     entryPoints: Object.fromEntries(['editor', 'compare', 'options'].map((page) => [page, `webview/${page}/main.tsx`])),
     outdir: 'dist/webview',
     format: 'esm',
+    // MToon is a chunk of its own, which only avatars load.
+    splitting: true,
     target: 'es2022',
     minify: true,
     loader: { '.ttf': 'file' },

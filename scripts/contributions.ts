@@ -17,6 +17,8 @@ function typeOf(spec: OptionSpec): object {
       };
     case 'budget':
       return { type: 'string', pattern: BUDGET_PATTERN };
+    case 'text':
+      return { type: ['string', 'integer'] };
     case 'list':
       return { type: 'array', items: { type: 'string', minLength: 1 } };
   }
@@ -61,6 +63,33 @@ export const configuration = [
 
 const text = (description: string): object => ({ type: 'string', minLength: 1, description });
 
+const numbers = (minItems: number, maxItems = minItems): object => ({
+  type: 'array',
+  items: { type: 'number' },
+  minItems,
+  maxItems,
+});
+
+const fileRules = {
+  remove: { ...typeOf(OPTIONS.remove), description: "Names of this file's nodes to leave out. !NAME stays." },
+  scene: { ...typeOf(OPTIONS.scene), description: 'The scene to take from this file, by name or index.' },
+};
+
+const input = {
+  type: 'object',
+  required: ['file'],
+  additionalProperties: false,
+  properties: {
+    file: text('A model, by its path from this file.'),
+    ...fileRules,
+    bones: {
+      type: 'object',
+      additionalProperties: { type: ['string', 'null'] },
+      description: "The skeleton's bone for each of these bones of the file. Null grafts one.",
+    },
+  },
+};
+
 export const recipeSchema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'OneDraw recipe',
@@ -73,7 +102,7 @@ export const recipeSchema = {
     inputs: {
       type: 'array',
       minItems: 1,
-      items: text('A model, by its path from this file.'),
+      items: { anyOf: [input.properties.file, input] },
       description: 'The models that become one.',
     },
     attachments: {
@@ -83,7 +112,17 @@ export const recipeSchema = {
         type: 'object',
         required: ['file', 'bone'],
         additionalProperties: false,
-        properties: { file: text('The prop, by its path from this file.'), bone: text('The name of the bone.') },
+        properties: {
+          file: text('The prop, by its path from this file.'),
+          bone: text('The name of the bone.'),
+          offset: { ...numbers(3), description: "Its place on the bone, in the bone's own axes and units." },
+          rotation: {
+            ...numbers(3, 4),
+            description: "Degrees about the bone's X, then its Y, then its Z; or a quaternion.",
+          },
+          scale: { anyOf: [{ type: 'number' }, numbers(3)], description: 'Its scale.' },
+          ...fileRules,
+        },
       },
     },
     options: {

@@ -1,3 +1,5 @@
+import type { Attachment } from './combine/join/input';
+import { checkAttachment } from './files/recipe';
 import { pathToFileURL } from 'node:url';
 import type { ReportSettings } from './report/report-types';
 import type { CombineOptions } from './combine/options';
@@ -14,7 +16,7 @@ export interface CombineParameters extends Partial<CombineOptions>, WritePolicy 
   /** By default NAME.combined.glb beside the first input. */
   output?: string;
   /** Props to hang on bones. */
-  attach?: { file: string; bone: string }[];
+  attach?: Attachment[];
 }
 
 const workspace = (): Workspace => ({ storage: disk, roots: [pathToFileURL('.')] });
@@ -29,9 +31,10 @@ export async function combine(
   inputs: string | string[],
   { output, attach, force, dryRun, ...options }: CombineParameters = {},
 ): Promise<CombineReport> {
+  attach?.forEach(checkAttachment);
   const job = {
     inputs: [inputs].flat().map(hrefOf),
-    attachments: attach?.map(({ file, bone }) => ({ file: hrefOf(file), bone })),
+    attachments: attach?.map((attachment) => ({ ...attachment, file: hrefOf(attachment.file) })),
     output: output && hrefOf(output),
     options,
   };

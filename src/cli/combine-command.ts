@@ -11,6 +11,8 @@ function flagOf(key: string, spec: OptionSpec): Option {
       return new Option(`--${flag} <MODE>`, `${spec.description} Default: ${spec.default}.`).choices(spec.choices);
     case 'budget':
       return new Option(`--${flag} <B>`, spec.description);
+    case 'text':
+      return new Option(`--${flag} <${spec.item}>`, spec.description);
     case 'list':
       return new Option(`--${flag} <${spec.item}>`, `${spec.description} May be repeated.`).argParser(
         (item, earlier: string[] = []) => [...earlier, item],

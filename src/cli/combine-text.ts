@@ -1,7 +1,8 @@
 import { relative } from 'node:path';
-import { formatBytes, formatCount, plural } from '../util/format';
-import { batchesByReason, type Offer, type PageSummary } from '../report/summary';
 import type { CombineReport } from '../files/results';
+import { batchesByReason, type Offer, type PageSummary } from '../report/summary';
+import { describeCredit } from '../util/credit';
+import { formatBytes, formatCount, plural } from '../util/format';
 
 /** One example for each kind of reason keeps the text short; --json has them all. */
 function describeReasons({ batches }: CombineReport): string[] {
@@ -38,6 +39,7 @@ export function describeResult(name: string, report: CombineReport, isDryRun: bo
     ...(nothingToGain ? [`${name}: nothing to gain. ${nothingToGain}`] : figures),
     ...offers.map((offer) => describeSaving(offer, report)),
     ...notes.map((note) => `  note: ${note}`),
+    ...report.credits.map((credit) => `  credit: ${describeCredit(credit)}`),
     ...lost.map((loss) => `  not carried over: ${loss}`),
     ...written.map((path) => `  wrote ${relative('.', path).startsWith('..') ? path : relative('.', path)}`),
   ];

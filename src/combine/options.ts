@@ -1,10 +1,15 @@
 import { InputError } from '../gltf/errors';
+import { isCount } from '../gltf/model';
 
 export interface CombineOptions {
   target: 'unity' | 'unity-srp' | 'godot' | 'web';
   keep: string[];
   only: string[];
   keepMaterial: string[];
+  /** Names of nodes to leave out. One that starts with "!" names what stays. */
+  remove: string[];
+  /** The name or index of the one scene to keep; empty keeps all. */
+  scene: string | number;
   attachments: 'keep' | 'fold';
   moving: 'keep' | 'fold';
   repeats: 'auto' | 'instance' | 'copy';
@@ -40,6 +45,7 @@ export type OptionSpec = { title: string; description: string } & (
   | { type: 'integer'; default: number | null; minimum: number; maximum: number }
   | { type: 'choice'; default: string; choices: string[] }
   | { type: 'budget'; default: string }
+  | { type: 'text'; default: string; item: string }
   | { type: 'list'; default: string[]; item: string }
 );
 
@@ -73,6 +79,20 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     default: [],
     title: 'Keep materials',
     description: 'Names of materials that the game swaps or tints.',
+  },
+  remove: {
+    type: 'list',
+    item: 'GLOB',
+    default: [],
+    title: 'Remove nodes',
+    description: 'Names of nodes to leave out of the result, with everything below them. !NAME stays.',
+  },
+  scene: {
+    type: 'text',
+    item: 'NAME|INDEX',
+    default: '',
+    title: 'Scene',
+    description: 'The one scene to keep, by name or index.',
   },
   attachments: {
     type: 'choice',
@@ -210,9 +230,13 @@ export function parseAlphaRule(text: string): AlphaRule | undefined {
 }
 
 /** Every pattern that the options name nodes or materials by. */
-export function patternsOf({ keep = [], only = [], keepMaterial = [], alpha = [] }: Partial<CombineOptions>): string[] {
-  return [...keep, ...only, ...keepMaterial, ...alpha.flatMap((rule) => parseAlphaRule(rule)?.pattern ?? [])];
+export function patternsOf(options: Partial<CombineOptions>): string[] {
+  const { keep = [], only = [], keepMaterial = [], alpha = [], remove = [] } = options;
+  const alphaPatterns = alpha.flatMap((rule) => parseAlphaRule(rule)?.pattern ?? []);
+  return [...keep, ...only, ...keepMaterial, ...alphaPatterns, ...remove.map(withoutException)];
 }
+
+export const withoutException = (pattern: string): string => pattern.replace(/^!(?=.)/s, '');
 
 export const BUDGET_PATTERN = '^(auto|none|(\\d+(?:\\.\\d+)?) ?(x|B|KiB|MiB|GiB))$';
 
@@ -235,6 +259,8 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
       return value === 'auto' || (typeof value === 'string' && parseBudget(value))
         ? undefined
         : 'a multiple from 1x, a size such as 64MiB, none or auto';
+    case 'text':
+      return typeof value === 'string' || isCount(value) ? undefined : 'a name or an index';
     case 'list':
       if (spec === OPTIONS.alpha && Array.isArray(value) && !value.every((rule) => parseAlphaRule(String(rule))))
         return 'rules such as Leaves*=mask, with opaque, mask or merge';

@@ -1,9 +1,9 @@
 // The patterns by which options name nodes and materials.
 import picomatch from 'picomatch/posix';
-import { labelOf, modelError, type Gltf, type Model } from '../gltf/model';
+import { type Gltf, labelOf, type Model, modelError } from '../gltf/model';
 import { quoteNames } from '../report/phrases';
 import { range, sortBy, sum, unique } from '../util/collections';
-import { flagName, parseAlphaRule, type CombineOptions, type Selection } from './options';
+import { type CombineOptions, flagName, parseAlphaRule, type Selection, withoutException } from './options';
 
 const NEAREST_SHOWN = 3;
 
@@ -43,12 +43,13 @@ export interface UnmatchedPattern {
 export function findUnmatched(json: Gltf, options: CombineOptions): UnmatchedPattern[] {
   const namesIn = (items: { name?: string }[]): string[] => items.flatMap(({ name }) => name || []);
   const unmatched = (
-    option: 'keep' | 'only' | 'keepMaterial' | 'alpha',
+    option: 'keep' | 'only' | 'remove' | 'keepMaterial' | 'alpha',
     kind: string,
     listNames: () => string[],
   ): UnmatchedPattern[] =>
     options[option].flatMap((item) => {
-      const pattern = option === 'alpha' ? parseAlphaRule(item)!.pattern : item;
+      const pattern =
+        option === 'alpha' ? parseAlphaRule(item)!.pattern : option === 'remove' ? withoutException(item) : item;
       const names = listNames();
       if (names.some(nameMatcher([pattern]))) return [];
       const nearest = nearestNames(pattern, names);
@@ -58,6 +59,7 @@ export function findUnmatched(json: Gltf, options: CombineOptions): UnmatchedPat
   return [
     ...unmatched('keep', 'node', () => namesIn(json.nodes)),
     ...unmatched('only', 'node', () => namesIn(json.nodes)),
+    ...unmatched('remove', 'node', () => namesIn(json.nodes)),
     ...unmatched('keepMaterial', 'material', () => namesIn(json.materials)),
     ...unmatched('alpha', 'material', () => materialNames(json)),
   ];

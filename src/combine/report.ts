@@ -1,9 +1,10 @@
 import type { Geometry } from '../gltf/geometry';
 import { MESHOPT_EXTENSIONS } from '../gltf/model';
-import { meshCount } from '../report/phrases';
+import { meshCount, quoteNames } from '../report/phrases';
 import type { PlanSummary } from '../report/summary';
 import { nodeName } from '../scene/draws';
 import type { Survey } from '../scene/survey';
+import { distinct } from '../util/collections';
 import { plural } from '../util/format';
 import type { Part } from './constraints/parts';
 import type { Planning } from './plan/plan';
@@ -35,6 +36,9 @@ export function listRequestedLosses({ source, plan, chooser }: Planning): string
     trimmed.filter(({ draw, geometry }) => setsOf(geometry) < setsOf(source.geometry(draw))),
   );
   return [
+    plan.removed.length
+      ? `${quoteNames(distinct(plan.removed, (draw) => nodeName(source.model.json, draw)))}, as asked.`
+      : '',
     ...describeRequests(source.model, options),
     withoutExtras && `The extras of ${withoutExtras}, as asked.`,
     withoutSets && `The UV sets that no texture samples, on ${withoutSets}, as asked.`,

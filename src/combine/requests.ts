@@ -1,10 +1,12 @@
 // The changes to materials that the user asks for by name: --alpha and --drop-extras.
-import { hasExtras, type Gltf, type Material, type Model } from '../gltf/model';
+import { type Gltf, hasExtras, type Material, type Model } from '../gltf/model';
+import { shaderSettingsOf } from '../gltf/vrm-materials';
 import { quoteNames } from '../report/phrases';
 import { animatedMaterials } from '../scene/likeness';
 import type { Survey } from '../scene/survey';
+import { LEGACY_SHADER, withAlphaMode } from '../scene/toon/legacy';
 import { plural } from '../util/format';
-import { parseAlphaRule, type AlphaRule, type CombineOptions } from './options';
+import { type AlphaRule, type CombineOptions, parseAlphaRule } from './options';
 import { materialNames, nameMatcher } from './patterns';
 
 /** For each material, what the last --alpha rule that matches it asks for. */
@@ -24,6 +26,9 @@ function requestedMaterials({ json }: Model, options: CombineOptions): Material[
     const withAlpha: Material =
       mode === 'opaque' || mode === 'mask' ? { ...material, alphaMode: mode === 'mask' ? 'MASK' : 'OPAQUE' } : material;
     if (mode === 'opaque') withAlpha.alphaCutoff = undefined;
+    const settings = shaderSettingsOf(material);
+    if (withAlpha !== material && settings?.shader === LEGACY_SHADER)
+      withAlpha.extensions = { ...material.extensions, VRM: withAlphaMode(settings, withAlpha.alphaMode!) };
     return animated && !animated.has(index) && hasExtras(material) ? { ...withAlpha, extras: undefined } : withAlpha;
   });
 }

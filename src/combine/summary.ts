@@ -1,7 +1,7 @@
 // A plan as the user reads it.
 import { pageSize } from '../atlas/layout/pages';
 import { batchesByReason, type BatchSummary, type PlanSummary } from '../report/summary';
-import { nodeName, trianglesOf, type Draw } from '../scene/draws';
+import { type Draw, nodeName, trianglesOf } from '../scene/draws';
 import type { Survey } from '../scene/survey';
 import { best, groupBy } from '../util/collections';
 import { plural } from '../util/format';
@@ -56,6 +56,8 @@ export function summarize(planning: Planning): PlanSummary {
     plan.atlases.length > 0 ||
     plan.storage.recodes ||
     options.dropExtension.length > 0 ||
+    options.scene !== '' ||
+    !!survey.model.removed ||
     listRequestedLosses(planning).length > 0;
   return {
     drawsBefore: draws.length,
@@ -68,6 +70,7 @@ export function summarize(planning: Planning): PlanSummary {
     pages: listPages(plan),
     offers: findOffers(planning),
     notes: listNotes(planning),
+    credits: survey.model.credits ?? [],
     nothingToGain: changes ? undefined : whyNothing(batches),
   };
 }

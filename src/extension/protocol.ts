@@ -1,8 +1,9 @@
 // Everything that the extension and its webviews say to each other. The webviews import only these types.
-import type { Report, Target } from '../report/report-types';
-import type { Memory } from '../util/memory';
-import type { Curve, Offer, PageSummary, PlanSummary, Reason } from '../report/summary';
+import type { Attachment } from '../combine/join/input';
 import type { CombineOptions, OptionSpec } from '../combine/options';
+import type { Report, Target } from '../report/report-types';
+import type { Curve, Offer, PageSummary, PlanSummary, Reason, RigSummary } from '../report/summary';
+import type { Memory } from '../util/memory';
 
 /** Large data crosses as a run of chunks; the message that follows the run receives it as its payload. */
 export type Frame<Message> = { chunk: Uint8Array; offset: number; total: number } | { message: Message };
@@ -115,7 +116,7 @@ export interface Rig {
 
 export interface Choices {
   options: CombineOptions;
-  attachments: { file: string; bone: string }[];
+  attachments: Attachment[];
 }
 
 export type ToOptions =
@@ -128,6 +129,7 @@ export type ToOptions =
       keptNodes: number;
     }
   | { type: 'plan'; outline: PlanOutline }
+  | { type: 'bones'; rigs: RigSummary[] }
   | { type: 'curves'; curves: Curve[] }
   | Failed;
 

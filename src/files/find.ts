@@ -3,9 +3,12 @@ import { asFolder, sibling, type Storage } from './storage';
 export const MODEL_SUFFIX = /\.(glb|gltf|vrm)$/i;
 const RESULT_SUFFIX = /\.combined\.(glb|gltf|vrm)$/i;
 
-/** How the name of a result ends. An avatar stays one, whatever is combined with it. */
-export function resultSuffix(inputs: string[]): string {
-  return inputs.some((name) => /\.vrm$/i.test(name)) ? '.combined.vrm' : '.combined.glb';
+export const dropsAvatar = (dropped: string[]): boolean => dropped.includes('VRM') || dropped.includes('VRMC_vrm');
+
+/** How the name of a result ends. An avatar stays one, whatever is combined with it, unless its extension is dropped. */
+export function resultSuffix(inputs: string[], droppedExtensions: string[] = []): string {
+  const isAvatar = inputs.some((name) => /\.vrm$/i.test(name)) && !dropsAvatar(droppedExtensions);
+  return isAvatar ? '.combined.vrm' : '.combined.glb';
 }
 
 /** Replaces each folder by the models below it, in a fixed order. Hidden folders and node_modules are passed over. */

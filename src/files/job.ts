@@ -1,10 +1,11 @@
-import type { PlanSummary } from '../report/summary';
-import type { Input } from '../combine/join/assemble';
 import type { Progress } from '../combine/combine';
-import { resolveOptions, type CombineOptions, type Selection } from '../combine/options';
+import type { Assembled, Input } from '../combine/join/assemble';
+import type { Attachment, InputRules } from '../combine/join/input';
+import { type CombineOptions, resolveOptions, type Selection } from '../combine/options';
 import { InputError } from '../gltf/errors';
-import type { Model } from '../gltf/model';
-import { MODEL_SUFFIX, resultSuffix } from './find';
+import type { PlanSummary } from '../report/summary';
+import { unique } from '../util/collections';
+import { dropsAvatar, MODEL_SUFFIX, resultSuffix } from './find';
 import { openModel, type Workspace } from './open';
 import type { Provenance } from './results';
 import type { OutputFile } from './save';
@@ -13,7 +14,9 @@ import { fileName, sibling } from './storage';
 /** One run of Combine. Files are given as URL text, so that a job can cross threads. */
 export interface Job {
   inputs: string[];
-  attachments?: { file: string; bone: string }[];
+  /** By input. */
+  rules?: Record<string, InputRules>;
+  attachments?: (Attachment & InputRules)[];
   options?: Partial<CombineOptions>;
   selection?: Selection;
   /** By default NAME.combined.glb beside the first input. */
@@ -28,49 +31,65 @@ export interface JobResult extends Provenance {
   inputs: string[];
 }
 
-export async function openJob(workspace: Workspace, job: Job): Promise<{ model: Model; inputs: string[] }> {
+export interface OpenedJob extends Assembled {
+  /** The job's, for the model as it is now numbered. */
+  selection?: Selection;
+  inputs: string[];
+}
+
+export async function openJob(workspace: Workspace, job: Job): Promise<OpenedJob> {
   const attachments = job.attachments ?? [];
-  const files: { file: string; bone?: string }[] = [
-    ...[...new Set(job.inputs)]
-      .filter((input) => !attachments.some(({ file }) => file === input))
-      .map((file) => ({ file })),
-    ...attachments,
-  ];
+  const bodies = unique(job.inputs).filter((input) => !attachments.some(({ file }) => file === input));
+  const files = [...bodies.map((file) => ({ file })), ...attachments];
   const opened = await Promise.all(files.map(({ file }) => openModel(workspace, new URL(file))));
-  const parts: Input[] = opened.map(({ model }, i) => ({ model, bone: files[i].bone }));
+  const parts = opened.map(({ model }, i): Input => ({ ...job.rules?.[files[i].file], ...files[i], model }));
+  const nodesAsRead = opened[0].model.json.nodes;
   const { prepareModel } = await import('../combine/join/prepare');
-  const model = await prepareModel(parts, resolveOptions(job.options));
-  return { model, inputs: opened.flatMap(({ sources }) => sources.map(({ href }) => href)) };
+  const { model, rigs } = await prepareModel(parts, resolveOptions(job.options));
+
+  const renumber = (nodes?: number[]): number[] | undefined =>
+    nodes?.map((node) => model.json.nodes.indexOf(nodesAsRead[node]));
+  const { keepNodes, onlyNodes } = job.selection ?? {};
+  const isAsRead = model.json.nodes === nodesAsRead;
+  const selection = isAsRead
+    ? job.selection
+    : { ...job.selection, keepNodes: renumber(keepNodes), onlyNodes: renumber(onlyNodes) };
+  return { model, rigs, selection, inputs: opened.flatMap(({ sources }) => sources.map(({ href }) => href)) };
 }
 
 /** Where the job's model goes. */
 export function outputOf(job: Job): URL {
+  const dropped = job.options?.dropExtension ?? [];
   if (job.output) {
     const output = new URL(job.output);
-    if (!MODEL_SUFFIX.test(fileName(output)))
-      throw new InputError(`${fileName(output)}: the output must be a .glb, .gltf or .vrm file.`);
+    const name = fileName(output);
+    if (!MODEL_SUFFIX.test(name)) throw new InputError(`${name}: the output must be a .glb, .gltf or .vrm file.`);
+    if (/\.vrm$/i.test(name) && dropsAvatar(dropped))
+      throw new InputError(`${name}: without its VRM extension the result is no avatar. Name it .glb.`);
     return output;
   }
   const inputs = job.inputs.map((input) => new URL(input));
-  return sibling(inputs[0], fileName(inputs[0]).replace(MODEL_SUFFIX, '') + resultSuffix(inputs.map(fileName)));
+  return sibling(
+    inputs[0],
+    fileName(inputs[0]).replace(MODEL_SUFFIX, '') + resultSuffix(inputs.map(fileName), dropped),
+  );
 }
 
 export async function planJob(workspace: Workspace, job: Job): Promise<PlanSummary> {
-  const { model } = await openJob(workspace, job);
+  const { model, selection } = await openJob(workspace, job);
   const { previewCombine } = await import('../combine/preview');
-  return previewCombine(model, resolveOptions(job.options), job.selection);
+  return previewCombine(model, resolveOptions(job.options), selection);
 }
 
 /** Does all the work in memory; `saveFiles` writes the result. */
 export async function runJob(workspace: Workspace, job: Job, progress?: Progress): Promise<JobResult> {
   const output = outputOf(job);
-  const name = fileName(output);
   progress?.('Reading');
-  const { model, inputs } = await openJob(workspace, job);
+  const { model, selection, inputs } = await openJob(workspace, job);
   const { combineModel } = await import('../combine/combine');
   const { files, ...report } = await combineModel(model, resolveOptions(job.options), {
-    fileName: name,
-    selection: job.selection,
+    fileName: fileName(output),
+    selection,
     evenWithoutGain: job.output !== undefined || job.inputs.length + (job.attachments?.length ?? 0) > 1,
     progress,
   });

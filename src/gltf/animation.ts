@@ -1,5 +1,6 @@
-import { readFloats } from './accessors';
-import { extensionOf, type Animation, type Gltf, type Model, type Node } from './model';
+import { groupBy, range, unique } from '../util/collections';
+import { asFloats, elementAt, readAccessor, readFloats } from './accessors';
+import { type Animation, extensionOf, type Gltf, type Model, type Node } from './model';
 
 export interface Track {
   clip: number;
@@ -53,4 +54,45 @@ export function movingNodes(model: Model, tracks: Track[]): Set<number> {
     if (track.path !== 'weights' && !moving.has(track.node) && !holdsRestPose(model, track)) moving.add(track.node);
   }
   return moving;
+}
+
+/** Removes tracks, and the samplers that only they used. */
+export function removeTracks(json: Gltf, tracks: Track[]): void {
+  for (const [clip, own] of groupBy(tracks, (track) => track.clip)) {
+    const animation = json.animations[clip];
+    const removed = new Set(own.map(({ channel }) => channel));
+    animation.channels = animation.channels.filter((channel) => !removed.has(channel));
+    const places = new Map(
+      unique(animation.channels.map(({ sampler }) => sampler)).map((sampler, place) => [sampler, place]),
+    );
+    animation.samplers = [...places.keys()].map((sampler) => animation.samplers[sampler]);
+    for (const channel of animation.channels) channel.sampler = places.get(channel.sampler)!;
+  }
+}
+
+/** Curves that went through other exports agree about this well. */
+const SAME_KEY = 1e-4;
+
+export function isSameCurve(model: Model, a: Track['sampler'], b: Track['sampler']): boolean {
+  const isSame = (first: number, second: number): boolean => {
+    const [x, y] = [readFloats(model, first), readFloats(model, second)];
+    const agrees = (at: number, sign: number): boolean =>
+      Math.abs(x[at] - sign * y[at]) <= SAME_KEY * Math.max(1, Math.abs(x[at]));
+    // A quaternion and its negative are one rotation.
+    const isRotation = model.json.accessors[first].type === 'VEC4';
+    const isNegated = (at: number): boolean => isRotation && range(4).every((part) => agrees(at - (at % 4) + part, -1));
+    return x.length === y.length && x.every((_, at) => agrees(at, 1) || isNegated(at));
+  };
+  return (
+    (a.interpolation ?? 'LINEAR') === (b.interpolation ?? 'LINEAR') &&
+    isSame(a.input, b.input) &&
+    isSame(a.output, b.output)
+  );
+}
+
+/** A track's value at each key, without the tangents of a spline. Not for morph weights. */
+export function keyValues(model: Model, { sampler }: Track): number[][] {
+  const values = asFloats(readAccessor(model, sampler.output));
+  const rows = range(values.count).filter((row) => sampler.interpolation !== 'CUBICSPLINE' || row % 3 === 1);
+  return rows.map((row) => [...elementAt(values, row)]);
 }

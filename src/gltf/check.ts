@@ -3,9 +3,10 @@ import { nodeTracks } from './animation';
 import { fail } from './errors';
 import { descend, NO_NODE } from './hierarchy';
 import { LIMITS } from './limits';
-import { COLLECTIONS, isCount, isObject, type Gltf, type JsonObject, type Node } from './model';
+import { COLLECTIONS, type Gltf, isCount, isObject, type JsonObject, type Node } from './model';
 import { listOf, visitReferences } from './references';
 import { checkShape } from './shape';
+import { attachShaderSettings } from './vrm-materials';
 
 /** Attributes and extensions are looked up by name in plain objects, where such a name would find something else. */
 function checkName(name: string, kind: string): void {
@@ -198,6 +199,7 @@ export function checkJson(parsed: unknown): Gltf {
   used.forEach((name) => checkName(name, 'extension'));
   if (used.size) json.extensionsUsed = [...used];
   if (!json.scenes.length) delete json.scene;
+  attachShaderSettings(json);
   checkChannels(json);
   checkIndices(json);
   json.accessors.forEach(({ count, type, componentType }, index) => {

@@ -1,16 +1,16 @@
 import { unique } from '../util/collections';
 import { ExtensionError } from './errors';
 import {
+  type Collection,
   COLLECTIONS,
+  type Gltf,
   isCount,
   isObject,
-  VARIANTS,
-  type Collection,
-  type Gltf,
   type JsonObject,
   type Material,
   type Model,
   type Primitive,
+  VARIANTS,
 } from './model';
 import { KNOWN_EXTENSIONS } from './references';
 
@@ -108,10 +108,10 @@ export function hasUnknownExtension({ extensions = {} }: Material): boolean {
 }
 
 /** Whether something that Combine cannot see into may choose a primitive's textures or UV sets. */
-export function mayReadAnyUvSet({ materials, extensions }: Gltf, primitive: Primitive): boolean {
+export function mayReadAnyUvSet({ materials }: Gltf, primitive: Primitive): boolean {
   return (
     !!primitive.extensions?.[VARIANTS] ||
-    !!extensions?.VRM ||
+    !!materials[primitive.material ?? -1]?.extensions?.VRM ||
     hasUnknownExtension(materials[primitive.material ?? -1] ?? {})
   );
 }

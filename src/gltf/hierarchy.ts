@@ -1,4 +1,4 @@
-import { IDENTITY, localMatrix, multiply, type Matrix } from './matrices';
+import { IDENTITY, localMatrix, type Matrix, multiply } from './matrices';
 import type { Gltf, Node } from './model';
 
 export const NO_NODE = -1;
@@ -36,9 +36,9 @@ export function sceneRoots(json: Gltf): number[] {
   return json.scenes[json.scene ?? 0]?.nodes ?? [];
 }
 
-export function readHierarchy(json: Gltf): Hierarchy {
+export function readHierarchy(json: Gltf, roots = sceneRoots(json)): Hierarchy {
   const parents = parentsOf(json);
-  const order = descend(json, sceneRoots(json));
+  const order = descend(json, roots);
   const world = new Array<Matrix>(json.nodes.length);
   for (const node of order)
     world[node] = multiply(parents[node] === NO_NODE ? IDENTITY : world[parents[node]], localMatrix(json.nodes[node]));
@@ -69,4 +69,24 @@ export function nodeNamer({ nodes }: Gltf): (stem: string) => string {
       if (!taken.has(name)) return name;
     }
   };
+}
+
+/** A skin's joints need a common root. Where they have none, their roots get one that changes no transform. */
+export function uniteRoots(json: Gltf, parents: Int32Array, joints: number[], tops = new Map<number, number>()): void {
+  const topOf = (joint: number): number => {
+    const path: number[] = [];
+    let node = joint;
+    while (!tops.has(node) && parents[node] !== NO_NODE) node = parents[path[path.push(node) - 1]];
+    const top = tops.get(node) ?? node;
+    for (const passed of path) tops.set(passed, top);
+    return top;
+  };
+  const roots = sceneRoots(json);
+  const needed = new Set(joints.map(topOf));
+  if (needed.size < 2) return;
+  const wrapper =
+    roots.find((root) => root >= parents.length && json.nodes[root].children) ??
+    addNode(json, { name: 'Joints', children: [] }, NO_NODE);
+  for (const root of roots) if (needed.has(root)) json.nodes[wrapper].children!.push(root);
+  json.scenes[json.scene ?? 0].nodes = roots.filter((root) => !needed.has(root));
 }

@@ -1,5 +1,5 @@
 import { imagesOfTexture } from './images';
-import { isObject, type Gltf, type JsonObject, type Material } from './model';
+import { type Gltf, isObject, type JsonObject, type Material } from './model';
 import { TEXTURE_PATHS } from './slots';
 
 export const NEAREST = 9728;
@@ -51,6 +51,7 @@ export function texCoordOf(info: TextureInfo): number {
   return info.extensions?.KHR_texture_transform?.texCoord ?? info.texCoord ?? 0;
 }
 
+const SHADER_TEXTURES = 'extensions/VRM/textureProperties';
 const CORE_TEXTURE_PATHS = TEXTURE_PATHS.filter((path) => !path.startsWith('extensions'));
 
 export function texturesOf(material: Material | undefined): { path: string; info: TextureInfo }[] {
@@ -59,6 +60,9 @@ export function texturesOf(material: Material | undefined): { path: string; info
     const info = textureAt(material, path);
     if (info) textures.push({ path, info });
   }
+  // A VRM 0.x shader may have textures of any name.
+  const named = valueAt(material, SHADER_TEXTURES) as Record<string, TextureInfo> | undefined;
+  for (const name in named) textures.push({ path: `${SHADER_TEXTURES}/${name}`, info: named[name] });
   return textures;
 }
 

@@ -1,4 +1,5 @@
-import { mat4 } from 'gl-matrix';
+import { mat4, quat } from 'gl-matrix';
+import { clamp } from '../util/collections';
 import type { Node } from './model';
 
 /** Column-major, in double precision: a long chain of 32-bit products drifts visibly. Never changed in place. */
@@ -67,4 +68,40 @@ export function triangleArea(a: ArrayLike<number>, b: ArrayLike<number>, c: Arra
   const [ux, uy, uz] = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
   const [vx, vy, vz] = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
   return Math.sqrt((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2) / 2;
+}
+
+export const positionOf = (m: Matrix): number[] => m.slice(12, 15);
+
+export const withPosition = (m: Matrix, position: number[]): Matrix => [...m.slice(0, 12), ...position, 1];
+
+export const withoutPosition = (m: Matrix): Matrix => withPosition(m, [0, 0, 0]);
+
+export const transformVector = (m: Matrix, vector: number[]): number[] => transformPoint(withoutPosition(m), vector);
+
+export const scaling = (scale: number): Matrix => compose(undefined, undefined, [scale, scale, scale]);
+
+/** Negative for a mirror. */
+export const meanScaleOf = (m: Matrix): number => Math.cbrt(determinant(m));
+
+export interface Transform {
+  translation: number[];
+  rotation: number[];
+  scale: number[];
+}
+
+/**
+ * Of a matrix without shear. A mirror negates every axis, so that an even scale stays even.
+ * Not mat4.decompose: it gets the rotation wrong where the scale is uneven.
+ */
+export function decompose(m: Matrix): Transform {
+  const scale = scalesOf(m).map((length) => (determinant(m) < 0 ? -length : length));
+  const axes = [0, 1, 2, 4, 5, 6, 8, 9, 10].map((at) => m[at] / (scale[at >> 2] || 1));
+  const rotation = quat.normalize([0, 0, 0, 1], quat.fromMat3([0, 0, 0, 1], axes)) as number[];
+  return { translation: positionOf(m), rotation: rotation.map((part) => clamp(part, -1, 1)), scale };
+}
+
+/** A transform as seen from another. Nothing can be seen from one that has no volume, so that gives the identity. */
+export function relativeTo(origin: Matrix, matrix: Matrix): Matrix {
+  const inverse = origin === matrix ? undefined : invert(origin);
+  return inverse ? multiply(inverse, matrix) : IDENTITY;
 }

@@ -1,4 +1,5 @@
 import type { GLTF } from '@gltf-transform/core';
+import type { Credit } from '../util/credit';
 import { InputError } from './errors';
 
 export type Accessor = GLTF.IAccessor;
@@ -43,10 +44,14 @@ export interface Model {
   fileBytes: number;
   /** Nodes known to be bones though no skin may list them, as in a model put together from parts. */
   bones?: number[];
+  /** Nodes that the user asked to leave out. They stay in the JSON until a result is written. */
+  removed?: Set<Node>;
   /** What was given up in making this model from its files, as sentences. */
   lost?: string[];
   /** What else the user should know of how it was made. */
   notes?: string[];
+  /** Who made each of its files, and on what terms. */
+  credits?: Credit[];
   /** Expands a meshopt-compressed buffer view; present where the model has one. */
   expandView?: (view: BufferView) => Uint8Array;
 }
@@ -122,11 +127,24 @@ export function meshoptOf(view: BufferView): MeshoptView | undefined {
   return view.extensions && (extensionOf(view, MESHOPT_EXTENSIONS[0]) ?? extensionOf(view, MESHOPT_EXTENSIONS[1]));
 }
 
-/** A mesh's own data, without the names of its morph targets. */
-export function meshExtras({ extras }: Mesh): unknown {
+/** A mesh's or a primitive's own data, without the names of its morph targets. */
+export function meshExtras({ extras }: Mesh | Primitive): unknown {
   if (!isObject(extras)) return extras;
   const { targetNames, ...rest } = extras;
   return hasExtras({ extras: rest }) ? rest : undefined;
 }
 
 export const isAvatar = ({ extensions }: Gltf): boolean => !!(extensions?.VRM || extensions?.VRMC_vrm);
+
+/** Fills `target` with what it lacks of `source`. Returns false where both have a value and the values differ. */
+export function mergeData(target: JsonObject, source: JsonObject): boolean {
+  let agrees = true;
+  for (const [key, value] of Object.entries(source)) {
+    const own = Object.hasOwn(target, key) ? target[key] : undefined;
+    if (own === undefined)
+      Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+    else if (isObject(own) && isObject(value)) agrees = mergeData(own, value) && agrees;
+    else agrees &&= JSON.stringify(own) === JSON.stringify(value);
+  }
+  return agrees;
+}

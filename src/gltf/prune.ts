@@ -4,8 +4,8 @@ import type { FixedIndices } from './extensions';
 import { imagesOfTexture } from './images';
 import { imagesOf } from './materials';
 import type { CompressView } from './meshopt';
-import { addView, COLLECTIONS, meshoptOf, type Collection, type Gltf, type Model, type Primitive } from './model';
-import { referenceWalker, visitReferences, type Row, type Target } from './references';
+import { addView, type Collection, COLLECTIONS, type Gltf, meshoptOf, type Model, type Primitive } from './model';
+import { referenceWalker, type Row, type Target, visitReferences } from './references';
 
 export type Marks = Record<Collection, Uint8Array>;
 
@@ -53,12 +53,7 @@ function markLive(json: Gltf, { removedNodes, keep, fixed }: PruneRequest): Mark
   };
   walk('root', json, mark);
   for (const target of COLLECTIONS) {
-    // VRM 0.x lists its shader settings in the order of the materials.
-    const always =
-      target === 'scenes' ||
-      target === 'animations' ||
-      target === 'nodes' ||
-      (target === 'materials' && !!json.extensions?.VRM);
+    const always = target === 'scenes' || target === 'animations' || target === 'nodes';
     const row = { target };
     if (always || LIBRARIES.includes(target)) {
       json[target].forEach(
@@ -157,7 +152,7 @@ export function imagesNeededBeside(json: Gltf, primitives: Primitive[]): Set<num
   const needed = {
     images: unusedIn(json.images),
     textures: unusedIn(json.textures),
-    materials: json.extensions?.VRM ? [...json.materials.keys()] : unusedIn(json.materials),
+    materials: unusedIn(json.materials),
   };
   const isOutsidePrimitives = ({ owner, target, extension }: Row): boolean =>
     target in needed && (owner === 'root' || (target === 'materials' && !!extension));

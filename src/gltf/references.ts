@@ -1,13 +1,13 @@
 import { FORMAT_EXTENSIONS } from './images';
 import {
+  type Collection,
   COLLECTIONS,
   DRACO,
+  type Gltf,
   INSTANCING,
+  type JsonObject,
   MESHOPT_EXTENSIONS,
   VARIANTS,
-  type Collection,
-  type Gltf,
-  type JsonObject,
 } from './model';
 import { TEXTURE_PATHS } from './slots';
 
@@ -23,7 +23,7 @@ export type Target = Collection | keyof typeof EXTENSION_LISTS;
 /**
  * What a reference asks of Combine, besides renumbering:
  * - `frame`: the node may be moved or hidden at run time, so nothing is baked across it;
- * - `solo`: the node or mesh is addressed as a whole, so its primitives merge only with each other;
+ * - `solo`: the node is addressed as a whole, so its primitives merge only with each other;
  * - `fixed`: the item stays exactly as it is.
  */
 export type Constraint = 'frame' | 'solo' | 'fixed';
@@ -92,16 +92,16 @@ export const REFERENCES: Row[] = [
   row('root', 'extensions/VRM/meta/texture', 'textures'),
   row('root', 'extensions/VRM/humanoid/humanBones/*/node', 'nodes', 'frame'),
   row('root', 'extensions/VRM/firstPerson/firstPersonBone', 'nodes', 'frame'),
-  row('root', 'extensions/VRM/firstPerson/meshAnnotations/*/mesh', 'meshes', 'solo'),
-  row('root', 'extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds/*/mesh', 'meshes', 'solo'),
+  row('root', 'extensions/VRM/firstPerson/meshAnnotations/*/mesh', 'meshes'),
+  row('root', 'extensions/VRM/blendShapeMaster/blendShapeGroups/*/binds/*/mesh', 'meshes'),
   row('root', 'extensions/VRM/secondaryAnimation/boneGroups/*/bones/*', 'nodes', 'fixed'),
   row('root', 'extensions/VRM/secondaryAnimation/boneGroups/*/center', 'nodes', 'frame'),
   row('root', 'extensions/VRM/secondaryAnimation/colliderGroups/*/node', 'nodes', 'frame'),
-  row('root', 'extensions/VRM/materialProperties/*/textureProperties/*', 'textures'),
+  row('materials', 'extensions/VRM/textureProperties/*/index', 'textures'),
   row('root', 'extensions/VRMC_vrm/meta/thumbnailImage', 'images'),
   row('root', 'extensions/VRMC_vrm/humanoid/humanBones/*/node', 'nodes', 'frame'),
-  row('root', 'extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node', 'nodes', 'solo'),
-  row('root', 'extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node', 'nodes', 'solo'),
+  row('root', 'extensions/VRMC_vrm/firstPerson/meshAnnotations/*/node', 'nodes'),
+  row('root', 'extensions/VRMC_vrm/expressions/*/*/morphTargetBinds/*/node', 'nodes'),
   row('root', 'extensions/VRMC_vrm/expressions/*/*/materialColorBinds/*/material', 'materials', 'fixed'),
   row('root', 'extensions/VRMC_vrm/expressions/*/*/textureTransformBinds/*/material', 'materials', 'fixed'),
   row('root', 'extensions/VRMC_springBone/colliders/*/node', 'nodes', 'frame'),

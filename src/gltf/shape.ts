@@ -1,6 +1,6 @@
 import { InputError } from './errors';
 import { LIMITS } from './limits';
-import { COLLECTIONS, DRACO, INSTANCING, isObject, VARIANTS, type Collection, type JsonObject } from './model';
+import { type Collection, COLLECTIONS, DRACO, INSTANCING, isObject, type JsonObject, VARIANTS } from './model';
 import { EXTENSION_LISTS, KNOWN_EXTENSIONS } from './references';
 import { TEXTURE_PATHS } from './slots';
 
@@ -124,7 +124,17 @@ const ROOT = object(
     ...Object.fromEntries(
       Object.values(EXTENSION_LISTS).map(([name, key]) => [name, record({ [key]: list(record()) })]),
     ),
-    VRM: record({ materialProperties: list(record()) }),
+    VRM: record({
+      materialProperties: list(
+        record({
+          shader: TEXT,
+          floatProperties: record(),
+          vectorProperties: record(),
+          textureProperties: record(),
+          keywordMap: record(),
+        }),
+      ),
+    }),
   },
 );
 

@@ -39,7 +39,7 @@ function slot(
   factors: Factor[],
   more: Partial<Omit<Slot, 'neutral'>> & { neutral?: readonly number[] } = {},
 ): Slot {
-  const extension = home.startsWith('KHR_') ? home : undefined;
+  const extension = /^(KHR_|MToon)/.test(home) ? home : undefined;
   const prefix = extension ? `extensions/${home}/` : home && `${home}/`;
   return {
     name,
@@ -83,6 +83,16 @@ export const ANISOTROPY = slot('KHR_materials_anisotropy', 'anisotropy', RGB, [[
   directional: true,
 });
 
+export const MTOON = 'VRMC_materials_mtoon';
+
+// Both versions of MToon are read as these three extensions, which no file has. See scene/toon.
+export const [TOON, TOON_RIM, TOON_OUTLINE] = ['MToon', 'MToon rim', 'MToon outline'];
+export const SHADE = colour(TOON, 'shade', 1);
+export const RIM = colour(TOON_RIM, 'rim', 0, { off: 0 });
+/** MToon 1.0 reads green, and 0.x in Unity reads red. */
+export const OUTLINE_WIDTH = scalar(TOON_OUTLINE, 'outlineWidth', [1, 0, 2], 0);
+export const TOON_SLOTS = [SHADE, RIM, OUTLINE_WIDTH];
+
 export const SLOTS: Slot[] = [
   BASE_COLOR,
   slot(
@@ -122,6 +132,7 @@ export const SLOTS: Slot[] = [
     ],
     { srgb: true },
   ),
+  ...TOON_SLOTS,
 ];
 
 export const DIRECTIONAL_SLOTS = SLOTS.filter(({ directional }) => directional);
@@ -130,7 +141,6 @@ export function hasFactor({ factors }: Slot, channel: number): boolean {
   return factors.some(({ channels }) => channels.includes(channel));
 }
 
-/** MToon's textures, which no atlas holds. */
 const MTOON_TEXTURES = [
   'shadeMultiply',
   'shadingShift',
@@ -142,8 +152,8 @@ const MTOON_TEXTURES = [
 
 /** Everywhere that a material may refer to a texture. */
 export const TEXTURE_PATHS: string[] = [
-  ...SLOTS.map(({ texture }) => texture),
-  ...MTOON_TEXTURES.map((name) => `extensions/VRMC_materials_mtoon/${name}Texture`),
+  ...SLOTS.flatMap((own) => (TOON_SLOTS.includes(own) ? [] : own.texture)),
+  ...MTOON_TEXTURES.map((name) => `extensions/${MTOON}/${name}Texture`),
 ];
 
 /** Extensions that a texel can switch off, so that materials with and without them can become one. */

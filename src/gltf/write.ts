@@ -2,17 +2,18 @@ import { padding, writeContainer } from './container';
 import { findExtensions } from './extensions';
 import { LIMITS } from './limits';
 import {
-  COLLECTIONS,
-  MESHOPT_EXTENSIONS,
-  meshoptOf,
-  modelError,
-  QUANTIZATION,
   type BufferView,
+  COLLECTIONS,
   type Gltf,
   type JsonObject,
+  MESHOPT_EXTENSIONS,
+  meshoptOf,
   type Model,
+  modelError,
+  QUANTIZATION,
 } from './model';
 import { KNOWN_EXTENSIONS } from './references';
+import { detachShaderSettings } from './vrm-materials';
 
 export interface NamedFile {
   name: string;
@@ -68,7 +69,7 @@ function declarations(json: Gltf): Pick<Gltf, 'extensionsUsed' | 'extensionsRequ
 /** The model as files: one .glb or .vrm, or a .gltf and its .bin. The model is not changed. */
 export function writeModel(model: Model, fileName: string): NamedFile[] {
   const { chunks, ...layout } = layOut(model);
-  const laidOut = { ...model.json, ...layout };
+  const laidOut = { ...model.json, ...detachShaderSettings(model.json), ...layout };
   const json: JsonObject = { ...laidOut, ...declarations(laidOut) };
   for (const name of COLLECTIONS) if (!laidOut[name].length) delete json[name];
   if (/\.gltf$/i.test(fileName)) {

@@ -1,6 +1,8 @@
 import { texCoordOf, texturesOf, valueAt } from '../gltf/materials';
-import { extensionOf, labelOf, type JsonObject, type Material, type Model } from '../gltf/model';
+import { labelOf, type Model } from '../gltf/model';
+import { TOON_OUTLINE } from '../gltf/slots';
 import { materialKey, shadingKey } from '../scene/likeness';
+import { readToon } from '../scene/toon/toon';
 
 /** What batching needs to know of a material. */
 export interface MaterialTraits {
@@ -23,20 +25,12 @@ export interface MaterialTraits {
 
 export const NO_MATERIAL = -1;
 
-function toonShadingOf({ json }: Model, index: number): { outlined: boolean } | undefined {
-  const current = extensionOf<{ outlineWidthMode?: string }>(json.materials[index], 'VRMC_materials_mtoon');
-  if (current) return { outlined: (current.outlineWidthMode ?? 'none') !== 'none' };
-  const legacy = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
-  return legacy?.shader === 'VRM/MToon'
-    ? { outlined: Boolean(valueAt(legacy, 'floatProperties/_OutlineWidthMode')) }
-    : undefined;
-}
-
 function readTraits(model: Model, index: number, original: number): MaterialTraits {
-  const material: Material = model.json.materials[index] ?? {};
+  const stored = model.json.materials[index] ?? {};
+  const toon = readToon(model, stored);
+  const material = toon?.material ?? stored;
   const { alphaMode = 'OPAQUE', doubleSided = false, extensions = {} } = material;
-  const textures = texturesOf(material);
-  const toon = toonShadingOf(model, index);
+  const textures = [...texturesOf(stored), ...(toon ? texturesOf(material) : [])];
   // Toon materials declare themselves unlit only as a fallback.
   const lit = toon !== undefined || !extensions.KHR_materials_unlit;
   const reads = new Set(['POSITION', 'COLOR_0', ...textures.map(({ info }) => `TEXCOORD_${texCoordOf(info)}`)]);
@@ -51,7 +45,7 @@ function readTraits(model: Model, index: number, original: number): MaterialTrai
     variant: [alphaMode, doubleSided, ...Object.keys(extensions).sort(), ...textures.map(({ path }) => path)].join(),
     blended: alphaMode === 'BLEND',
     doubleSided,
-    outlined: toon?.outlined ?? false,
+    outlined: !!extensions[TOON_OUTLINE],
     transmissive: Number(valueAt(extensions, 'KHR_materials_transmission/transmissionFactor')) > 0,
     reads,
   };

@@ -47,8 +47,12 @@ export const REASONS = {
     ),
   extras: (other: string) =>
     reason('extras', `Its mesh or skin has other extras than "${other}", and a merged one can keep only one set.`),
-  customAttributes: (other: string) =>
-    reason('attributes', `It has other custom attributes than "${other}", and those have no neutral value.`),
+  customAttributes: (other: string, names: string[]) =>
+    reason(
+      'attributes',
+      `It differs from "${other}" in the attribute ${names.join(' and ')}, for which no value is neutral.`,
+    ),
+  firstPerson: (other: string) => reason('first-person', `It has another first-person flag than "${other}".`),
 
   // Its vertex format.
   otherCurves: (other: string) =>

@@ -1,4 +1,5 @@
 import { groupSome } from '../util/collections';
+import type { Credit } from '../util/credit';
 import type { Memory } from '../util/memory';
 
 /** Why a draw is not part of a larger one. docs/reasons.md explains each code. */
@@ -21,6 +22,7 @@ export type ReasonCode =
   | 'primitive-mode'
   | 'attributes'
   | 'extras'
+  | 'first-person'
   | 'order'
   | 'volume'
   | 'sides'
@@ -107,6 +109,8 @@ export interface PlanSummary {
   offers: Offer[];
   /** What the user should know of the result, as sentences. */
   notes: string[];
+  /** One for each input that names its authors or its terms. */
+  credits: Credit[];
   /** Set where combining would change nothing: the reason, as a sentence. */
   nothingToGain?: string;
 }
@@ -114,4 +118,14 @@ export interface PlanSummary {
 /** The batches that are apart, by the code of their reason. */
 export function batchesByReason(batches: BatchSummary[]): Map<ReasonCode, BatchSummary[]> {
   return groupSome(batches, ({ reason }) => reason?.code);
+}
+
+/** What became of one file's bones in a joined skeleton. */
+export interface RigSummary {
+  file: string;
+  matched: { bone: string; match: string }[];
+  /** Bones that it adds. */
+  grafted: string[];
+  /** Bones for which the file was refused. */
+  unmatched: string[];
 }

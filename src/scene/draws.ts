@@ -1,13 +1,14 @@
 import { accessorBytes } from '../gltf/accessors';
 import { movingNodes, nodeTracks, type Track } from '../gltf/animation';
 import { accessorsOf } from '../gltf/geometry';
-import { NO_NODE, readHierarchy, type Hierarchy } from '../gltf/hierarchy';
+import { type Hierarchy, NO_NODE, readHierarchy } from '../gltf/hierarchy';
 import { imageMemory } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
 import { determinant, type Matrix } from '../gltf/matrices';
-import { extensionOf, INSTANCING, labelOf, modelError, type Gltf, type Model, type Primitive } from '../gltf/model';
+import { extensionOf, type Gltf, INSTANCING, labelOf, type Model, modelError, type Primitive } from '../gltf/model';
 import { distinct, groupBy, sum } from '../util/collections';
 import type { Memory } from '../util/memory';
+import { findTwins } from './twins';
 
 export type Topology = 'points' | 'lines' | 'triangles';
 
@@ -40,6 +41,8 @@ export interface Scene extends Hierarchy {
   /** Nodes whose own transform a clip changes. */
   moving: Set<number>;
   joints: Set<number>;
+  /** For each bone of a rig that is a copy of another: that rig's bone. */
+  twins: Map<number, number>;
 }
 
 export function topologyOf(mode: number): Topology {
@@ -94,7 +97,9 @@ export function readScene(model: Model): Scene {
   const tracks = nodeTracks(json);
   const moving = movingNodes(model, tracks);
   const joints = new Set([...json.skins.flatMap((skin) => skin.joints), ...(model.bones ?? [])]);
-  const skeletonOf = findSkeletons(json, hierarchy, joints);
+  const rigOf = findSkeletons(json, hierarchy, joints);
+  const twins = findTwins(model, hierarchy, tracks, rigOf);
+  const skeletonOf = (node: number): number => twins.get(rigOf(node)) ?? rigOf(node);
   const total = hierarchy.order.reduce(
     (sum, node) => sum + (json.meshes[json.nodes[node].mesh ?? -1]?.primitives.length ?? 0),
     0,
@@ -136,7 +141,7 @@ export function readScene(model: Model): Scene {
       });
     });
   }
-  return { ...hierarchy, draws, tracks, moving, joints };
+  return { ...hierarchy, draws, tracks, moving, joints, twins };
 }
 
 export function nodeName({ nodes, meshes }: Gltf, { node, mesh }: Draw): string {

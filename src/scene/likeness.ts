@@ -2,9 +2,10 @@
 // equal materials are interchangeable, and materials that shade alike can become one through an atlas.
 import { ANIMATION_POINTER } from '../gltf/animation';
 import { FORMAT_EXTENSIONS, imageBytes, imagesOfTexture } from '../gltf/images';
-import { REPEAT, setValueAt, texCoordOf, texturesOf, valueAt, type TextureInfo } from '../gltf/materials';
-import { extensionOf, hasExtras, isObject, type Gltf, type JsonObject, type Material, type Model } from '../gltf/model';
-import { EMISSIVE_STRENGTH, OPTIONAL_EXTENSIONS, SLOTS } from '../gltf/slots';
+import { REPEAT, setValueAt, texCoordOf, type TextureInfo, texturesOf, valueAt } from '../gltf/materials';
+import { extensionOf, type Gltf, hasExtras, isObject, type JsonObject, type Material, type Model } from '../gltf/model';
+import { EMISSIVE_STRENGTH, OPTIONAL_EXTENSIONS, SLOTS, TOON } from '../gltf/slots';
+import { shaderSettingsOf } from '../gltf/vrm-materials';
 
 const MATERIAL_DEFAULTS = Object.entries({
   'pbrMetallicRoughness/baseColorFactor': [1, 1, 1, 1],
@@ -103,12 +104,8 @@ function computeKey({ json }: Model, { ranks, animated }: Cache, material: Mater
   for (const [path, value] of MATERIAL_DEFAULTS)
     if (valueAt(resolved, path) === undefined) setValueAt(resolved, path, value);
   for (const { path, info } of texturesOf(material)) setValueAt(resolved, path, resolveTexture(json, ranks, info));
-  // VRM 0.x keeps the real shading beside the materials, not in them.
-  const vrmShading = extensionOf<{ materialProperties?: JsonObject[] }>(json, 'VRM')?.materialProperties?.[index];
-  return JSON.stringify(
-    [resolved, vrmShading && { ...vrmShading, name: undefined }, animated.has(index) ? index : undefined],
-    sortKeys,
-  );
+  delete shaderSettingsOf(resolved)?.name;
+  return JSON.stringify([resolved, animated.has(index) ? index : undefined], sortKeys);
 }
 
 /**
@@ -159,10 +156,17 @@ export function shadingKey(material: Material, isBlended = material.alphaMode ==
   return JSON.stringify(shadingOf(material, isBlended));
 }
 
-/** What sets two shading keys apart, in words. */
-export function shadingDifferences(a: string, b: string): string[] {
-  const [first, second] = [a, b].map((key) => JSON.parse(key) as JsonObject);
+function differences(first: JsonObject, second: JsonObject): string[] {
   return Object.keys({ ...first, ...second }).filter(
     (name) => JSON.stringify(first[name]) !== JSON.stringify(second[name]),
   );
+}
+
+/** What sets two shading keys apart, in words. MToon has so many settings that they are named one by one. */
+export function shadingDifferences(a: string, b: string): string[] {
+  const [first, second] = [a, b].map((key) => JSON.parse(key) as JsonObject);
+  return differences(first, second).flatMap((name) => {
+    const [own, other] = [first[name], second[name]];
+    return name.startsWith(TOON) && isObject(own) && isObject(other) ? differences(own, other) : name;
+  });
 }

@@ -2,7 +2,7 @@ import { sharedBounds } from '../gltf/accessors';
 import { hasUnknownExtension } from '../gltf/extensions';
 import type { Geometry } from '../gltf/geometry';
 import { MOST_UV_SETS, textureAt } from '../gltf/materials';
-import { extensionOf, labelOf, VARIANTS, type JsonObject, type Material, type Primitive } from '../gltf/model';
+import { extensionOf, type JsonObject, labelOf, type Material, type Primitive, VARIANTS } from '../gltf/model';
 import { hasBlendHint } from '../gltf/name-hints';
 import {
   ANISOTROPY,
@@ -10,25 +10,27 @@ import {
   DIFFUSE,
   DIRECTIONAL_SLOTS,
   NORMAL,
+  type Slot,
   SLOTS,
   THICKNESS,
   TRANSMISSION,
-  type Slot,
 } from '../gltf/slots';
 import { cached, range } from '../util/collections';
 import type { Draw } from './draws';
 import { constantsOf, materialKey, shadingKey } from './likeness';
 import {
   emissiveStrengthOf,
-  readSlotValues,
-  texturesIn,
-  withValue,
   type Mapping,
+  readSlotValues,
   type SlotTexture,
   type SlotValue,
   type SlotValues,
+  texturesIn,
+  withValue,
 } from './slot-values';
 import type { Survey } from './survey';
+import { readToon } from './toon/toon';
+import type { ToonView } from './toon/view';
 
 /** A material as it shows on a primitive. Equal materials resolve to the same object. */
 export interface ResolvedMaterial {
@@ -55,6 +57,8 @@ export interface ResolvedMaterial {
   readonly isThick: boolean;
   /** It is blended or transmissive, so engines sort it. */
   readonly isSeeThrough: boolean;
+  /** Set for MToon, and for any other shader of VRM 0.x. */
+  readonly toon?: Pick<ToonView, 'isLegacy' | 'queue'>;
   /** It stays as it is, outside any atlas. */
   readonly isFixed: boolean;
   /** What about it no atlas can hold, to follow its name in a sentence. */
@@ -125,13 +129,16 @@ function resolveMaterial(survey: Survey, draw: Draw, isKept: boolean): ResolvedM
   const { model, images } = survey;
   const { primitive } = draw;
   const { material: index, attributes } = primitive;
-  const material = model.json.materials[index ?? -1] ?? {};
-  const { slots, fault: slotFault } = readSlotValues(model, material, images.statistics);
+  const stored = model.json.materials[index ?? -1] ?? {};
+  const toon = readToon(model, stored, images.statistics);
+  const material = toon?.material ?? stored;
+  const { slots, fault: slotFault } = readSlotValues(model, material, images.statistics, toon?.isLegacy);
   const textures = texturesIn(slots, SLOTS);
 
   const hasAlpha = (texture?: SlotTexture): boolean =>
     hasVertexAlpha(survey, draw) || (!!texture?.mayHaveAlpha && !images.statistics.get(texture.image)?.isOpaque);
-  const alpha = resolveAlpha(material, slots, hasAlpha, isKept);
+  // A blended toon material has its place in a render queue, however opaque it is.
+  const alpha = resolveAlpha(material, slots, hasAlpha, isKept || !!toon);
   for (const [slot, value] of alpha.alphaMode === 'BLEND' ? [] : slots) {
     if (slot.coverage && value.value[3] !== 1) slots.set(slot, withValue(value, value.value.with(3, 1)));
   }
@@ -145,11 +152,12 @@ function resolveMaterial(survey: Survey, draw: Draw, isKept: boolean): ResolvedM
 
   const readsDirections =
     slots.has(ANISOTROPY) ||
-    (isKept && hasUnknownExtension(material)) ||
+    (isKept && hasUnknownExtension(stored)) ||
     DIRECTIONAL_SLOTS.some((slot) => slots.get(slot)?.texture || mayHave(slot));
   const hasTangents = attributes.TANGENT !== undefined && attributes.NORMAL !== undefined;
   const tangents = readsDirections ? (hasTangents ? 'stored' : 'derived') : undefined;
   const fault =
+    toon?.fault ??
     slotFault ??
     findUvFault(textures, primitive) ??
     (tangents === 'derived' ? findDerivedTangentFault(slots) : undefined);
@@ -170,6 +178,7 @@ function resolveMaterial(survey: Survey, draw: Draw, isKept: boolean): ResolvedM
     tangents,
     isThick: !!slots.get(THICKNESS)?.value[1] || mayHave(THICKNESS),
     isSeeThrough: isBlended || !!slots.get(TRANSMISSION)?.value[0] || mayHave(TRANSMISSION),
+    toon,
     isFixed: isKept || !!fault,
     fault,
   };

@@ -1,8 +1,8 @@
 import type { ImageHeader } from '../gltf/image-header';
 import { imageBytes, imageHeader, imagesOfTexture } from '../gltf/images';
-import { CLAMP, MIRROR, NEAREST, REPEAT, texCoordOf, textureAt, valueAt, type TextureInfo } from '../gltf/materials';
+import { CLAMP, MIRROR, NEAREST, REPEAT, texCoordOf, textureAt, type TextureInfo, valueAt } from '../gltf/materials';
 import { extensionOf, type Material, type Model } from '../gltf/model';
-import { EMISSIVE, EMISSIVE_STRENGTH, SLOTS, toLinear, type Slot } from '../gltf/slots';
+import { EMISSIVE, EMISSIVE_STRENGTH, OUTLINE_WIDTH, RIM, type Slot, SLOTS, toLinear } from '../gltf/slots';
 import { qualityOf } from '../image/quality';
 import type { ImageStatistics } from '../image/statistics';
 import { groupSome, varies } from '../util/collections';
@@ -147,11 +147,15 @@ const SWITCHED_OFF = new Map(
   SLOTS.flatMap((slot) => (slot.off === undefined ? [] : [[slot, slotValue(Array(4).fill(slot.off))]])),
 );
 
+/** Importers of MToon 0.x disagree on the colour space of these, so only 0 and 1 may move between factor and texel. */
+export const AMBIGUOUS_SLOTS = [EMISSIVE, RIM, OUTLINE_WIDTH];
+
 /** Reads every slot of a material. `fault` says why no atlas can hold it, where that is so. */
 export function readSlotValues(
   model: Model,
   material: Material,
   known: KnownImages,
+  isLegacyToon = false,
 ): { slots: Map<Slot, SlotValue>; fault?: string } {
   let fault: string | undefined;
 
@@ -168,7 +172,8 @@ export function readSlotValues(
 
     const image = sourceImage(model, info);
     const solid = known.get(image ?? -1)?.solid;
-    if (solid && !slot.directional) {
+    const isAmbiguous = isLegacyToon && AMBIGUOUS_SLOTS.includes(slot) && solid?.some((stored) => stored % 1);
+    if (solid && !slot.directional && !isAmbiguous) {
       return plain(solid.map((stored, channel) => 1 + strength * (toLinear(slot, channel, stored) - 1)));
     }
     if (solid && slot.channels.every((channel) => Math.abs(solid[channel] - slot.neutral[channel]) < NEARLY_NEUTRAL)) {

@@ -1,11 +1,12 @@
 import { asFloats, floats, newStream } from '../gltf/accessors';
 import { checkImages } from '../gltf/check-data';
 import { decodeDraco } from '../gltf/draco';
-import { compact, readGeometry, type Geometry } from '../gltf/geometry';
+import { compact, type Geometry, readGeometry } from '../gltf/geometry';
 import { MOST_UV_SETS, texCoordOf, texturesOf } from '../gltf/materials';
-import { labelOf, modelError, type Material, type Model, type Primitive } from '../gltf/model';
+import { labelOf, type Material, type Model, modelError, type Primitive } from '../gltf/model';
+import { type MeshLinks, readMeshLinks } from '../gltf/vrm';
 import { cached, distinct, max, varies } from '../util/collections';
-import { readScene, type Draw, type Scene } from './draws';
+import { type Draw, readScene, type Scene } from './draws';
 import { ImageSurvey } from './image-survey';
 import { materialKey } from './likeness';
 import type { ResolvedMaterial } from './materials';
@@ -13,6 +14,8 @@ import type { ResolvedMaterial } from './materials';
 /** The facts that need decoding. Each is worked out once, however many plans are tried. */
 export class Survey {
   readonly images: ImageSurvey;
+  /** What an avatar's expressions and first-person flags say of its meshes. */
+  readonly links: MeshLinks;
   /** By content, so that plans with other options share the materials that those do not change. */
   readonly materials = new Map<string, ResolvedMaterial>();
   private readonly geometries = new Map<Primitive, Geometry>();
@@ -25,6 +28,7 @@ export class Survey {
     readonly scene: Scene,
   ) {
     this.images = new ImageSurvey(model);
+    this.links = readMeshLinks(model.json);
     const indicesOf = new Map<number, number | undefined>();
     for (const { primitive } of scene.draws) {
       const { attributes, indices } = primitive;

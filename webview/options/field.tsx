@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { OptionSpec } from '../../src/combine/options';
 import { Select } from '../ui/controls';
 
@@ -16,6 +17,32 @@ function splitList(text: string): string[] {
     .split(/,(?![^{]*})/)
     .map((item) => item.trim())
     .filter(Boolean);
+}
+
+interface ListProps {
+  title: string;
+  example: string;
+  items: string[];
+  onChange: (items: string[]) => void;
+}
+
+/** Shows the text as it was typed, until something else changes the list, as an offer does. */
+function ListInput({ title, example, items, onChange }: ListProps): JSX.Element {
+  const [typed, setTyped] = useState('');
+  const isAsTyped = splitList(typed).join() === items.join();
+  return (
+    <input
+      type="text"
+      aria-label={title}
+      spellcheck={false}
+      placeholder={example}
+      value={isAsTyped ? typed : items.join(', ')}
+      onInput={({ currentTarget }) => {
+        setTyped(currentTarget.value);
+        onChange(splitList(currentTarget.value));
+      }}
+    />
+  );
 }
 
 function control({ spec, value, onChange }: FieldProps): JSX.Element {
@@ -51,6 +78,7 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
           onInput={({ currentTarget }) => onChange(currentTarget.value ? currentTarget.valueAsNumber : spec.default)}
         />
       );
+    case 'text':
     case 'budget':
       return (
         <input
@@ -64,14 +92,7 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
       );
     case 'list':
       return (
-        <input
-          type="text"
-          aria-label={title}
-          spellcheck={false}
-          placeholder={LIST_EXAMPLES[spec.item]}
-          defaultValue={(value as string[]).join(', ')}
-          onInput={(event) => onChange(splitList(event.currentTarget.value))}
-        />
+        <ListInput title={title} example={LIST_EXAMPLES[spec.item]} items={value as string[]} onChange={onChange} />
       );
   }
 }

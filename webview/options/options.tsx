@@ -2,10 +2,11 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CombineOptions } from '../../src/combine/options';
 import type { Choices, FromOptions, PlanOutline, ToOptions } from '../../src/extension/protocol';
-import type { Curve } from '../../src/report/summary';
+import type { Curve, RigSummary } from '../../src/report/summary';
 import { formatCount, plural } from '../format';
 import { post, useHost } from '../host';
 import { DrawsHeadline, Loading, Notice, Select } from '../ui/controls';
+import { Bones } from './bones';
 import { Field } from './field';
 import { Plan } from './plan';
 
@@ -19,7 +20,7 @@ const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
   ['What merges', ['merge', 'moving', 'attachments', 'repeats', 'keep', 'keepMaterial', 'only', 'maxVertices']],
   ['Budgets', ['textureBudget', 'geometryBudget']],
   ['Atlas', ['atlas', 'atlasSize', 'padding', 'powerOfTwo', 'shrink']],
-  ['What may change', ['alpha', 'dropExtras', 'secondUv']],
+  ['What may change', ['remove', 'scene', 'alpha', 'dropExtras', 'secondUv']],
 ];
 
 function groupsOf({ specs }: Form): typeof GROUPS {
@@ -34,6 +35,7 @@ export function Options(): JSX.Element {
   const [choices, setChoices] = useState<Choices>();
   const [outline, setOutline] = useState<PlanOutline>();
   const [curves, setCurves] = useState<Curve[]>([]);
+  const [rigs, setRigs] = useState<RigSummary[]>([]);
   const [fault, setFault] = useState<string>();
   const [planning, setPlanning] = useState(true);
 
@@ -44,6 +46,7 @@ export function Options(): JSX.Element {
       return;
     }
     if (message.type === 'curves') return setCurves(message.curves);
+    if (message.type === 'bones') return setRigs(message.rigs);
     setPlanning(false);
     setFault(message.type === 'failed' ? message.message : undefined);
     setOutline(message.type === 'plan' ? message.outline : undefined);
@@ -65,7 +68,8 @@ export function Options(): JSX.Element {
     setChoices({ ...choices, options: { ...choices.options, ...options } });
   const attach = (file: string, bone: string | undefined): void => {
     const others = choices.attachments.filter((attachment) => attachment.file !== file);
-    setChoices({ ...choices, attachments: bone === undefined ? others : [...others, { file, bone }] });
+    const own = choices.attachments.find((attachment) => attachment.file === file);
+    setChoices({ ...choices, attachments: bone === undefined ? others : [...others, { ...own, file, bone }] });
   };
   return (
     <main class="options">
@@ -77,6 +81,7 @@ export function Options(): JSX.Element {
             {plural(form.keptNodes, 'node is', 'nodes are')} marked "Keep separate" in the editor.
           </Notice>
         )}
+        <Bones rigs={rigs} />
         {form.rig.props.length > 0 && <h2>Props</h2>}
         {form.rig.props.map(({ file, name }) => (
           <label class="field">

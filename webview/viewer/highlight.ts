@@ -48,7 +48,8 @@ export class Highlight {
     coat.morphTargetInfluences = object.morphTargetInfluences;
     coat.matrixAutoUpdate = false;
     coat.matrix.identity();
-    coat.renderOrder = 1;
+    // After every render queue of MToon.
+    coat.renderOrder = 100;
     object.add(coat);
     coat.updateMatrixWorld(true);
     this.coats.set(object, coat);

@@ -61,6 +61,7 @@ export function partsByObject(parts: Iterable<Part>): Map<Drawable, Part[]> {
 
 /** Shows the model in its own materials, or with each draw in the palette's colour. */
 export function paint(model: ShownModel, palette: Palette | undefined, wireframe: boolean): void {
+  for (const outline of model.outlines) outline.visible = !palette && !wireframe;
   for (const [object, parts] of partsByObject(model.parts.values())) {
     if (!palette) {
       object.material = model.materials.get(object)!;

@@ -8,6 +8,7 @@ import {
   type Box3,
   type Material,
   type Object3D,
+  type ShaderMaterial,
 } from 'three';
 import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import type { AtlasTile, DisplayExtras } from '../../src/extension/protocol';
@@ -22,7 +23,14 @@ export interface ShownImage {
 }
 
 export function texturesOf(material: Material): Texture[] {
-  return Object.values(material).filter((value): value is Texture => value instanceof Texture);
+  const uniforms = Object.values((material as Partial<ShaderMaterial>).uniforms ?? {}).map(({ value }) => value);
+  return [...Object.values(material), ...uniforms].filter((value): value is Texture => value instanceof Texture);
+}
+
+/** Looks in the GLB's JSON chunk, whose length stands at byte 12. */
+function hasToon(glb: Uint8Array<ArrayBuffer>): boolean {
+  const json = glb.subarray(20, 20 + new DataView(glb.buffer).getUint32(12, true));
+  return /"VRMC_materials_mtoon":|"shader":"VRM\//.test(new TextDecoder().decode(json));
 }
 
 /** A display GLB, loaded: its objects by draw, and what can be played or switched in it. */
@@ -34,6 +42,8 @@ export class ShownModel {
   readonly parts = new Map<number, Part>();
   /** Each object with the material that the file gives it. */
   readonly materials = new Map<Drawable, Material>();
+  /** MToon's second passes. */
+  readonly outlines: Drawable[] = [];
   readonly bounds: Box3;
   private readonly defaultMaterials: Map<Drawable, Material>;
   private readonly usedMaterials = new Set<Material>();
@@ -42,7 +52,9 @@ export class ShownModel {
   private clip?: AnimationClip;
 
   static async load(glb: Uint8Array<ArrayBuffer>): Promise<ShownModel> {
-    const gltf = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(glb.buffer, '');
+    const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+    if (hasToon(glb)) (await import('./toon')).addToon(loader);
+    const gltf = await loader.parseAsync(glb.buffer, '');
     const definitions: { bufferView: number; mimeType?: string; extras?: DisplayExtras['image'] }[] =
       gltf.parser.json.images ?? [];
     const images = await Promise.all(
@@ -97,11 +109,23 @@ export class ShownModel {
         object.frustumCulled = false;
         object.boundingSphere = object.geometry.boundingSphere!;
       }
+      if (Array.isArray(object.material)) this.detachOutline(object, object.material);
       this.materials.set(object, object.material);
       this.usedMaterials.add(object.material);
       for (const part of ranges?.map((range) => new Part(object, range)) ?? [wholePart(object, firstDraw! + slot)])
         this.parts.set(part.range.draw, part);
     });
+  }
+
+  /** The outline becomes a child, so that every object has one material. */
+  private detachOutline(object: Drawable, [surface, material]: Material[]): void {
+    const outline = Object.assign(object.clone(false), { material, userData: {}, matrixAutoUpdate: false });
+    outline.morphTargetInfluences = object.morphTargetInfluences;
+    outline.matrix.identity();
+    object.material = surface;
+    object.add(outline);
+    this.outlines.push(outline);
+    this.usedMaterials.add(material);
   }
 
   get allParts(): Part[] {

@@ -14,8 +14,9 @@ export function factorsOf({ tileSets }: LayerDesign, slot: Slot): SlotFactors {
   const values = tileSets.flatMap((tileSet) => tileSet.values.get(slot) ?? []);
   const glowScale = max(tileSets, ({ sources }) => max(sources, ({ material }) => glowScaleOf(material)));
   // Godot drops the emissive colour where there is a texture, so that colour stays white.
+  const staysWhite = slot === EMISSIVE && !tileSets[0].sources[0].material.toon?.isLegacy;
   const highest = (channel: number): number =>
-    slot === EMISSIVE && channel < 3 ? glowScale : max(values, ({ value }) => value[channel]);
+    staysWhite && channel < 3 ? glowScale : max(values, ({ value }) => value[channel]);
   const factor = range(4).map((channel) => (hasFactor(slot, channel) ? highest(channel) : 1));
   // A neutral texel is the same at any strength.
   const active = values.filter(

@@ -1,11 +1,11 @@
 // The images of a layer: which slots share one, and its resolution and format.
 import { textureMemory } from '../../gltf/images';
-import type { Slot } from '../../gltf/slots';
+import { BASE_COLOR, SHADE, type Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
 import { reencodingQuality } from '../../image/quality';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { texturesIn, type SlotTexture } from '../../scene/slot-values';
-import { clamp, groupBy, max, min, sum, varies } from '../../util/collections';
+import { type SlotTexture, texturesIn } from '../../scene/slot-values';
+import { clamp, groupBy, max, min, range, sum, varies } from '../../util/collections';
 import { floorPowerOfTwo, type Size } from '../../util/rects';
 import { filterOf } from './traits';
 import type { AtlasDesign, AtlasSettings, LayerDesign, Page, TileSet } from './types';
@@ -84,11 +84,33 @@ export function findSoftened({ pages, tileSets }: LayerDesign): ResolvedMaterial
   return tileSets.find((own) => own.used && pages.some((page) => isSoftened(own, page)))?.sources[0].material;
 }
 
+/** Less than the step of an 8-bit texel near black. */
+const SAME_TEXEL = 1e-4;
+
+/** Toon materials mostly shade with their base colour's texture. Where all do so alike, one page serves both slots. */
+function shadesByBaseColor(tileSets: TileSet[]): boolean {
+  const [base, shade] = [BASE_COLOR, SHADE].map((slot) => {
+    const values = tileSets.map((own) => own.values.get(slot)!);
+    const highest = range(3).map((channel) => max(values, ({ value }) => value[channel]) || 1);
+    return values.map(({ value, texture }) => ({
+      texture: `${texture?.image} ${texture?.wrap}`,
+      shares: highest.map((most, channel) => value[channel] / most),
+    }));
+  });
+  return base.every(
+    ({ texture, shares }, i) =>
+      texture === shade[i].texture &&
+      shares.every((share, channel) => Math.abs(share - shade[i].shares[channel]) < SAME_TEXEL),
+  );
+}
+
 export function designPages(slots: Slot[], tileSets: TileSet[], cell: number, settings: AtlasSettings): Page[] {
   const textured = tileSets.filter(({ used }) => used);
   const texturesOn = (own: Slot[]): SlotTexture[] => textured.flatMap(({ values }) => texturesIn(values, own));
+  const sharesShade = slots.includes(SHADE) && slots.includes(BASE_COLOR) && shadesByBaseColor(tileSets);
+  const pageOf = (slot: Slot): string => (sharesShade && slot === SHADE ? BASE_COLOR : slot).page;
   // A page has one sampler, so slots share it only if they are filtered alike.
-  const slotsByPage = [...groupBy(slots, ({ page }) => page).values()].flatMap((own) =>
+  const slotsByPage = [...groupBy(slots, pageOf).values()].flatMap((own) =>
     varies(texturesOn(own), filterOf) ? own.map((slot) => [slot]) : [own],
   );
   return slotsByPage.map((own, index) => {

@@ -1,7 +1,7 @@
-import { EMISSIVE, NORMAL, SPEC_GLOSS } from '../../gltf/slots';
+import { EMISSIVE, NORMAL, SPEC_GLOSS, TOON_SLOTS } from '../../gltf/slots';
 import type { Takes } from '../../report/targets';
 import { coverageOf, type ResolvedMaterial } from '../../scene/materials';
-import type { SlotTexture } from '../../scene/slot-values';
+import { AMBIGUOUS_SLOTS, type SlotTexture } from '../../scene/slot-values';
 import { cached, max } from '../../util/collections';
 import type { TileSource } from '../uv/tile-source';
 import type { AtlasObstacle } from './obstacles';
@@ -72,10 +72,19 @@ function factorTraits(material: ResolvedMaterial): Trait[] {
   ];
   for (const [slot, { value, texture, strength }] of slots) {
     if (slot.strength === 'scale' && texture) traits.push([`the scale of their ${slot.name} maps`, strength]);
-    if (slot.extension && slot.extension !== SPEC_GLOSS)
+    if (slot.extension && slot.extension !== SPEC_GLOSS && !TOON_SLOTS.includes(slot))
       traits.push([`their ${slot.name} factors`, slot.channels.map((channel) => value[channel]).join()]);
   }
   return traits.map(([name, value]) => [`${name}, which only --target web puts in a texture`, value]);
+}
+
+function legacyToonTraits({ slots, toon }: ResolvedMaterial): Trait[] {
+  return (toon?.isLegacy ? AMBIGUOUS_SLOTS : []).flatMap((slot) =>
+    slot.channels.map((channel): Trait => [
+      `the ${['red', 'green', 'blue'][channel]} of their ${slot.name} factors, whose colour space VRM 0.x leaves open`,
+      slots.get(slot)?.value[channel] || undefined,
+    ]),
+  );
 }
 
 /** What an atlas has only one of. Materials can share one if they agree on each trait that both have. */
@@ -89,6 +98,7 @@ export function traitsOf(material: ResolvedMaterial, takes: Takes): Traits {
     ...settings,
     ...tangentTraits(material),
     ...precisionTraits(material),
+    ...legacyToonTraits(material),
     ...(takes.bakedFactors ? [] : factorTraits(material)),
   ];
   return new Map(traits.filter(([, value]) => value !== undefined));

@@ -1,28 +1,31 @@
 import {
   cannotKeep,
+  type ExtensionUse,
+  type FixedIndices,
   fixedIndicesOf,
   indicesIn,
   unknownExtensions,
-  type ExtensionUse,
-  type FixedIndices,
 } from '../../gltf/extensions';
 import { accessorsOf } from '../../gltf/geometry';
-import { NO_NODE } from '../../gltf/hierarchy';
+import { descend, NO_NODE, sceneRoots } from '../../gltf/hierarchy';
 import { imagesOfTexture } from '../../gltf/images';
 import { texturesOf } from '../../gltf/materials';
 import {
+  type Collection,
   COLLECTIONS,
+  type Gltf,
   INSTANCING,
   isAvatar,
-  labelOf,
-  type Collection,
-  type Gltf,
   type JsonObject,
+  labelOf,
   type Model,
   type Node,
 } from '../../gltf/model';
 import { hasMaterialHint, hasNodeHint } from '../../gltf/name-hints';
-import { KNOWN_EXTENSIONS, visitReferences, type Visitor } from '../../gltf/references';
+import { KNOWN_EXTENSIONS, type Visitor, visitReferences } from '../../gltf/references';
+import { MTOON } from '../../gltf/slots';
+import { materialValuesOf } from '../../gltf/vrm';
+import { shaderSettingsOf } from '../../gltf/vrm-materials';
 import type { Reason } from '../../report/summary';
 import { takesOf } from '../../report/targets';
 import type { Scene } from '../../scene/draws';
@@ -114,6 +117,7 @@ function keepMaterials(
   });
   const isKept = nameMatcher(options.keepMaterial);
   const readsHints = takesOf(options.target, isAvatar(json)).materialHints;
+  const driven = new Set<unknown>(materialValuesOf(json).flatMap(({ materialName }) => materialName ?? []));
   const guardsTextures = guarded.textures.size + guarded.images.size + guarded.samplers.size > 0;
   json.materials.forEach((material, index) => {
     const reasons = [guarded.materials.get(index)];
@@ -125,9 +129,10 @@ function keepMaterials(
       reasons.push({ code: 'kept-material', message: `The material "${material.name}" is kept by name.` });
     if (readsHints && hasMaterialHint(material.name))
       reasons.push({ code: 'engine-name', message: `Godot reads the name of its material, "${material.name}".` });
-    // VRM 0.x lists its own shader settings by material index, and finds materials by name.
-    if (json.extensions?.VRM) reasons.push(extensionReason('VRM', 'has settings for its material'));
-    const own = carried(material, ['VRMC_materials_mtoon', 'VRMC_materials_hdr_emissiveMultiplier', 'MSFT_lod']);
+    if (driven.has(material.name) || driven.has(shaderSettingsOf(material)?.name))
+      reasons.push(extensionReason('VRM', 'has an expression that changes its material'));
+    // Outside an avatar, the target might use what MToon ignores, such as vertex colours.
+    const own = carried(material, isAvatar(json) ? ['MSFT_lod'] : ['MSFT_lod', MTOON]);
     if (own) reasons.push(extensionReason(own, 'is on its material'));
     const reason = reasons.find(Boolean);
     if (reason) materials.set(index, reason);
@@ -147,7 +152,19 @@ function meshConstraint(json: Gltf, node: Node, guarded: Guarded): Reason | unde
   return accessors.map((accessor) => guarded.accessors.get(accessor)).find(Boolean);
 }
 
-/** Pins whole subtrees: by name, by selection, and where another scene shows them too. */
+/** A tree that another scene shows too merges only within itself, so that both scenes show the result. */
+function confineSharedTrees(json: Gltf, { joints }: Scene, { frames, solo }: Constraints): void {
+  const elsewhere = new Set(json.scenes.flatMap(({ nodes = [] }, index) => (index === (json.scene ?? 0) ? [] : nodes)));
+  const reason: Reason = { code: 'other-scene', message: 'Another scene shows it too.' };
+  for (const root of sceneRoots(json).filter((node) => elsewhere.has(node))) {
+    frames.set(root, reason);
+    // A merged skin goes beside its parts, which may be outside the tree.
+    if (joints.has(root) || json.nodes[root].skin !== undefined)
+      for (const node of descend(json, [root])) solo.set(node, reason);
+  }
+}
+
+/** Pins whole subtrees, by name and by selection. */
 function pinSubtrees(
   json: Gltf,
   scene: Scene,
@@ -159,14 +176,12 @@ function pinSubtrees(
   const keptNodes = new Set(selection.keepNodes);
   const chosen = new Set(selection.onlyNodes);
   const choosesAll = !options.only.length && !chosen.size;
-  const elsewhere = new Set(json.scenes.flatMap(({ nodes = [] }, index) => (index === (json.scene ?? 0) ? [] : nodes)));
   const subtreeReason = (index: number): Reason | undefined => {
     const { name, extensions } = json.nodes[index];
     if (keptNodes.has(index) || isKept(name))
       return { code: 'kept', message: `"${labelOf(json.nodes[index], 'node', index)}" is kept separate.` };
     if (hasNodeHint(name)) return { code: 'engine-name', message: `Engines read the name "${name}".` };
-    if (extensions?.MSFT_lod) return extensionReason('MSFT_lod', 'swaps it by distance');
-    return elsewhere.has(index) ? { code: 'other-scene', message: 'Another scene shows it too.' } : undefined;
+    return extensions?.MSFT_lod ? extensionReason('MSFT_lod', 'swaps it by distance') : undefined;
   };
   for (const node of scene.order) {
     const parent = scene.parents[node];
@@ -196,12 +211,13 @@ export function findConstraints(
     fixed: fixedIndicesOf(unknown),
   };
   guardUnknown(model, unknown, options, guarded);
-  const soloMeshes = new Map<number, Reason>();
   const subtrees = new Map<number, Reason>();
   const constrain: Visitor = (index, { target, constraint, extension }) => {
     const forNodes = { fixed: subtrees, frame: constraints.frames, solo: constraints.solo };
-    const forOthers = constraint === 'fixed' ? guarded[target as Collection] : soloMeshes;
-    (target === 'nodes' ? forNodes[constraint!] : forOthers)?.set(index, extensionReason(extension!, 'refers to it'));
+    (target === 'nodes' ? forNodes[constraint!] : guarded[target as Collection])?.set(
+      index,
+      extensionReason(extension!, 'refers to it'),
+    );
   };
   visitReferences(json, constrain, ({ constraint }) => constraint !== undefined);
   // Merging morphed meshes would renumber the clip's channels and samplers.
@@ -210,6 +226,7 @@ export function findConstraints(
   }
   keepMaterials(json, guarded, options, constraints.materials);
   pinSubtrees(json, scene, options, selection, constraints.pinned);
+  confineSharedTrees(json, scene, constraints);
   for (const index of scene.order) {
     const node = json.nodes[index];
     // A spring or a level of detail takes in everything below the node that it names.
@@ -222,7 +239,6 @@ export function findConstraints(
     if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
     if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);
-    if (soloMeshes.has(node.mesh)) constraints.solo.set(index, soloMeshes.get(node.mesh)!);
     if (node.extensions?.[INSTANCING])
       constraints.solo.set(index, { code: 'instanced', message: 'It is already instanced on the GPU.' });
   }

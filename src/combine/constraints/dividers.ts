@@ -1,11 +1,13 @@
 // What keeps parts in separate draws whatever the budgets are.
 import { formatKey } from '../../gltf/accessors';
-import { hasExtras, meshExtras, VARIANTS, type Gltf } from '../../gltf/model';
+import { type Gltf, hasExtras, isAvatar, meshExtras, VARIANTS } from '../../gltf/model';
+import { firstPersonFlagOf } from '../../gltf/vrm';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
 import { shadingDifferences, shadingKey } from '../../scene/likeness';
-import { groupBy, varies } from '../../util/collections';
+import type { Survey } from '../../scene/survey';
+import { groupBy, unique, varies } from '../../util/collections';
 import type { CombineOptions } from '../options';
 import type { Constraints } from './constraints';
 import { byDistance } from './distance';
@@ -78,17 +80,37 @@ function byShading(constraints: Constraints): Divider {
 export function extrasKey(json: Gltf, { mesh, primitive, skin }: Draw): string {
   const skinExtras = json.skins[skin ?? -1]?.extras;
   if (!json.meshes[mesh].extras && !primitive.extras && !skinExtras) return '';
-  const all = [meshExtras(json.meshes[mesh]), primitive.extras, skinExtras];
+  const all = [meshExtras(json.meshes[mesh]), meshExtras(primitive), skinExtras];
   const present = all.map((extras) => (hasExtras({ extras }) ? extras : null));
   return present.every((extras) => extras === null) ? '' : JSON.stringify(present);
 }
 
 const HAS_NEUTRAL_VALUE = /^(POSITION|NORMAL|TANGENT|COLOR_0|(TEXCOORD|JOINTS|WEIGHTS)_\d+)$/;
 
-function customAttributesKey({ geometry: { attributes } }: Part): string {
-  const custom = Object.keys(attributes).filter((name) => !HAS_NEUTRAL_VALUE.test(name));
-  const formats = custom.map((name) => name + formatKey(attributes[name]));
-  return formats.sort().join();
+const customAttributesOf = ({ geometry: { attributes } }: Part): string[] =>
+  Object.keys(attributes).filter((name) => !HAS_NEUTRAL_VALUE.test(name));
+
+const formatIn = ({ geometry: { attributes } }: Part, name: string): string =>
+  attributes[name] && formatKey(attributes[name]);
+
+const BY_CUSTOM_ATTRIBUTES = byKey(
+  (part) =>
+    customAttributesOf(part)
+      .sort()
+      .map((name) => name + formatIn(part, name))
+      .join(),
+  (otherName, [own], [other]) => {
+    const names = unique([own, other].flatMap(customAttributesOf));
+    return REASONS.customAttributes(
+      otherName,
+      names.filter((name) => formatIn(own, name) !== formatIn(other, name)),
+    );
+  },
+);
+
+function byFirstPersonFlag({ model, links }: Survey): Divider {
+  const flagOf = ({ draw }: Part): string => firstPersonFlagOf(model.json, links, draw.node);
+  return byKey((part) => flagOf(part) !== 'auto' && flagOf(part), REASONS.firstPerson);
 }
 
 /** The coarsest first: a draw is explained by the first of these that sets it apart. */
@@ -102,10 +124,11 @@ export function constraintDividers(inventory: Inventory, options: CombineOptions
     BY_PLACE,
     byDistance(inventory),
     BY_TOPOLOGY,
+    ...(isAvatar(json) ? [byFirstPersonFlag(survey)] : []),
     byShading(constraints),
     byMaterial,
     byKey(orderKey, () => REASONS.ordered),
     byKey(({ draw }) => !options.dropExtras && extrasKey(json, draw), REASONS.extras),
-    byKey(customAttributesKey, REASONS.customAttributes),
+    BY_CUSTOM_ATTRIBUTES,
   ];
 }

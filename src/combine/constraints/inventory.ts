@@ -3,14 +3,14 @@ import { NO_NODE } from '../../gltf/hierarchy';
 import { isAvatar, type Primitive } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
-import { takesOf, type Takes } from '../../report/targets';
+import { type Takes, takesOf } from '../../report/targets';
 import type { Draw, Scene } from '../../scene/draws';
-import { resolveMaterials, type ResolvedMaterial } from '../../scene/materials';
+import { type ResolvedMaterial, resolveMaterials } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
 import { cached, distinct } from '../../util/collections';
 import type { CombineOptions, Selection } from '../options';
 import { alphaRequests, asRequested } from '../requests';
-import { findConstraints, type Constraints } from './constraints';
+import { type Constraints, findConstraints } from './constraints';
 import { findOrdered } from './order';
 import type { FreeDraw } from './parts';
 import { findTints } from './tints';
@@ -25,6 +25,8 @@ export interface Inventory {
   readonly pinned: readonly { readonly draw: Draw; readonly reason: Reason }[];
   /** Primitives that draw nothing. */
   readonly empty: readonly Draw[];
+  /** Those of the nodes that the user asked to leave out. */
+  readonly removed: readonly Draw[];
   /** See-through draws whose order shows. */
   readonly ordered: ReadonlySet<Draw>;
   /** The node whose name and pivot the model keeps. */
@@ -59,11 +61,12 @@ export function takeInventory(source: Survey, options: CombineOptions, selection
   const materials = resolveMaterials(survey, new Set(constraints.materials.keys()));
 
   const pinned: Inventory['pinned'][number][] = [];
-  const [changeable, empty]: Draw[][] = [[], []];
+  const [changeable, empty, removed]: Draw[][] = [[], [], []];
   for (const draw of scene.draws) {
     const reason =
       constraints.pinned.get(draw.node) ?? (!('POSITION' in draw.primitive.attributes) && REASONS.noPositions);
-    if (reason) pinned.push({ draw, reason });
+    if (model.removed?.has(model.json.nodes[draw.node])) removed.push(draw);
+    else if (reason) pinned.push({ draw, reason });
     else (draw.corners ? changeable : empty).push(draw);
   }
 
@@ -81,5 +84,5 @@ export function takeInventory(source: Survey, options: CombineOptions, selection
   const ordered = new Set(
     [...findOrdered(survey, materials)].filter(({ primitive }) => alpha[primitive.material ?? -1] !== 'merge'),
   );
-  return { survey, takes, constraints, free, pinned, empty, root, ordered };
+  return { survey, takes, constraints, free, pinned, empty, removed, root, ordered };
 }

@@ -33,6 +33,8 @@ interface SeeThrough {
   /** Undefined where it varies over the surface. */
   colour: number[] | undefined;
   spread: number;
+  /** A toon material's render queue. */
+  queue?: number;
   draws: Draw[];
 }
 
@@ -45,13 +47,17 @@ function describe(material: ResolvedMaterial, draws: Draw[]): SeeThrough {
   const isKnown = !material.isFixed;
   return {
     opacity: isKnown ? opacityOf(material) : 1,
-    colour,
+    // A toon material has a second colour, for its shade.
+    colour: material.toon ? undefined : colour,
+    queue: material.toon?.queue,
     spread: material.constants.KHR_materials_unlit ? 0 : LIGHTING_SPREAD,
     draws,
   };
 }
 
 function commute(a: SeeThrough, b: SeeThrough): boolean {
+  // Queues are drawn in their order, wherever the surfaces are.
+  if (Math.abs(a.queue! - b.queue!) > 0) return true;
   const [first, second] = [a.colour, b.colour];
   // Panes of one glass reflect alike, and differ only in how they face the light.
   const lighting = Math.max(a.spread, b.spread) / (a === b ? 2 : 1);
@@ -94,7 +100,10 @@ function lieSideBySide(survey: Survey, draws: Draw[]): boolean {
  * so a draw may merge only if it could change places with every other see-through draw in the scene.
  */
 export function findOrdered(survey: Survey, materials: ResolvedMaterial[]): Set<Draw> {
-  const seeThrough = survey.scene.draws.filter(({ index }) => materials[index].isSeeThrough);
+  const { json, removed } = survey.model;
+  const seeThrough = survey.scene.draws.filter(
+    ({ index, node }) => materials[index].isSeeThrough && !removed?.has(json.nodes[node]),
+  );
   const surfaces = [...groupBy(seeThrough, ({ index }) => materials[index])].map(([material, draws]) =>
     describe(material, draws),
   );

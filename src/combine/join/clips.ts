@@ -1,4 +1,5 @@
 import { readFloats } from '../../gltf/accessors';
+import { isSameCurve } from '../../gltf/animation';
 import type { Animation, Model } from '../../gltf/model';
 import { extendClipName } from '../../gltf/name-hints';
 import { cached, max } from '../../util/collections';
@@ -10,20 +11,6 @@ interface Clip {
   animation: Animation;
   sources: Set<Source>;
   tracks: Map<string, { channel: Animation['channels'][number]; sampler: Sampler }>;
-}
-
-function isSameCurve(model: Model, a: Sampler, b: Sampler): boolean {
-  const isSame = (first: number, second: number): boolean => {
-    const [x, y] = [readFloats(model, first), readFloats(model, second)];
-    return (
-      x.length === y.length && x.every((value, i) => Math.abs(value - y[i]) <= 1e-4 * Math.max(1, Math.abs(value)))
-    );
-  };
-  return (
-    (a.interpolation ?? 'LINEAR') === (b.interpolation ?? 'LINEAR') &&
-    isSame(a.input, b.input) &&
-    isSame(a.output, b.output)
-  );
 }
 
 function tracksOf({ channels, samplers }: Animation): Clip['tracks'] {

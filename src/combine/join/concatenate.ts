@@ -1,9 +1,18 @@
-import { InputError } from '../../gltf/errors';
 import { cannotKeep, possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { sceneRoots } from '../../gltf/hierarchy';
-import { COLLECTIONS, declareExtension, isObject, type Gltf, type JsonObject, type Model } from '../../gltf/model';
-import { EXTENSION_LISTS, listOf, visitReferences, type Target } from '../../gltf/references';
+import {
+  COLLECTIONS,
+  declareExtension,
+  type Gltf,
+  isAvatar,
+  type JsonObject,
+  mergeData,
+  type Model,
+} from '../../gltf/model';
+import { EXTENSION_LISTS, listOf, type Target, visitReferences } from '../../gltf/references';
+import { humanBonesOf } from '../../gltf/vrm';
 import { unique } from '../../util/collections';
+import { appendAvatar, type Collider, collidersOf, keepMaterialsApart } from './avatars';
 
 /** One input file, inside the joined model. */
 export interface Source {
@@ -11,41 +20,30 @@ export interface Source {
   /** The roots of its scene. */
   roots: number[];
   clips: number[];
+  /** It is the avatar that the others join. */
+  isAvatar?: boolean;
+  /** For a VRM file, the node of each humanoid bone. */
+  humanBones: Map<string, number>;
+  colliders: Collider[];
+  /** The skeleton's bone for some of its own, as the user gave them. Null grafts one. */
+  bones?: Record<string, string | null>;
 }
 
-/** Fills `target` with what it lacks of `source`. Returns false where both have a value and the values differ. */
-export function mergeData(target: JsonObject, source: JsonObject): boolean {
-  let agrees = true;
-  for (const [key, value] of Object.entries(source)) {
-    const own = Object.hasOwn(target, key) ? target[key] : undefined;
-    if (own === undefined)
-      Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
-    else if (isObject(own) && isObject(value)) agrees = mergeData(own, value) && agrees;
-    else agrees &&= JSON.stringify(own) === JSON.stringify(value);
-  }
-  return agrees;
+function sourceOf({ name, json }: Model, firstClip: number): Source {
+  const clips = json.animations.map((_, clip) => firstClip + clip);
+  return { name, roots: [...sceneRoots(json)], clips, humanBones: humanBonesOf(json), colliders: collidersOf(json) };
 }
-
-const isVrm = ({ json }: Model): boolean => !!(json.extensions?.VRM ?? json.extensions?.VRMC_vrm);
 
 function extensionWithIndices({ json }: Model): string | undefined {
   return unknownExtensions(json).find(({ holder, name }) => possibleIndices(holder.extensions[name]).length)?.name;
 }
 
 /** Only the first file keeps its indices, so a file that depends on them goes first. */
-function orderByNeed(models: Model[]): Model[] {
-  const [first, second] = models.filter((model) => isVrm(model) || extensionWithIndices(model));
-  if (!second) return unique([first ?? models[0], ...models]);
-  const blocked = [second, first].find(extensionWithIndices);
-  if (blocked)
-    throw cannotKeep(
-      blocked,
-      extensionWithIndices(blocked)!,
-      'it may hold indices, which change when files are joined',
-    );
-  throw new InputError(
-    `${second.name}: it is a VRM avatar, and so is ${first.name}. One model can be only one avatar.`,
-  );
+function orderByNeed(models: Model[], avatar: Model | undefined): Model[] {
+  const [first = models[0], second] = unique([avatar ?? [], models.filter(extensionWithIndices)].flat());
+  if (second)
+    throw cannotKeep(second, extensionWithIndices(second)!, 'it may hold indices, which change when files are joined');
+  return unique([first, ...models]);
 }
 
 /** Appends an extension's top-level list, with variants of one name as one. Returns the new index of each item. */
@@ -73,11 +71,9 @@ function append(whole: Model, part: Model): Source {
   visitReferences(part.json, (index, { target }) =>
     target === 'scenes' ? index : (lists[target as Target]?.[index] ?? index + listOf(json, target).length),
   );
-  const source = {
-    name: part.name,
-    roots: sceneRoots(part.json),
-    clips: part.json.animations.map((_, clip) => clip + json.animations.length),
-  };
+  const source = sourceOf(part, json.animations.length);
+  keepMaterialsApart(json, part);
+  if (isAvatar(part.json)) appendAvatar(json, part.json);
   const [{ nodes, name, ...shown } = {}] = part.json.scenes.splice(part.json.scene ?? 0, 1);
   for (const collection of COLLECTIONS)
     (json[collection] as object[]) = (json[collection] as object[]).concat(part.json[collection]);
@@ -96,21 +92,19 @@ function append(whole: Model, part: Model): Source {
   for (const extension of part.json.extensionsUsed ?? [])
     declareExtension(json, extension, !!part.json.extensionsRequired?.includes(extension));
   whole.buffers = whole.buffers.concat(part.buffers);
+  part.removed?.forEach((node) => (whole.removed ??= new Set()).add(node));
   whole.fileBytes += part.fileBytes;
   return source;
 }
 
 /** Puts the models into the first of them, each with its own nodes. No scene lists the others' roots yet. */
-export function concatenate(models: Model[]): { model: Model; sources: Map<Model, Source> } {
-  const [model, ...others] = orderByNeed(models);
+export function concatenate(models: Model[], avatar?: Model): { model: Model; sources: Map<Model, Source> } {
+  const [model, ...others] = orderByNeed(models, avatar);
   const { json } = model;
   if (!json.scenes.length) json.scenes.push({ nodes: [] });
   model.lost = [];
-  const sources = new Map([[model, { name: model.name, roots: sceneRoots(json), clips: [...json.animations.keys()] }]]);
+  const sources = new Map<Model, Source>([[model, { ...sourceOf(model, 0), isAvatar: model === avatar }]]);
   for (const part of others) sources.set(part, append(model, part));
   json.asset.copyright = unique(models.flatMap((part) => part.json.asset.copyright ?? [])).join('\n') || undefined;
-  // VRM 0.x wants an entry for every material.
-  const shading = (json.extensions?.VRM as { materialProperties?: object[] } | undefined)?.materialProperties;
-  shading?.push(...json.materials.slice(shading.length).map(({ name }) => ({ name, shader: 'VRM_USE_GLTFSHADER' })));
   return { model, sources };
 }

@@ -2,9 +2,12 @@ import { ANIMATION_POINTER } from '../../gltf/animation';
 import { InputError } from '../../gltf/errors';
 import { findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
 import { FORMAT_EXTENSIONS } from '../../gltf/images';
-import { DRACO, extensionOf, MESHOPT_EXTENSIONS, QUANTIZATION, type Animation, type Model } from '../../gltf/model';
-import type { CombineOptions } from '../options';
-import type { Input } from './assemble';
+import { type Animation, DRACO, extensionOf, MESHOPT_EXTENSIONS, type Model, QUANTIZATION } from '../../gltf/model';
+import { type CombineOptions, resolveOptions } from '../options';
+import { checkPatterns } from '../patterns';
+import type { Assembled, Input } from './assemble';
+import { creditOf } from './licence';
+import { keepScene, markRemoved, noSuchScene } from './select';
 
 /** Without these the data that they encode could not be read. */
 const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];
@@ -38,19 +41,41 @@ function filesLeftBehind({ json }: Model): string[] {
   return [...new Set(sentences)];
 }
 
-/** Makes one model of a job's files, without the extensions that the user asked to drop. */
-export async function prepareModel(parts: Input[], { dropExtension }: CombineOptions): Promise<Model> {
+/** A scene that is asked of all inputs is taken from those that have it. */
+function selectScenes(parts: Input[], forAll: string): void {
+  for (const { model, scene } of parts)
+    if (scene !== undefined && !keepScene(model, scene)) throw noSuchScene(model, scene);
+  const others = forAll === '' ? [] : parts.filter(({ scene }) => scene === undefined);
+  const found = others.filter(({ model }) => keepScene(model, forAll));
+  if (others.length && !found.length) throw noSuchScene(others[0].model, forAll);
+}
+
+function selectNodes({ model, remove = [] }: Input, options: CombineOptions): void {
+  checkPatterns(model, { ...resolveOptions(), remove });
+  markRemoved(model, remove);
+  markRemoved(model, options.remove);
+}
+
+/** Makes one model of a job's files, without the scenes and extensions that the user asked to drop. */
+export async function prepareModel(parts: Input[], options: CombineOptions): Promise<Assembled> {
+  const { dropExtension } = options;
   const encoding = dropExtension.find((name) => ENCODINGS.includes(name));
   if (encoding)
     throw new InputError(
       `${encoding} cannot be dropped, since it holds the model's data. Use --compression none to decode it.`,
     );
+  const credits = parts.flatMap(({ model }) => creditOf(model));
   const dropped = [...new Set(parts.flatMap(({ model }) => dropExtensions(model, dropExtension)))];
   const unread = parts.flatMap(({ model }) => model.lost?.splice(0) ?? []);
+  selectScenes(parts, String(options.scene));
+  for (const part of parts) selectNodes(part, options);
   const isSingle = parts.length === 1 && parts[0].bone === undefined;
-  const model = isSingle ? parts[0].model : await (await import('./assemble')).assemble(parts);
+  const { model, rigs } = isSingle
+    ? { model: parts[0].model, rigs: [] }
+    : await (await import('./assemble')).assemble(parts);
   const absent = dropExtension.filter((name) => !dropped.includes(name));
-  return Object.assign(model, {
+  Object.assign(model, {
+    credits,
     notes: [
       ...absent.map((name) => `--drop-extension ${name} names no extension of this model.`),
       ...(model.notes ?? []),
@@ -62,4 +87,5 @@ export async function prepareModel(parts: Input[], { dropExtension }: CombineOpt
       ...(model.lost ?? []),
     ],
   });
+  return { model, rigs };
 }

@@ -36,7 +36,7 @@ function draftBatch({ survey, storage }: Candidates, parts: Parts, atlas?: Atlas
   const additions = additionsOf(parts);
   // Parts of one tint can keep their own material.
   const addsTints = atlas ? parts.some(({ tint }) => tint) : varies(parts, ({ tint }) => tint?.join());
-  const morphTargets = mergeMorphTargets(survey.model, parts);
+  const morphTargets = mergeMorphTargets(survey, parts);
   const contents = { parts, atlas, skin, morphTargets, inPlace: isOnOneNode(parts), addsTints, ...additions };
   const vertices = sum(parts, (part) => verticesOf(part, additions));
   const corners = sum(parts, (part) => cornersOf(part, additions));

@@ -1,15 +1,16 @@
 // The vertices of a draw have one format: one set of attributes, one set of morph targets, and one or two sides.
 // Parts of different formats can merge, at the price of filling in what each lacks.
 import { bytesOfFormat, formatKey, indexBytes } from '../../gltf/accessors';
+import { TOON_OUTLINE } from '../../gltf/slots';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
-import { weightTracksByNode, type Draw } from '../../scene/draws';
+import { type Draw, weightTracksByNode } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { groupBy, linkedSets, max, sortBy, sum } from '../../util/collections';
 import type { Divider } from '../constraints/dividers';
-import { isSkinned, trianglesDrawn, type Part, type Parts } from '../constraints/parts';
-import { findMorphClash, joinMorphing, readMorphing, type Morphing } from './morphs';
-import { mergeCheapestFirst, TRIANGLES_PER_DRAW, type Cluster, type Merge } from './ranking';
+import { isSkinned, type Part, type Parts, trianglesDrawn } from '../constraints/parts';
+import { findMorphClash, joinMorphing, type Morphing, readMorphing } from './morphs';
+import { type Cluster, type Merge, mergeCheapestFirst, TRIANGLES_PER_DRAW } from './ranking';
 
 /** Parts with one vertex format. Each is named by the first part that has its original format. */
 interface FormatCluster extends Cluster<Part> {
@@ -76,7 +77,10 @@ function clusterOf(parts: Part[], morphing: Morphing, isInCharacter: boolean): F
     isInCharacter,
     doubleSided: first.material.doubleSided,
     // Renderers draw a see-through double-sided mesh in two passes, and disagree on derived tangents for its back.
-    allowsBackFaces: parts.every(({ material }) => !material.isSeeThrough && material.tangents !== 'derived'),
+    // A back face of its own would get an outline of its own.
+    allowsBackFaces: parts.every(
+      ({ material }) => !material.isSeeThrough && material.tangents !== 'derived' && !material.constants[TOON_OUTLINE],
+    ),
     // Only a shader can keep normals flat while a mesh deforms; and points and lines without normals are unlit.
     allowsFlatNormals: first.draw.topology === 'triangles' && !targets.length && !parts.some(isSkinned),
   });
@@ -120,8 +124,8 @@ function join(a: FormatCluster, b: FormatCluster): FormatCluster {
 }
 
 /** Ranks the merges of vertex formats within each group. */
-export function rankFormatMerges({ model, scene }: Survey, groups: Parts[]): FormatRanking {
-  const tracksOf = weightTracksByNode(scene);
+export function rankFormatMerges(survey: Survey, groups: Parts[]): FormatRanking {
+  const tracksOf = weightTracksByNode(survey.scene);
   const formatOf = new Map<Draw, Part>();
   const rankings = groups.flatMap((group) => {
     const formats = group.length > 1 ? [...groupBy(group, formatKeyOf).values()] : [];
@@ -129,7 +133,7 @@ export function rankFormatMerges({ model, scene }: Survey, groups: Parts[]): For
     const isInCharacter = group.some(isSkinned);
     const clusters = formats.map((parts) => {
       for (const { draw } of parts) formatOf.set(draw, parts[0]);
-      return clusterOf(parts, readMorphing(model, parts[0], tracksOf.get(parts[0].draw.node)), isInCharacter);
+      return clusterOf(parts, readMorphing(survey, parts[0], tracksOf.get(parts[0].draw.node)), isInCharacter);
     });
     return mergeCheapestFirst<Part, FormatCluster>(sortBy(clusters, ...LIKE_BESIDE_LIKE), (a, b) =>
       findObstacle(a, b) ? undefined : { cluster: join(a, b), draws: 1 },

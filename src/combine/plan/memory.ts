@@ -1,11 +1,12 @@
 // What a draft costs. The written file has exactly these figures, unless Draco welds some of it.
-import { bytesOfFormat, formatOf, type Format } from '../../gltf/accessors';
+import { bytesOfFormat, type Format, formatOf } from '../../gltf/accessors';
 import { accessorsOf, storedBytes } from '../../gltf/geometry';
 import { imagesOfTexture } from '../../gltf/images';
 import { imagesOf } from '../../gltf/materials';
 import { SLOTS } from '../../gltf/slots';
-import { instanceAttributes, trianglesOf, type Scene } from '../../scene/draws';
+import { instanceAttributes, type Scene, trianglesOf } from '../../scene/draws';
 import { texturesIn } from '../../scene/slot-values';
+import { matcapImagesOf } from '../../scene/toon/toon';
 import { distinct, groupBy, sum } from '../../util/collections';
 import type { Candidates } from './candidates';
 import type { Draft } from './draft';
@@ -30,7 +31,8 @@ export function geometryAfter({ survey, storage, pinned }: Candidates, draft: Dr
   );
   // A node keeps its instances, whatever becomes of its primitives.
   for (const { node, instances, corners } of survey.scene.draws) {
-    if (instances && corners) instanceAttributes(json, node).forEach((index) => accessors.add(index));
+    if (instances && corners && !survey.model.removed?.has(json.nodes[node]))
+      instanceAttributes(json, node).forEach((index) => accessors.add(index));
   }
   const formatAt = (index: number): Format => storage.formats.get(index) ?? formatOf(json.accessors[index]);
   const passedThrough = sum(accessors, (index) => json.accessors[index].count * bytesOfFormat(formatAt(index)));
@@ -58,6 +60,7 @@ export function imagesAfter({ survey, storage }: Candidates, { draws, atlases }:
   const shared = atlases.flatMap((atlas) => texturesIn(atlas.shared, SLOTS));
   const live = new Set([
     ...materials.flatMap((material) => imagesOf(json, json.materials[material ?? -1])),
+    ...atlases.flatMap(({ sources }) => matcapImagesOf(json, sources[0].material.constants)),
     ...shared.flatMap(({ info }) => imagesOfTexture(json, info.index)),
   ]);
   return storage.stayingBytes + sum(live, (image) => storage.freeableBytes[image]);

@@ -1,20 +1,22 @@
 import { readFloats } from '../../gltf/accessors';
 import type { Track } from '../../gltf/animation';
-import { isObject, labelOf, type Model } from '../../gltf/model';
+import { isObject, labelOf } from '../../gltf/model';
+import { expressionKey } from '../../gltf/vrm';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
+import type { Survey } from '../../scene/survey';
 import { cached, groupSome, range, sum } from '../../util/collections';
 import type { Part, Parts } from '../constraints/parts';
 import type { MorphTarget } from './types';
 
 interface NodeTarget {
-  /** Targets with one key become one. Only names match across nodes. */
+  /** Targets with one key become one. Only names match across nodes, and only where expressions drive them alike. */
   key: string;
   name: string | undefined;
   weight: number;
 }
 
-function nodeTargets({ json }: Model, { draw, geometry }: Part): NodeTarget[] {
+function nodeTargets({ model: { json }, links }: Survey, { draw, geometry }: Part): NodeTarget[] {
   const mesh = json.meshes[draw.mesh];
   // Unity's exporters put the names on the primitive.
   const lists = [mesh.extras, draw.primitive.extras].map((extras) => isObject(extras) && extras.targetNames);
@@ -23,19 +25,24 @@ function nodeTargets({ json }: Model, { draw, geometry }: Part): NodeTarget[] {
   return geometry.targets.map((_, target) => {
     const name = typeof names[target] === 'string' ? names[target] : undefined;
     const isUnique = name !== undefined && names.indexOf(name) === target;
-    return { key: isUnique ? `"${name}` : `${draw.node} ${target}`, name, weight: weights?.[target] ?? 0 };
+    return {
+      key: isUnique ? `"${name}"${expressionKey(links, draw.node, target)}` : `${draw.node} ${target}`,
+      name,
+      weight: weights?.[target] ?? 0,
+    };
   });
 }
 
 /** The morph targets of a batch, in order of first appearance. */
-export function mergeMorphTargets(model: Model, parts: Parts): MorphTarget[] {
+export function mergeMorphTargets(survey: Survey, parts: Parts): MorphTarget[] {
   const morphing = groupSome(parts, ({ draw, geometry }) => (geometry.targets.length ? draw.node : undefined));
   const targets = new Map<string, MorphTarget & { sources: Map<number, number> }>();
+  const owners = new Map<string, number>();
   for (const [node, [part]] of morphing) {
-    nodeTargets(model, part).forEach(({ key, name, weight }, target) => {
-      // Its index no longer identifies a nameless target once other parts' targets are mixed in.
-      const label =
-        name ?? (morphing.size > 1 ? `${labelOf(model.json.nodes[node], 'node', node)}.${target}` : undefined);
+    nodeTargets(survey, part).forEach(({ key, name, weight }, target) => {
+      // Once other parts' targets are mixed in, an index no longer identifies one, and a name may not.
+      const isClear = name === undefined ? morphing.size === 1 : cached(owners, name, () => node) === node;
+      const label = isClear ? name : `${labelOf(survey.model.json.nodes[node], 'node', node)}.${name ?? target}`;
       cached(targets, key, () => ({ name: label, weight, sources: new Map() })).sources.set(node, target);
     });
   }
@@ -52,8 +59,9 @@ export interface Morphing {
   readonly keyTimes: ReadonlyMap<number, number>;
 }
 
-export function readMorphing(model: Model, part: Part, tracks: Track[] = []): Morphing {
-  const targets = nodeTargets(model, part);
+export function readMorphing(survey: Survey, part: Part, tracks: Track[] = []): Morphing {
+  const { model } = survey;
+  const targets = nodeTargets(survey, part);
   const curves = new Map(targets.map(({ key, weight }) => [key, String(weight)]));
   const [clips, keyTimes] = [new Map<number, string>(), new Map<number, number>()];
   for (const { clip, sampler } of targets.length ? tracks : []) {
@@ -88,9 +96,9 @@ export function findMorphClash(a: Morphing, b: Morphing): ((otherName: string) =
     [...second].some(([key, value]) => (first.get(key) ?? value) !== value);
   if (disagree(a.curves, b.curves)) return REASONS.otherCurves;
   if (disagree(a.clips, b.clips)) return REASONS.otherInterpolation;
-  // A track sets every weight of its mesh, so two clips that a game plays together would fight over them.
+  // A track sets every weight of its mesh, so it would fight with another clip, or a script, that a game plays with it.
   const clipsOf = ({ clips }: Morphing): string => [...clips.keys()].sort().join();
-  if (a.clips.size && b.clips.size && clipsOf(a) !== clipsOf(b)) return REASONS.otherClips;
+  if (a.curves.size && b.curves.size && clipsOf(a) !== clipsOf(b)) return REASONS.otherClips;
   const weightsOf = ({ curves, keyTimes }: Morphing): number =>
     curves.size * sum(keyTimes.values(), (length) => length);
   const added = weightsOf(joinMorphing(a, b)) - weightsOf(a) - weightsOf(b);

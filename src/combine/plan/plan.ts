@@ -6,15 +6,15 @@
 //   makePlan         the batches of that choice, with all that the writer needs
 import { LIMITS } from '../../gltf/limits';
 import { modelError } from '../../gltf/model';
-import { memoryOf } from '../../scene/draws';
+import { memoryOf, trianglesOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { distinct } from '../../util/collections';
 import type { Memory } from '../../util/memory';
-import { takeInventory, type Inventory } from '../constraints/inventory';
+import { type Inventory, takeInventory } from '../constraints/inventory';
 import type { CombineOptions, Selection } from '../options';
 import { checkPatterns } from '../patterns';
 import { limitsOf } from './budget';
-import { findCandidates, type Candidates } from './candidates';
+import { type Candidates, findCandidates } from './candidates';
 import { Chooser } from './choose';
 import { batchFinisher } from './finish';
 import { trianglesAfter } from './memory';
@@ -53,7 +53,7 @@ async function findMeasuredCandidates(inventory: Inventory, options: CombineOpti
 
 function makePlan(chooser: Chooser, limits: Memory): Plan {
   const { candidates } = chooser;
-  const { survey, designer, storage, constraints, pinned, root, empty } = candidates;
+  const { survey, designer, storage, constraints, pinned, root, empty, removed } = candidates;
   const choice = chooser.choose(limits);
   const { draft, after } = tidyDraft(chooser, choice, limits);
   if (after.geometryBytes > LIMITS.resultBytes) {
@@ -72,12 +72,13 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
     batches,
     untouched: [...pinned, ...alone],
     empty,
+    removed,
     instanceSets: draft.instanceSets,
     atlases: [...atlases.values()],
     storage,
     fixed: constraints.fixed,
     root,
     after,
-    trianglesAfter: trianglesAfter(survey.scene, draft),
+    trianglesAfter: trianglesAfter(survey.scene, draft) - trianglesOf(removed),
   };
 }

@@ -1,10 +1,9 @@
-import { readFloats } from '../../gltf/accessors';
-import { determinant, IDENTITY, invert, keepsAngles, multiply, nearlyEqual, type Matrix } from '../../gltf/matrices';
-import type { Model } from '../../gltf/model';
+import { determinant, IDENTITY, invert, keepsAngles, type Matrix, multiply, nearlyEqual } from '../../gltf/matrices';
+import { type Joint, jointsOf } from '../../gltf/skins';
 import type { Survey } from '../../scene/survey';
 import { cached, sortBy, varies } from '../../util/collections';
 import { isOnOneNode, isSkinned, type Part, type Parts } from '../constraints/parts';
-import type { Binding, Joint, MergedSkin } from './types';
+import type { Binding, MergedSkin } from './types';
 
 /** Byte-sized joint indices, and what the most limited engines allow. */
 export const MOST_JOINTS = 256;
@@ -14,15 +13,6 @@ const MOST_SHORT_JOINTS = 2 ** 16;
 const SAME_BIND = 2e-5;
 /** Scale this even turns normals by far less than a degree. */
 const EVEN_SCALE = 1e-3;
-
-export function jointsOf(model: Model, skin: number): Joint[] {
-  const { joints, inverseBindMatrices } = model.json.skins[skin];
-  const values = inverseBindMatrices === undefined ? undefined : readFloats(model, inverseBindMatrices);
-  return joints.map((node, i) => ({
-    node,
-    inverseBind: values ? Array.from(values.subarray(16 * i, 16 * i + 16)) : IDENTITY,
-  }));
-}
 
 /** Only these may be baked into skinned vertices: a shader turns normals with the plain matrix. */
 const isUpright = (matrix: Matrix | undefined): matrix is Matrix =>
@@ -48,6 +38,10 @@ class SkinBuilder implements MergedSkin {
 
   constructor(private readonly survey: Survey) {}
 
+  private boneOf(node: number): number {
+    return this.survey.scene.twins.get(node) ?? node;
+  }
+
   private restMatrix({ node, inverseBind }: Joint): Matrix {
     return multiply(this.survey.scene.world[node] ?? IDENTITY, inverseBind);
   }
@@ -58,7 +52,7 @@ class SkinBuilder implements MergedSkin {
 
   /** A skin's joints in the merged mesh's space, and the transform that takes its vertices there. */
   private reconcile(skin: number, used: number[]): { matrix: Matrix; joints: Joint[] } {
-    const own = jointsOf(this.survey.model, skin);
+    const own = jointsOf(this.survey.model, skin).map((joint) => ({ ...joint, node: this.boneOf(joint.node) }));
     // Exporters leave any matrix on a joint that no vertex follows.
     const followed = used.length ? used.map((joint) => own[joint]) : own;
     if (!this.joints.length && isUpright(this.restMatrix(followed[0]))) this.bindShape = this.restMatrix(followed[0]);
@@ -102,7 +96,7 @@ class SkinBuilder implements MergedSkin {
     const { draw, frame, matrix } = part;
     const used = isSkinned(part) ? this.survey.weightedJoints(draw) : [];
     const skin = isSkinned(part) ? cached(this.skins, draw.skin!, () => this.reconcile(draw.skin!, used)) : undefined;
-    const needed = skin ? used.map((joint) => skin.joints[joint]) : [this.carrier(frame)];
+    const needed = skin ? used.map((joint) => skin.joints[joint]) : [this.carrier(this.boneOf(frame))];
     const listed = skin && this.entered.has(skin.joints) ? [] : (skin?.joints ?? needed);
     const unlisted = listed.filter(({ node }) => !this.places.has(node));
     const twice = needed.filter((joint) => this.places.has(joint.node) && this.placeOf(joint) === undefined);

@@ -3,6 +3,7 @@ import type { Atlas, AtlasDesign } from '../../atlas/layout/types';
 import type { Format } from '../../gltf/accessors';
 import type { FixedIndices } from '../../gltf/extensions';
 import type { Matrix } from '../../gltf/matrices';
+import type { Joint } from '../../gltf/skins';
 import type { Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
 import type { Memory } from '../../util/memory';
@@ -14,11 +15,6 @@ export interface Binding {
   readonly matrix: Matrix;
   /** The new index of each of its skin's joints or, for a rigid part, the one joint that carries it. */
   readonly joints: number[] | number;
-}
-
-export interface Joint {
-  readonly node: number;
-  readonly inverseBind: Matrix;
 }
 
 export interface MergedSkin {
@@ -100,6 +96,8 @@ export interface Plan {
   readonly untouched: readonly { readonly draw: Draw; readonly reason?: Reason }[];
   /** Primitives that draw nothing. */
   readonly empty: readonly Draw[];
+  /** Those of the nodes that the user asked to leave out. */
+  readonly removed: readonly Draw[];
   readonly instanceSets: readonly InstanceSet[];
   readonly atlases: readonly Atlas[];
   readonly storage: StoragePlan;

@@ -2,10 +2,11 @@ import { factorsOf } from '../../atlas/layout/factors';
 import { glowScaleOf } from '../../atlas/layout/traits';
 import type { Atlas, Layer, Page } from '../../atlas/layout/types';
 import { CLAMP, LINEAR, setValueAt } from '../../gltf/materials';
-import { declareExtension, hasExtras, type Gltf, type JsonObject, type Material } from '../../gltf/model';
-import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, SLOTS, type Slot } from '../../gltf/slots';
+import { declareExtension, type Gltf, hasExtras, type JsonObject, type Material } from '../../gltf/model';
+import { CLEARCOAT_NORMAL, EMISSIVE, EMISSIVE_STRENGTH, type Slot, SLOTS } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { texturesIn, type SlotTexture } from '../../scene/slot-values';
+import { type SlotTexture, texturesIn } from '../../scene/slot-values';
+import { writeToon } from '../../scene/toon/toon';
 import { max } from '../../util/collections';
 
 /** The texture of each page. */
@@ -73,5 +74,5 @@ export function atlasMaterial(json: Gltf, atlas: Atlas, state: MaterialState, te
   if (state.doubleSided) material.doubleSided = true;
   const source = json.materials[atlas.sources[0].material.index ?? -1] ?? {};
   if (hasExtras(source)) material.extras = source.extras;
-  return material;
+  return writeToon(material);
 }

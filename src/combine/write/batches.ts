@@ -1,22 +1,35 @@
+import { removeTracks } from '../../gltf/animation';
 import { addNode } from '../../gltf/hierarchy';
-import { hasExtras, meshExtras, VARIANTS, type Gltf, type Mesh, type Primitive } from '../../gltf/model';
-import { visitReferences } from '../../gltf/references';
-import { weightTracksByNode, type Draw } from '../../scene/draws';
+import { valueAt } from '../../gltf/materials';
+import { type Gltf, isAvatar, type Mesh, meshExtras, type Primitive, VARIANTS } from '../../gltf/model';
+import { type Draw, weightTracksByNode } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { cached, groupBy } from '../../util/collections';
 import { bakedMatrix } from '../plan/layout';
 import { sharingKey } from '../plan/memory';
 import type { Batch, BatchDraft, Plan } from '../plan/types';
+import { relinkAvatar } from './avatar';
 import { bakeBatch, type BakedBatch } from './bake';
+import { dropTwins, removeEmptied } from './leftovers';
 import type { MaterialStore } from './materials';
-import { addInstances, hostOf, removeEmptied, SkinStore } from './nodes';
+import { addInstances, hostOf, SkinStore } from './nodes';
 import { positionStep } from './precision';
 import type { GeometryStore } from './store';
-import { addWeightTracks, removeTracks } from './weights';
+import { addWeightTracks } from './weights';
 
 export interface Stores {
   geometry: GeometryStore;
   materials: MaterialStore;
+}
+
+const targetNamesOf = ({ morphTargets }: Batch): string[] => morphTargets.map(({ name }, i) => name ?? String(i));
+
+/** Unity's exporters put the names of morph targets on each primitive, and its importers look for them there. */
+function primitiveExtras(batch: Batch): Primitive['extras'] {
+  const { parts, dropsExtras, morphTargets } = batch;
+  const own = dropsExtras ? undefined : (meshExtras(parts[0].draw.primitive) as Primitive['extras']);
+  const hasNames = morphTargets.length && parts.some(({ draw }) => valueAt(draw.primitive.extras, 'targetNames'));
+  return hasNames ? { ...own, targetNames: targetNamesOf(batch) } : (own ?? undefined);
 }
 
 function buildPrimitive(
@@ -45,20 +58,21 @@ function buildPrimitive(
     primitive: {
       ...primitive,
       material,
-      extras: hasExtras(draw.primitive) && !batch.dropsExtras ? draw.primitive.extras : undefined,
+      extras: primitiveExtras(batch),
     },
     dequantize,
   };
 }
 
-function mergedMesh(json: Gltf, { parts, morphTargets, dropsExtras }: Batch, name: string, primitive: Primitive): Mesh {
+function mergedMesh(json: Gltf, batch: Batch, name: string, primitive: Primitive): Mesh {
+  const { parts, morphTargets, dropsExtras } = batch;
   const own = dropsExtras ? undefined : (meshExtras(json.meshes[parts[0].draw.mesh]) as Mesh['extras']);
   const isNamed = morphTargets.some((shape) => shape.name !== undefined);
   return {
     name,
     primitives: [primitive],
     weights: morphTargets.some(({ weight }) => weight) ? morphTargets.map(({ weight }) => weight) : undefined,
-    extras: isNamed ? { ...own, targetNames: morphTargets.map((shape, i) => shape.name ?? String(i)) } : own,
+    extras: isNamed ? { ...own, targetNames: targetNamesOf(batch) } : own,
   };
 }
 
@@ -70,7 +84,6 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
   const emptied = new Set<number>();
   const ids = new Map<Primitive, number>();
   const meshes = new Map<string, number>();
-  const successors = new Map<number, number>();
   for (const [node, own] of groupBy(draws, (draw) => draw.node)) {
     if (!own.some((draw) => replacements.has(draw))) continue;
     const primitives = own.flatMap((draw) =>
@@ -88,23 +101,21 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
       key,
       () => json.meshes.push(structuredClone({ ...json.meshes[mesh], primitives })) - 1,
     );
-    successors.set(mesh, json.nodes[node].mesh);
   }
-  visitReferences(
-    json,
-    (mesh) => successors.get(mesh),
-    ({ target, constraint }) => target === 'meshes' && constraint === 'solo',
-  );
   return emptied;
 }
 
 /** Carries out the plan's geometry on the model's JSON. Returns the nodes that left the hierarchy. */
-export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Stores): Set<number> {
+export function buildBatches(survey: Survey, plan: Plan, stores: Stores): Set<number> {
+  const { model, scene } = survey;
   const { json } = model;
   const skins = new SkinStore(model, scene);
   const weightTracks = weightTracksByNode(scene);
-  const replacements = new Map<Draw, Primitive | undefined>(plan.empty.map((draw) => [draw, undefined]));
+  const replacements = new Map<Draw, Primitive | undefined>(
+    [...plan.empty, ...plan.removed].map((draw) => [draw, undefined]),
+  );
   const built = new Map<string | BatchDraft, ReturnType<typeof buildPrimitive>>();
+  const merged = new Map<Batch, number>();
   for (const batch of plan.batches) {
     const { primitive, dequantize } = cached(built, sharingKey(batch), () => buildPrimitive(batch, stores));
     batch.parts.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
@@ -113,6 +124,7 @@ export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Store
     const [parent, transform] = hostOf(scene, batch, dequantize);
     const mesh = json.meshes.push(mergedMesh(json, batch, name, primitive)) - 1;
     const node = addNode(json, { name, mesh, skin: batch.skin && skins.add(batch, dequantize), ...transform }, parent);
+    merged.set(batch, node);
     addWeightTracks(model, node, batch.morphTargets, weightTracks);
   }
   const emptied = replaceMeshes(json, scene.draws, replacements);
@@ -129,5 +141,7 @@ export function buildBatches({ model, scene }: Survey, plan: Plan, stores: Store
     json,
     [...weightTracks].flatMap(([node, tracks]) => (emptied.has(node) ? tracks : [])),
   );
-  return removeEmptied(json, scene, plan, emptied);
+  if (isAvatar(json)) relinkAvatar(survey, merged);
+  const twins = dropTwins(model, scene, plan);
+  return new Set([...twins, ...removeEmptied(model, scene, plan, emptied)]);
 }

@@ -1,6 +1,6 @@
 import { addAccessor, floatStream, readFloats } from '../../gltf/accessors';
 import type { Track } from '../../gltf/animation';
-import type { Gltf, Model } from '../../gltf/model';
+import type { Model } from '../../gltf/model';
 import { groupBy, unique } from '../../util/collections';
 import type { MorphTarget } from '../plan/types';
 
@@ -54,19 +54,5 @@ export function addWeightTracks(
       sampler: samplers.push({ input, interpolation, output: addAccessor(model, floatStream(output, 1)) }) - 1,
       target: { node, path: 'weights' },
     });
-  }
-}
-
-/** Removes tracks, and the samplers that only they used. */
-export function removeTracks(json: Gltf, tracks: Track[]): void {
-  for (const [clip, own] of groupBy(tracks, (track) => track.clip)) {
-    const animation = json.animations[clip];
-    const removed = new Set(own.map(({ channel }) => channel));
-    animation.channels = animation.channels.filter((channel) => !removed.has(channel));
-    const places = new Map(
-      unique(animation.channels.map(({ sampler }) => sampler)).map((sampler, place) => [sampler, place]),
-    );
-    animation.samplers = [...places.keys()].map((sampler) => animation.samplers[sampler]);
-    for (const channel of animation.channels) channel.sampler = places.get(channel.sampler)!;
   }
 }

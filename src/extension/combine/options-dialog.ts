@@ -34,6 +34,7 @@ export function showOptionsDialog(start: Job): void {
   // The curves take many plans, so they follow the one that was asked for.
   const plan = (planned: Job): Promise<ToOptions> =>
     inWorker(async (worker) => {
+      if (planned.inputs.length > 1) await page.post({ type: 'bones', rigs: await worker.bones(planned) });
       await page.post({ type: 'plan', outline: await worker.planOutline(planned) });
       return { type: 'curves', curves: await worker.curves(planned) };
     }, planning.next());

@@ -10,7 +10,7 @@ import { Page } from './page';
 const VIEW = 'onedraw.comparison';
 
 /** One model, or several files as they are put together before combining. */
-export type Side = Pick<Job, 'inputs' | 'attachments'>;
+export type Side = Pick<Job, 'inputs' | 'rules' | 'attachments' | 'options'>;
 
 function titleOf({ inputs }: Side): string {
   return inputs.length > 1 ? `${nameOf(inputs[0])} and ${inputs.length - 1} more` : nameOf(inputs[0]);
@@ -42,7 +42,12 @@ function show(panel: WebviewPanel, sides: Side[]): void {
 }
 
 export function compare(before: Side, after: Side): void {
-  const sides = [before, after].map(({ inputs, attachments }) => ({ inputs, attachments }));
+  const sides = [before, after].map(({ inputs, rules, attachments, options: { scene } = {} }): Side => ({
+    inputs,
+    rules,
+    attachments,
+    options: scene ? { scene } : undefined,
+  }));
   show(
     window.createWebviewPanel(VIEW, sides.map(titleOf).join(' ↔ '), ViewColumn.Active, {
       retainContextWhenHidden: true,

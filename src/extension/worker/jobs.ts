@@ -1,13 +1,15 @@
 // Tasks that start from files and keep nothing afterwards.
-import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
+import { RigError } from '../../combine/join/rigs';
 import { resolveOptions } from '../../combine/options';
 import { previewCurves } from '../../combine/preview';
-import type { Curve, PlanSummary } from '../../report/summary';
-import { openJob, planJob, runJob, type Job, type JobResult } from '../../files/job';
+import { type Job, type JobResult, openJob, planJob, runJob } from '../../files/job';
 import { openModel } from '../../files/open';
 import { formatRecipe, readRecipe } from '../../files/recipe';
 import { fileName } from '../../files/storage';
-import { modelError, type Model } from '../../gltf/model';
+import { type Model, modelError } from '../../gltf/model';
+import type { Curve, PlanSummary, RigSummary } from '../../report/summary';
+import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
+import { describeCredit } from '../../util/credit';
 import type { Figures, PlanOutline, Rig } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
@@ -33,6 +35,7 @@ function describe(job: Job, { plan, files, nodes, lost }: JobResult): string {
   const lines = [
     `${names(job.inputs)}: ${files.length ? `${plan.drawsBefore} -> ${plan.drawsAfter} draw calls, in ${names(files.map(({ url }) => url))}` : plan.nothingToGain}`,
     ...plan.notes,
+    ...plan.credits.map((credit) => `Credit: ${describeCredit(credit)}`),
     ...lost.map((sentence) => `Not carried over: ${sentence}`),
     ...(files.length ? nodes : []).map(({ node, batches }) => `${node} -> ${batches.join(', ')}`),
   ];
@@ -40,13 +43,23 @@ function describe(job: Job, { plan, files, nodes, lost }: JobResult): string {
 }
 
 export const jobs = {
-  plan: async (job: Job): Promise<Uint8Array> => jsonBytes(await planJob(await currentWorkspace(), job)),
+  /** For the editor, whose draws are those of the file's own default scene. */
+  plan: async (job: Job): Promise<Uint8Array> =>
+    jsonBytes(await planJob(await currentWorkspace(), { ...job, options: { ...job.options, scene: '' } })),
 
   planOutline: async (job: Job): Promise<PlanOutline> => outlinePlan(await planJob(await currentWorkspace(), job)),
 
   async curves(job: Job): Promise<Curve[]> {
-    const { model } = await openJob(await currentWorkspace(), job);
-    return previewCurves(model, resolveOptions(job.options), job.selection);
+    const { model, selection } = await openJob(await currentWorkspace(), job);
+    return previewCurves(model, resolveOptions(job.options), selection);
+  },
+
+  /** What becomes of each file's bones, even where the files cannot be joined. */
+  async bones(job: Job): Promise<RigSummary[]> {
+    return openJob(await currentWorkspace(), job).then(
+      ({ rigs }) => rigs,
+      (error: unknown) => (error instanceof RigError ? error.rigs : []),
+    );
   },
 
   async combine(job: Job): Promise<Combined> {
@@ -113,7 +126,7 @@ export const jobs = {
   },
 
   async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {
-    const isOneFile = job.inputs.length === 1 && !job.attachments?.length;
+    const isOneFile = job.inputs.length === 1 && !job.attachments?.length && !job.rules && !job.options;
     const model = isOneFile ? await openOne(job.inputs[0]) : (await openJob(await currentWorkspace(), job)).model;
     const { draws } = readScene(model);
     const figures = {

@@ -135,10 +135,10 @@ describe('outfits', () => {
 
   it('refuse a part made for another rig, naming the file and the bones', async () => {
     const body = { name: 'body.glb', fixture: file({ garments: ['Shirt', 'Hair'] }) };
-    const alien = file({ garments: ['Hat'], rename: (name) => `Alien${name}` });
+    const alien = file({ garments: ['Hat'], rename: (name) => [...name].reverse().join('') });
     await assert.rejects(
       combineParts([body, { name: 'hat.glb', fixture: alien }]),
-      /hat\.glb: it was made for another rig than body\.glb\. Its bone "AlienHead" is not in/,
+      /hat\.glb: it was made for another rig than body\.glb\. Its bone "daeH" would have no place there/,
     );
     const twisted = file({ garments: ['Shirt'], parents: { 'Hand.R': 'Head' } });
     await assert.rejects(

@@ -61,7 +61,10 @@ const VERSIONS = [
   {
     version: '1.0',
     make: vrm1,
-    drawsAfter: 3,
+    terms: {
+      given: { authors: ['Tailor'], commercialUsage: 'personalProfit', allowRedistribution: true },
+      joined: { authors: ['Test', 'Tailor'], commercialUsage: 'personalProfit', allowRedistribution: undefined },
+    },
     thumbnail: ({ extensions }) => extensions.VRMC_vrm.meta.thumbnailImage,
     expected: {
       springs: [['tail', 'tailTip', 'hips', 0.75, 'spine']],
@@ -72,7 +75,20 @@ const VERSIONS = [
   {
     version: '0.x',
     make: vrm0,
-    drawsAfter: 4,
+    terms: {
+      given: {
+        author: 'Tailor',
+        licenseName: 'CC_BY_NC',
+        commercialUssageName: undefined,
+        allowedUserName: 'Everyone',
+      },
+      joined: {
+        author: 'Test, Tailor',
+        licenseName: 'CC_BY_NC',
+        commercialUssageName: 'Disallow',
+        allowedUserName: undefined,
+      },
+    },
     thumbnail: ({ extensions, textures }) => textures[extensions.VRM.meta.texture].source,
     expected: {
       springs: [
@@ -85,7 +101,7 @@ const VERSIONS = [
   },
 ];
 
-for (const { version, make, drawsAfter, thumbnail, expected } of VERSIONS) {
+for (const { version, make, terms, thumbnail, expected } of VERSIONS) {
   describe(`a VRM ${version} avatar`, () => {
     async function assertSameAvatar(files: Record<string, Uint8Array>, output: string) {
       const workspace = memoryWorkspace(files);
@@ -109,7 +125,7 @@ for (const { version, make, drawsAfter, thumbnail, expected } of VERSIONS) {
 
     it('keeps its bones, expressions, springs, first-person flags, MToon and licence', async () => {
       const report = await assertSameAvatar({ 'avatar.VRM': (await make()).glb() }, 'avatar.combined.vrm');
-      assert.deepEqual([report.drawsBefore, report.drawsAfter], [8, drawsAfter]);
+      assert.deepEqual([report.drawsBefore, report.drawsAfter], [8, 3]);
     });
 
     it('stays the same avatar when an outfit is listed before it', async () => {
@@ -127,12 +143,63 @@ for (const { version, make, drawsAfter, thumbnail, expected } of VERSIONS) {
       assert.equal(report.drawsBefore, 9);
     });
 
-    it('is not joined with another avatar', async () => {
-      const bytes = (await make()).glb();
+    it('takes a garment with its springs, under the strictest terms of both', async () => {
+      const [avatar, garment] = [await make(), await make()];
+      const { VRM, VRMC_vrm: vrm } = garment.json.extensions;
+      if (VRM) VRM.blendShapeMaster = undefined;
+      else vrm.expressions = undefined;
+      Object.assign((VRM ?? vrm).meta, terms.given);
+      garment.json.nodes.find(({ name }) => name === 'Face').name = 'Veil';
+      // The garment's own tail has the name of the avatar's, in another place.
+      garment.json.nodes.find(({ name }) => name === 'tail').translation = [0.5, 0, 0];
+      garment.json.nodes.find(({ name }) => name === 'hips').name = 'J_Bip_C_Hips';
+
+      const workspace = memoryWorkspace({ 'a.vrm': garment.glb(), 'b.vrm': avatar.glb() });
+      const { written, credits, notes } = await combineFiles(
+        workspace,
+        { inputs: [at('a.vrm').href, at('b.vrm').href] },
+        {},
+      );
+      const bytes = workspace.files.get(written[0]);
+      const { meta, humanoid, springBoneManager } = await loadVrm(bytes);
+      assert.deepEqual(meta, { ...meta, ...terms.joined });
+      assert.deepEqual(
+        credits.map(({ file, authors }) => [file, ...authors]),
+        [
+          ['a.vrm', 'Tailor'],
+          ['b.vrm', 'Test'],
+        ],
+      );
+      assert.match(notes.join(), /strictest terms of its inputs: .*commercialUs\w+ is now/);
+      const tails = [...springBoneManager.joints].filter(({ bone }) => bone.parent === humanoid.getRawBoneNode('head'));
+      assert.deepEqual(
+        tails.map(({ bone, colliderGroups }) => [bone.position.x, colliderGroups[0].colliders[0].parent.name]).sort(),
+        [
+          [0, 'spine'],
+          [0.5, 'spine'],
+        ],
+      );
+      assert.notEqual(tails[0].colliderGroups[0], tails[1].colliderGroups[0]);
+      assert.deepEqual([humanoid.getRawBoneNode('hips').name, await validatorErrors(bytes)], ['hips', []]);
+    });
+
+    it('is not named .vrm once its extension is dropped', async () => {
+      const workspace = memoryWorkspace({ 'a.vrm': (await make()).glb() });
+      const job = { inputs: [at('a.vrm').href], options: { dropExtension: ['VRM', 'VRMC_vrm'] } };
+      assert.equal((await combineFiles(workspace, job, {})).written[0], at('a.combined.glb').href);
       await assertRefused(
-        combineGiven({ 'a.vrm': bytes, 'b.vrm': bytes }, {}, ['a.vrm', 'b.vrm']),
-        'b.vrm: it is a VRM avatar, and so is a.vrm. One model can be only one avatar.',
+        combineFiles(workspace, { ...job, output: at('b.vrm').href }, {}),
+        'b.vrm: without its VRM extension the result is no avatar. Name it .glb.',
       );
     });
   });
 }
+
+describe('avatars of both VRM versions', () => {
+  it('are not joined', async () => {
+    await assertRefused(
+      combineGiven({ 'a.vrm': (await vrm1()).glb(), 'b.vrm': (await vrm0()).glb() }, {}, ['a.vrm', 'b.vrm']),
+      /b\.vrm: it is VRM 0\.x, and a\.vrm is VRM 1\.0/,
+    );
+  });
+});

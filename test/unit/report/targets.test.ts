@@ -97,6 +97,7 @@ for (const target of Object.keys(TARGETS) as Target[]) {
       const skin = sketch.skin(3);
       sketch.node('Body', sketch.mesh(90, undefined, SKIN_ATTRIBUTES), { skin });
       sketch.node('Twin', 0, { skin: sketch.skin(3) });
+      sketch.json.nodes[sketch.json.skins[1].joints[0]].translation = [2, 0, 0];
       assert.deepEqual(rulesOf(await sketch.report({ target })), []);
       sketch.node('Hat', sketch.mesh(30, undefined, SKIN_ATTRIBUTES), { skin });
       const { findings, stats } = await sketch.report({ target });

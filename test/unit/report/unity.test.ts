@@ -120,7 +120,7 @@ describe('Unity, dynamic batching', () => {
 
   for (const extensions of [
     { KHR_materials_transmission: { transmissionFactor: 1 } },
-    { VRMC_materials_mtoon: { outlineWidthMode: 'worldCoordinates' } },
+    { VRMC_materials_mtoon: { outlineWidthMode: 'worldCoordinates', outlineWidthFactor: 0.01 } },
   ]) {
     it(`keeps out the further pass of ${Object.keys(extensions)}`, async () => {
       const sketch = new Sketch();

@@ -1,18 +1,18 @@
-import { readScene, type Draw, type Scene } from '../../../scene/draws';
-import { groupSome } from '../../../util/collections';
 import { decodeDraco } from '../../../gltf/draco';
 import { mapValues } from '../../../gltf/geometry';
 import { addNode, NO_NODE } from '../../../gltf/hierarchy';
 import {
+  type Animation,
   COLLECTIONS,
   extensionOf,
-  INSTANCING,
-  VARIANTS,
-  type Animation,
   type Gltf,
+  INSTANCING,
   type Model,
+  VARIANTS,
 } from '../../../gltf/model';
 import { writeModel } from '../../../gltf/write';
+import { type Draw, readScene, type Scene } from '../../../scene/draws';
+import { groupSome } from '../../../util/collections';
 import type { DisplayExtras } from '../../protocol';
 import { joinChunks } from '../host';
 import { bake, bakeable } from './bake';
@@ -24,7 +24,12 @@ const LIGHTS = 'KHR_lights_punctual';
 
 function emptyDisplay({ name, json }: Model): Model {
   const collections = Object.fromEntries(COLLECTIONS.map((collection) => [collection, []]));
-  const extensions = { [LIGHTS]: extensionOf(json, LIGHTS), [VARIANTS]: extensionOf(json, VARIANTS) };
+  const extensions = {
+    [LIGHTS]: extensionOf(json, LIGHTS),
+    [VARIANTS]: extensionOf(json, VARIANTS),
+    // Writing puts the materials' shader settings here.
+    VRM: extensionOf(json, 'VRM') && {},
+  };
   const root = {
     ...collections,
     asset: { version: '2.0' },

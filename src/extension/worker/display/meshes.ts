@@ -1,17 +1,18 @@
-import type { Draw } from '../../../scene/draws';
 import {
   addAccessor,
   boundsOf,
+  type NumberArray,
   readAccessor,
+  type Stream,
   UNSIGNED_BYTE,
   UNSIGNED_INT,
   UNSIGNED_SHORT,
-  type NumberArray,
-  type Stream,
 } from '../../../gltf/accessors';
 import { mapValues, readGeometry } from '../../../gltf/geometry';
-import { extensionOf, isObject, VARIANTS, type Model, type Primitive } from '../../../gltf/model';
-import { SHOWN_ATTRIBUTE, type Batch } from './bake';
+import { valueAt } from '../../../gltf/materials';
+import { extensionOf, type Model, type Primitive, VARIANTS } from '../../../gltf/model';
+import type { Draw } from '../../../scene/draws';
+import { type Batch, SHOWN_ATTRIBUTE } from './bake';
 
 const MODES = { points: 0, lines: 1, triangles: 4 } as const;
 const INDEX_TYPES: Record<number, number> = { 1: UNSIGNED_BYTE, 2: UNSIGNED_SHORT, 4: UNSIGNED_INT };
@@ -72,7 +73,7 @@ export class MeshWriter {
     const key = `${draws[0].mesh} ${draws.some(({ skin }) => skin !== undefined)}`;
     if (!this.meshes.has(key)) {
       const { weights, extras } = this.source.json.meshes[draws[0].mesh];
-      const targetNames = isObject(extras) ? extras.targetNames : undefined;
+      const targetNames = valueAt(extras, 'targetNames') ?? valueAt(draws[0].primitive.extras, 'targetNames');
       this.meshes.set(
         key,
         this.display.json.meshes.push({

@@ -42,12 +42,13 @@ export async function combineParts(inputs, { selection, ...given } = {}) {
   const options = resolveOptions(given);
   const sources = await Promise.all(inputs.map(({ fixture, bytes }) => bytes ?? glbOf(fixture)));
   const parts = await Promise.all(
-    inputs.map(async ({ name, bone }, i) => ({
-      bone,
+    inputs.map(async ({ name, fixture, bytes, ...rules }, i) => ({
+      ...rules,
       model: await readModel(name, Uint8Array.from(sources[i]), assert.fail),
     })),
   );
-  const { files, ...report } = await combineModel(await prepareModel(parts, options), options, {
+  const { model, rigs } = await prepareModel(parts, options);
+  const { files, ...report } = await combineModel(model, options, {
     fileName: 'model.combined.glb',
     evenWithoutGain: true,
     selection,
@@ -67,6 +68,7 @@ export async function combineParts(inputs, { selection, ...given } = {}) {
   assert.equal(report.plan.drawsAfter, draws);
   return {
     ...report,
+    rigs,
     doc,
     draws,
     bytes,
