@@ -2,7 +2,17 @@ import type { ImageHeader } from '../gltf/image-header';
 import { imageBytes, imageHeader, imagesOfTexture } from '../gltf/images';
 import { CLAMP, MIRROR, NEAREST, REPEAT, texCoordOf, textureAt, type TextureInfo, valueAt } from '../gltf/materials';
 import { extensionOf, type Material, type Model } from '../gltf/model';
-import { EMISSIVE, EMISSIVE_STRENGTH, OUTLINE_WIDTH, RIM, type Slot, SLOTS, toLinear } from '../gltf/slots';
+import {
+  EMISSIVE,
+  EMISSIVE_STRENGTH,
+  NORMAL,
+  OUTLINE_WIDTH,
+  RIM,
+  type Slot,
+  SLOTS,
+  toLinear,
+  TOON_OUTLINE,
+} from '../gltf/slots';
 import { qualityOf } from '../image/quality';
 import type { ImageStatistics } from '../image/statistics';
 import { groupSome, varies } from '../util/collections';
@@ -168,10 +178,12 @@ export function readSlotValues(
     if (!isValid) fault = 'has a factor that is not a valid number';
 
     const plain = (texel: number[]): SlotValue => slotValue(factors.map((factor, channel) => factor * texel[channel]));
-    if (!info || strength === 0 || slot.channels.every((channel) => factors[channel] === 0)) return plain(slot.neutral);
+    const mustStay = slot === NORMAL && extensionOf(material, TOON_OUTLINE)?.litByNormalMap;
+    if (!info || (strength === 0 && !mustStay) || slot.channels.every((channel) => factors[channel] === 0))
+      return plain(slot.neutral);
 
     const image = sourceImage(model, info);
-    const solid = known.get(image ?? -1)?.solid;
+    const solid = mustStay ? undefined : known.get(image ?? -1)?.solid;
     const isAmbiguous = isLegacyToon && AMBIGUOUS_SLOTS.includes(slot) && solid?.some((stored) => stored % 1);
     if (solid && !slot.directional && !isAmbiguous) {
       return plain(solid.map((stored, channel) => 1 + strength * (toLinear(slot, channel, stored) - 1)));

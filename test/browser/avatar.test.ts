@@ -89,6 +89,11 @@ describe('avatars, drawn by three-vrm', () => {
       assert.deepEqual(reasons, ['extension', 'shading', 'shading', 'texture']);
     });
 
+    it(`VRM ${version}: lit outlines merge only where all have a normal map, or none`, async () => {
+      const parts = [true, true, false, false].map((normal, i) => ({ name: `Part${i}`, base: true, lit: 1, normal }));
+      assert.equal((await combineParts(parts)).drawsAfter, 2);
+    });
+
     it(`VRM ${version}: see-through parts keep their render queues, and a matcap passes through`, async () => {
       const veil = (name, queue) => ({ name, base: true, blend: true, queue, place: 0, outline: false });
       const shiny = (name) => ({ name, base: true, matcap: true, rim: true });

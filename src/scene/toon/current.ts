@@ -2,7 +2,7 @@
 import { texCoordOf, type TextureInfo, texturesOf } from '../../gltf/materials';
 import { extensionOf, type JsonObject, type Material } from '../../gltf/model';
 import { MTOON, TOON, TOON_OUTLINE, TOON_RIM } from '../../gltf/slots';
-import { ANIMATES_UVS, isLit, type ReadMatcap, splitToon, take, type ToonView, withToon } from './view';
+import { ANIMATES_UVS, isLit, litByNormalMap, type ReadMatcap, splitToon, take, type ToonView, withToon } from './view';
 
 /** Exporters may leave these out or spell them out. Defaults on which importers disagree are not here. */
 const DEFAULTS: JsonObject = {
@@ -49,7 +49,15 @@ export function readCurrent(material: Material, readMatcap: ReadMatcap): ToonVie
       rimFactor: matcap ? [1, 1, 1] : rimColour,
       rimTexture: rimMultiplyTexture,
     },
-    [TOON_OUTLINE]: isOutlined && { ...outlineSettings, outlineWidthTexture: outlineWidthMultiplyTexture },
+    [TOON_OUTLINE]: isOutlined && {
+      ...outlineSettings,
+      outlineWidthTexture: outlineWidthMultiplyTexture,
+      litByNormalMap: litByNormalMap(
+        material,
+        [outline.outlineColorFactor].flat() as number[],
+        Number(outline.outlineLightingMixFactor),
+      ),
+    },
   });
 
   const faults = [

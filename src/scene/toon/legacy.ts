@@ -6,7 +6,7 @@ import { EMISSIVE_STRENGTH, TOON, TOON_OUTLINE, TOON_RIM } from '../../gltf/slot
 import { type ShaderSettings, shaderSettingsOf } from '../../gltf/vrm-materials';
 import { linearToSrgb, srgbToLinear } from '../../util/colour';
 import { emissiveStrengthOf } from '../slot-values';
-import { ANIMATES_UVS, isLit, type ReadMatcap, splitToon, take, type ToonView, withToon } from './view';
+import { ANIMATES_UVS, isLit, litByNormalMap, type ReadMatcap, splitToon, take, type ToonView, withToon } from './view';
 
 export const LEGACY_SHADER = 'VRM/MToon';
 
@@ -82,6 +82,7 @@ export function readLegacy(material: Material, readMatcap: ReadMatcap): ToonView
   const hasOwnQueue =
     alphaMode === 'BLEND' || ![-1, ALPHA_STATES.OPAQUE.queue, ALPHA_STATES.MASK.queue].includes(renderQueue);
   const matcap = readMatcap(textureProperties._SphereAdd);
+  const outlineColour = vector('_OutlineColor', [0, 0, 0, 1]);
   const rimColour = vector('_RimColor', [0, 0, 0]);
 
   const core = {
@@ -121,7 +122,12 @@ export function readLegacy(material: Material, readMatcap: ReadMatcap): ToonView
       width > 0 && {
         ...outline,
         ...outlineKeywords,
-        _OutlineColor: vector('_OutlineColor', [0, 0, 0, 1]),
+        _OutlineColor: outlineColour,
+        litByNormalMap: litByNormalMap(
+          core,
+          outlineColour.map(srgbToLinear),
+          outline._OutlineColorMode ? (outline._OutlineLightingMix ?? 1) : 0,
+        ),
         outlineWidthFactor: width,
         outlineWidthTexture: texture('_OutlineWidthTexture'),
       },

@@ -27,6 +27,14 @@ export const ANIMATES_UVS = 'scrolls or turns its UVs';
 export const isLit = (colour: unknown): boolean =>
   Array.isArray(colour) && colour.slice(0, 3).some((channel) => channel > 0);
 
+/** Lighting changes an outline that is darker than this, in linear light, by too little to see. */
+const DARK_OUTLINE = 0.02;
+
+/** three-vrm lights an outline from the other side where its material has a normal map, even a flat one. */
+export function litByNormalMap({ normalTexture }: Material, colour: number[], lightingMix: number): true | undefined {
+  return (normalTexture && lightingMix * Math.max(...colour.slice(0, 3)) > DARK_OUTLINE) || undefined;
+}
+
 /** Splits settings into those whose names match, and the rest. */
 export function take<T>(settings: Record<string, T>, names: RegExp): [Record<string, T>, Record<string, T>] {
   const entries = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
@@ -59,5 +67,5 @@ export function splitToon({ extensions, ...core }: Material): [Material, JsonObj
     [TOON_OUTLINE]: outline,
     ...others
   } = extensions as Record<string, JsonObject>;
-  return [{ ...core, extensions: others }, toon, rim, outline];
+  return [{ ...core, extensions: others }, toon, rim, outline && { ...outline, litByNormalMap: undefined }];
 }

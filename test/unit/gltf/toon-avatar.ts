@@ -115,6 +115,7 @@ function addMaterial(raw, isLegacy, part, textures) {
     scroll = 0,
     queue = 0,
     outline = true,
+    lit = 0,
   } = part;
   const info = (index) => (index === undefined ? undefined : { index });
   const alphaMode = blend ? 'BLEND' : mask ? 'MASK' : 'OPAQUE';
@@ -138,6 +139,7 @@ function addMaterial(raw, isLegacy, part, textures) {
         _RimFresnelPower: rim ? 2 : 1,
         _OutlineWidthMode: Number(outline),
         _OutlineWidth: 4,
+        _OutlineColorMode: lit,
         _UvAnimScrollX: scroll,
       },
       vectorProperties: {
@@ -179,6 +181,7 @@ function addMaterial(raw, isLegacy, part, textures) {
       outlineWidthFactor: 0.01 * name.length,
       outlineWidthMultiplyTexture: info(textures.width),
       outlineColorFactor: OUTLINE,
+      outlineLightingMixFactor: lit,
       uvAnimationScrollXSpeedFactor: scroll,
     };
   }
