@@ -15,3 +15,23 @@ export const { metafile } = await build({
   external: UNBUNDLED,
   logLevel: 'warning',
 });
+
+// The transform comes in both module forms, since it must meet the same copy of glTF-Transform as its user's script.
+const useIndex = {
+  name: 'index',
+  setup: ({ onResolve }) => onResolve({ filter: /^\.\/index$/ }, () => ({ path: './index.js', external: true })),
+};
+await Promise.all(
+  Object.entries({ esm: 'mjs', cjs: 'js' }).map(([format, suffix]) =>
+    build({
+      entryPoints: ['src/gltf-transform.ts'],
+      outfile: `dist/gltf-transform.${suffix}`,
+      bundle: true,
+      format,
+      platform: 'node',
+      packages: 'external',
+      plugins: [useIndex],
+      logLevel: 'warning',
+    }),
+  ),
+);

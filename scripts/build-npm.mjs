@@ -10,7 +10,7 @@ const TYPES = resolve('dist/types');
 function emitDeclarations() {
   const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
-  const program = ts.createProgram(['src/index.ts'], {
+  const program = ts.createProgram(['src/index.ts', 'src/gltf-transform.ts'], {
     ...options,
     noEmit: false,
     declaration: true,
@@ -26,9 +26,10 @@ function emitDeclarations() {
 /** Only what the entry point reaches: the other declarations need development dependencies. */
 function writeDeclarations(texts) {
   rmSync(TYPES, { recursive: true, force: true });
-  const reached = new Set([resolve(TYPES, 'index.d.ts')]);
+  const reached = new Set(['index.d.ts', 'gltf-transform.d.ts'].map((name) => resolve(TYPES, name)));
   for (const path of reached) {
     for (const { fileName } of ts.preProcessFile(texts.get(path)).importedFiles) {
+      if (fileName === '@gltf-transform/core' && path.endsWith('gltf-transform.d.ts')) continue;
       if (!fileName.startsWith('.'))
         throw new Error(`The published types must stand alone, and ${path} imports ${fileName}.`);
       reached.add(resolve(dirname(path), `${fileName}.d.ts`));

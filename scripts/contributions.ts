@@ -1,7 +1,7 @@
 // Derives the settings in package.json and the recipe's JSON schema from the tables that define them.
 import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from '../src/report/catalog';
 import { BUDGET_PATTERN, OPTIONS, type OptionSpec } from '../src/combine/options';
-import { RECIPE_VERSION } from '../src/files/recipe';
+import { RECIPE_VERSION } from '../src/files/recipe-format';
 
 function typeOf(spec: OptionSpec): object {
   switch (spec.type) {
@@ -18,7 +18,7 @@ function typeOf(spec: OptionSpec): object {
     case 'budget':
       return { type: 'string', pattern: BUDGET_PATTERN };
     case 'text':
-      return { type: ['string', 'integer'] };
+      return { type: ['string', 'number'] };
     case 'list':
       return { type: 'array', items: { type: 'string', minLength: 1 } };
   }
@@ -80,7 +80,7 @@ const input = {
   required: ['file'],
   additionalProperties: false,
   properties: {
-    file: text('A model, by its path from this file.'),
+    file: text('A model, a folder or a glob, by its path from this file.'),
     ...fileRules,
     bones: {
       type: 'object',
@@ -130,6 +130,25 @@ export const recipeSchema = {
       additionalProperties: false,
       properties: Object.fromEntries(optionSchemas),
       description: 'Options that differ from the defaults. Settings do not apply to a recipe.',
+    },
+    exclude: {
+      type: 'array',
+      items: text('A glob, from this file.'),
+      description: "Files that the inputs' globs pass over.",
+    },
+    each: { type: 'boolean', description: 'One result for each input, where otherwise they become one.' },
+    outDir: text("With each: the folder that gets the results, under their sources' names and in their tree."),
+    format: { enum: ['glb', 'gltf'], description: 'With each: the form of the results.' },
+    sharedAtlas: { type: 'boolean', description: 'With each: put all the results on one atlas and one material.' },
+    limits: {
+      type: 'object',
+      additionalProperties: false,
+      description: 'The most that each result may have. A build exits with 1 past any.',
+      properties: {
+        draws: { type: 'integer', minimum: 0 },
+        triangles: { type: 'integer', minimum: 0 },
+        textureMemory: text('A size such as 16MiB.'),
+      },
     },
     output: text('Where the result goes. By default NAME.combined.glb beside this file.'),
   },

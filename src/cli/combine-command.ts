@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { flagName, OPTIONS, type OptionSpec } from '../combine/options';
+import type { BuildFlags } from './build';
 import type { CombineFlags } from './combine';
 
 function flagOf(key: string, spec: OptionSpec): Option {
@@ -46,6 +47,11 @@ export function addCombineCommand(program: Command): void {
         'attach',
       ]),
     )
+    .option('--out-dir <FOLDER>', "With --each: where the results go, under their sources' names and in their tree.")
+    .addOption(
+      new Option('--format <FORM>', 'With --each: the form of the results. Default: glb.').choices(['glb', 'gltf']),
+    )
+    .option('--shared-atlas', 'With --each: put all the results on one atlas and one material.')
     .option('--attach <FILE=BONE>', 'Hang a prop on a bone. May be repeated.', addAttachment);
   for (const [key, spec] of Object.entries(OPTIONS)) command.addOption(flagOf(key, spec));
   command.action(async (paths: string[], flags: CombineFlags) => {
@@ -54,4 +60,16 @@ export function addCombineCommand(program: Command): void {
     const options = Object.fromEntries(typed.map((key) => [key, command.getOptionValue(key) as unknown]));
     process.exitCode = await (await import('./combine')).runCombine(paths, flags, options);
   });
+}
+
+export function addBuildCommand(program: Command): void {
+  program
+    .command('build')
+    .description('run recipes, and pass over the results whose inputs have not changed')
+    .argument('[FOLDER|RECIPE...]', 'recipes, or folders to search for them', ['.'])
+    .option('-f, --force', 'Build everything, and replace pages that were repainted.')
+    .option('--json', 'Print JSON.')
+    .action(async (paths: string[], flags: BuildFlags) => {
+      process.exitCode = await (await import('./build')).runBuild(paths, flags);
+    });
 }

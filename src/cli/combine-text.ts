@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type { CombineReport } from '../files/results';
+import { describeInView, describeOutcomeOf } from '../report/offers';
 import { batchesByReason, type Offer, type PageSummary } from '../report/summary';
 import { describeCredit } from '../util/credit';
 import { formatBytes, formatCount, plural } from '../util/format';
@@ -17,14 +18,24 @@ function describePage({ slot, width, height, format, quality }: PageSummary): st
   return `  atlas page: ${slot}, ${width} x ${height}, ${format}${quality ? ` at quality ${quality}` : ''}`;
 }
 
-function describeSaving({ options, flags, drawsAfter, after }: Offer, report: CombineReport): string {
+function describeSaving(offer: Offer, report: CombineReport): string {
+  const { options, flags, drawsAfter, after, inView } = offer;
+  if (inView) return `  ${flags} would leave ${describeOutcomeOf(offer)}; ${plural(drawsAfter, 'draw call')} in all`;
   const saving = `would save ${formatCount(report.drawsAfter - drawsAfter)} more, leaving ${plural(drawsAfter, 'draw call')}`;
   // Copies obey no budget, so their cost is not in the flag.
   return `  ${flags} ${saving}${options.repeats === 'copy' ? ` and ${formatBytes(after.geometryBytes)} of geometry` : ''}`;
 }
 
+export function describeRemarks({ notes, credits, lost }: CombineReport): string[] {
+  return [
+    ...notes.map((note) => `  note: ${note}`),
+    ...credits.map((credit) => `  credit: ${describeCredit(credit)}`),
+    ...lost.map((loss) => `  not carried over: ${loss}`),
+  ];
+}
+
 export function describeResult(name: string, report: CombineReport, isDryRun: boolean): string[] {
-  const { drawsBefore, drawsAfter, before, after, pages, offers, notes, lost, written, nothingToGain } = report;
+  const { drawsBefore, drawsAfter, before, after, pages, offers, written, nothingToGain } = report;
   const memory = (key: 'geometryBytes' | 'textureBytes'): string =>
     `${formatBytes(before[key])} -> ${formatBytes(after[key])}`;
   const added = report.trianglesAfter - report.trianglesBefore;
@@ -32,15 +43,14 @@ export function describeResult(name: string, report: CombineReport, isDryRun: bo
   const figures = [
     `${name}: ${formatCount(drawsBefore)} -> ${plural(drawsAfter, 'draw call')}`,
     `  geometry ${memory('geometryBytes')}, textures ${memory('textureBytes')}${triangles}`,
+    ...(report.inView ? [`  in view from inside: ${describeInView(report.inView)}`] : []),
     ...describeReasons(report),
     ...(isDryRun ? pages.map(describePage) : []),
   ];
   return [
     ...(nothingToGain ? [`${name}: nothing to gain. ${nothingToGain}`] : figures),
     ...offers.map((offer) => describeSaving(offer, report)),
-    ...notes.map((note) => `  note: ${note}`),
-    ...report.credits.map((credit) => `  credit: ${describeCredit(credit)}`),
-    ...lost.map((loss) => `  not carried over: ${loss}`),
+    ...describeRemarks(report),
     ...written.map((path) => `  wrote ${relative('.', path).startsWith('..') ? path : relative('.', path)}`),
   ];
 }

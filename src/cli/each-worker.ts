@@ -1,4 +1,11 @@
 import { parentPort } from 'node:worker_threads';
-import { runTask, type Task } from './each';
+import { messageOf } from '../gltf/errors';
+import { type Answer, type Order, runHere } from './threads';
 
-parentPort!.on('message', async (task: Task) => parentPort!.postMessage(await runTask(task)));
+parentPort!.on('message', async (order: Order) => {
+  const answer: Answer = await runHere(order).then(
+    (result) => ({ result }),
+    (error: unknown) => ({ error: messageOf(error) }),
+  );
+  parentPort!.postMessage(answer);
+});

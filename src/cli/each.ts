@@ -1,20 +1,10 @@
-import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { patternsOf, type CombineOptions } from '../combine/options';
-import { combineFiles } from '../files/combine';
-import { MODEL_SUFFIX } from '../files/find';
-import { outputOf } from '../files/job';
+import { runAndSave } from '../files/combine';
+import type { Task } from '../files/each';
 import type { CombineReport, WritePolicy } from '../files/results';
 import { fileName } from '../files/storage';
+import { InputError, messageOf } from '../gltf/errors';
 import { causeOf, pathOf, workspace } from './terminal';
-
-export interface Task {
-  input: string;
-  options: Partial<CombineOptions>;
-  policy: WritePolicy;
-}
+import { allRunners, type Runner } from './threads';
 
 export interface Outcome {
   input: string;
@@ -22,68 +12,31 @@ export interface Outcome {
   error?: string;
 }
 
-function failure(input: string, error: unknown): Outcome {
-  const url = new URL(input);
-  return { input, error: `${pathOf(url)}: ${causeOf(url, error)}` };
+async function attempt({ job, fault }: Task, policy: WritePolicy, runner: Runner): Promise<Outcome[]> {
+  try {
+    if (fault) throw new InputError(fault);
+    const reports = await runAndSave(workspace, job, {
+      ...policy,
+      run: (own, { dryRun }) => runner({ job: own, dryRun }),
+    });
+    return reports.map((report, i) => ({ input: job.inputs[i], report }));
+  } catch (error) {
+    // A kit's message names the model at fault.
+    const url =
+      job.inputs.map((href) => new URL(href)).find((own) => messageOf(error).startsWith(`${fileName(own)}: `)) ??
+      new URL(job.inputs[0]);
+    return [{ input: url.href, error: `${pathOf(url)}: ${causeOf(url, error)}` }];
+  }
 }
 
-export function runTask({ input, options, policy }: Task): Promise<Outcome> {
-  const selection = { sharedPatterns: patternsOf(options) };
-  return combineFiles(workspace, { inputs: [input], options, selection }, policy).then(
-    (report) => ({ input, report }),
-    (error: unknown) => failure(input, error),
-  );
-}
-
-/** Runs tasks in a thread, and starts a new one after a task that kills it. */
-function threadRunner(): { run: (task: Task) => Promise<Outcome>; stop: () => void } {
-  let worker: Worker | undefined;
-  return {
-    async run(task) {
-      (worker ??= new Worker(join(__dirname, 'each-worker.js'))).postMessage(task);
-      try {
-        return (await once(worker, 'message'))[0] as Outcome;
-      } catch (error) {
-        worker = undefined;
-        return failure(task.input, error);
-      }
-    },
-    stop: () => void worker?.terminate(),
+/** Does the tasks on all cores. Outcomes come in their order. */
+export async function* combineEach(tasks: Task[], policy: WritePolicy): AsyncGenerator<Outcome> {
+  const settle: ((outcomes: Outcome[]) => void)[] = [];
+  const outcomes = tasks.map(() => new Promise<Outcome[]>((resolve) => settle.push(resolve)));
+  const queue = tasks.entries();
+  const work = async (runner: Runner): Promise<void> => {
+    for (const [index, task] of queue) settle[index](await attempt(task, policy, runner));
   };
-}
-
-/** For each model, why it cannot have its usual output names. */
-function findClashes(models: URL[]): (string | undefined)[] {
-  const inputs = new Set(models.map(({ href }) => href));
-  const owners = new Map<string, URL>();
-  return models.map((url) => {
-    // a.glb and a.gltf would both become a.combined.glb, and a.vrm would share their atlas files.
-    const stem = url.href.replace(MODEL_SUFFIX, '');
-    const owner = owners.get(stem);
-    if (owner) return `its result would have the same name as that of ${fileName(owner)}.`;
-    owners.set(stem, url);
-    const output = outputOf({ inputs: [url.href] });
-    return inputs.has(output.href) ? `its result would replace ${fileName(output)}, which is an input.` : undefined;
-  });
-}
-
-/** Combines each model on its own, on all cores. Outcomes come in the order of the models. */
-export async function* combineEach(models: URL[], shared: Omit<Task, 'input'>): AsyncGenerator<Outcome> {
-  const settle: ((outcome: Outcome) => void)[] = [];
-  const outcomes = models.map(() => new Promise<Outcome>((resolve) => settle.push(resolve)));
-  const clashes = findClashes(models);
-  const queue = models.entries();
-  const work = async ({ run, stop }: ReturnType<typeof threadRunner>): Promise<void> => {
-    for (const [index, url] of queue) {
-      const clash = clashes[index];
-      settle[index](
-        clash ? failure(url.href, `${clash} Combine it with --output.`) : await run({ ...shared, input: url.href }),
-      );
-    }
-    stop();
-  };
-  // This thread takes a share too, so one model needs no other.
-  for (let thread = Math.min(availableParallelism(), models.length); thread > 1; thread--) void work(threadRunner());
-  void work({ run: runTask, stop: () => undefined });
-  yield* outcomes;
+  allRunners().forEach(work);
+  for (const own of outcomes) yield* await own;
 }

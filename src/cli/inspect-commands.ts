@@ -22,6 +22,11 @@ function addRuleOptions(command: Command): Command {
         .default(DEFAULT_REPORT_SETTINGS.target),
     )
     .option('--rule <ID=SEVERITY>', `set a rule to ${SEVERITIES.join(', ')}; may be repeated`, addSeverity)
+    .option(
+      '--root <FOLDER>',
+      'a further folder from which models may take their files',
+      (folder, earlier: string[] = []) => [...earlier, folder],
+    )
     .option('--no-lightmap-uv', "count a second UV set that no texture names as unused, not as a lightmap's");
 }
 
@@ -36,7 +41,7 @@ export function addInspectCommands(program: Command): void {
     });
   addRuleOptions(program.command('check'))
     .description('lint models for draw calls that could be saved')
-    .argument('<MODEL|FOLDER...>', 'models, or folders to search')
+    .argument('<MODEL|RECIPE|FOLDER...>', 'models, recipes, or folders to search')
     .option('--max-draws <N>', 'fail where a model has more draw calls', parseCount)
     .addOption(new Option('--format <FORMAT>', 'what to print').choices(['text', 'json', 'sarif']).default('text'))
     .action(async (paths: string[], flags: CheckFlags) => {

@@ -1,7 +1,8 @@
-import { TARGETS } from '../report/catalog';
-import { formatBytes, formatCount, plural } from '../util/format';
-import type { Finding } from '../report/report-types';
 import type { Inspection } from '../files/results';
+import { TARGETS } from '../report/catalog';
+import { describeOutcomeOf } from '../report/offers';
+import type { Finding } from '../report/report-types';
+import { formatBytes, formatCount, plural } from '../util/format';
 import { formatTable } from './table';
 
 const ROWS_SHOWN = 20;
@@ -30,9 +31,9 @@ function figureRows(inspection: Inspection): Row[] {
         ? [formatCount(after.draws), after.nothingToGain].filter(Boolean).join('. ')
         : `unknown. ${inspection.cannotCombine}`,
     ],
-    ...(after?.offers ?? []).map(({ drawsAfter, flags }): [string, string] => [
+    ...(after?.offers ?? []).map((offer): [string, string] => [
       '',
-      `${formatCount(drawsAfter)} with ${flags}`,
+      `${formatCount(offer.drawsAfter)} with ${offer.flags}${offer.inView ? `: ${describeOutcomeOf(offer)}` : ''}`,
     ]),
     ['Batches (estimate)', methods.length > 0 && methods.join(', ')],
     ['Saved by batching (estimate)', formatCount(inspection.savedByBatching)],

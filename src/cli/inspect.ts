@@ -1,6 +1,7 @@
+import { inspectFile } from '../files/inspect';
+import { withRoots } from '../files/open';
 import type { ReportSettings, Target } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
-import { inspectFile } from '../files/inspect';
 import { inspectionLines } from './inspect-text';
 import { printJson, printLines, urlOf, workspace } from './terminal';
 
@@ -8,6 +9,7 @@ export interface RuleFlags {
   target?: Target;
   rule?: ReportSettings['severities'];
   lightmapUv?: boolean;
+  root?: string[];
 }
 
 export interface InspectFlags extends RuleFlags {
@@ -21,7 +23,7 @@ export function settingsOf({ target, rule, lightmapUv }: RuleFlags): ReportSetti
 
 /** Returns the exit code. Findings never fail an inspection; that is the job of `check`. */
 export async function runInspect(path: string, flags: InspectFlags): Promise<number> {
-  const inspection = await inspectFile(workspace, urlOf(path), settingsOf(flags));
+  const inspection = await inspectFile(withRoots(workspace, flags.root), urlOf(path), settingsOf(flags));
   if (flags.json) printJson(inspection);
   else printLines(inspectionLines(inspection, flags.all ?? false));
   return 0;

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { InputError, messageOf } from '../gltf/errors';
-import { addCombineCommand } from './combine-command';
+import { addBuildCommand, addCombineCommand } from './combine-command';
 import { addInspectCommands } from './inspect-commands';
 import { plain, printError } from './terminal';
 
@@ -12,6 +12,7 @@ const program = new Command('onedraw')
   .configureOutput({ outputError: (text, write) => write(text.split('\n').map(plain).join('\n')) })
   .exitOverride();
 addCombineCommand(program);
+addBuildCommand(program);
 addInspectCommands(program);
 
 // A reader such as `head` may close the pipe early, which is no reason to stop the work.
@@ -20,6 +21,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   printError(`the output could not be printed: ${error.message}`);
   process.exit(2);
 });
+
+process.stderr.on('error', () => undefined);
 
 program.parseAsync().catch((error: unknown) => {
   // Commander has printed its own message.

@@ -4,8 +4,9 @@ import { disk } from '../files/disk';
 import type { Workspace } from '../files/open';
 import { fileName } from '../files/storage';
 import { messageOf } from '../gltf/errors';
+import { holdingInterrupts } from './interrupts';
 
-export const workspace: Workspace = { storage: disk, roots: [urlOf('.')] };
+export const workspace: Workspace = { storage: holdingInterrupts(disk), roots: [urlOf('.')] };
 
 export function urlOf(path: string): URL {
   return pathToFileURL(path);

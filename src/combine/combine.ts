@@ -1,9 +1,10 @@
 import type { Model } from '../gltf/model';
 import type { NamedFile } from '../gltf/write';
-import type { PlanSummary } from '../report/summary';
+import type { NodeSummary, PlanSummary } from '../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import { Survey } from '../scene/survey';
 import { formatBytes, plural } from '../util/format';
+import type { Progress } from '../util/progress';
 import { importNotes } from './notes';
 import type { CombineOptions, Selection } from './options';
 import { planCombine } from './plan/plan';
@@ -11,11 +12,11 @@ import { listLosses, mapNodes } from './report';
 import { summarize } from './summary';
 import { writePlan } from './write/write';
 
-export type Progress = (stage: string) => void;
-
 export interface CombineRequest {
-  /** The result's name: its suffix decides the form, and the atlas files are named after it. */
+  /** The result's name. Its suffix decides the form. */
   fileName: string;
+  /** What the names of the atlas files begin with. */
+  atlasName?: string;
   selection?: Selection;
   /** Write the model even where nothing merges. */
   evenWithoutGain?: boolean;
@@ -26,7 +27,7 @@ export interface Combined {
   plan: PlanSummary;
   /** The model first. */
   files: NamedFile[];
-  nodes: { node: string; batches: string[] }[];
+  nodes: NodeSummary[];
   lost: string[];
 }
 
@@ -51,17 +52,17 @@ function recount(model: Model, planned: PlanSummary): { plan: PlanSummary; sente
 export async function combineModel(
   model: Model,
   options: CombineOptions,
-  { fileName, selection, evenWithoutGain, progress }: CombineRequest,
+  { fileName, atlasName = 'model', selection, evenWithoutGain, progress }: CombineRequest,
 ): Promise<Combined> {
-  progress?.('Planning');
+  await progress?.('Planning');
   const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
   const { survey, takes } = planning.chooser.candidates;
   const plan = summarize(planning);
   plan.notes.push(...importNotes(takes, plan.pages, fileName));
-  const report = { plan, nodes: mapNodes(survey, plan), lost: listLosses(planning) };
+  const report = { plan, nodes: mapNodes(survey, plan, planning.plan), lost: listLosses(planning) };
   if (plan.nothingToGain && !evenWithoutGain) return { ...report, files: [] };
 
-  const { files, wasWelded } = await writePlan(survey, planning.plan, fileName, progress);
+  const { files, wasWelded } = await writePlan(survey, planning.plan, { fileName, atlasName }, progress);
   if (!wasWelded) return { ...report, files };
   const written = recount(survey.model, plan);
   return { ...report, plan: written.plan, lost: [...report.lost, written.sentence], files };

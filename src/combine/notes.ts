@@ -1,4 +1,5 @@
 // What the user should know of a result, though nothing was lost.
+import { isGltfName } from '../gltf/write';
 import { quoteNames } from '../report/phrases';
 import { BUDGET_NAMES } from '../report/reasons';
 import type { BudgetName, PageSummary } from '../report/summary';
@@ -35,6 +36,11 @@ function extraJointsNote({ batches }: Plan): string {
 function refusalNotes({ takes }: Candidates, { storage, instanceSets }: Plan): string[] {
   const refused = [
     takes.refusedCodecs.includes(storage.codec) && `${storage.codec} compression. Use --compression none.`,
+    takes.refusedFormats.includes(storage.imageFormat!) && `${storage.imageFormat} images. Use --textures source.`,
+    takes.refusedFormats.includes('quantized') &&
+      storage.quantizes &&
+      !storage.isPlain &&
+      'quantized meshes. Leave out --quantize.',
     takes.instancing === 'refused' && instanceSets.length && 'GPU instances. Use --repeats auto or copy.',
   ];
   return refused.flatMap((what) => (what ? `Importers for ${takes.name} do not read ${what}` : []));
@@ -62,7 +68,7 @@ export function listNotes({ source, plan, limits, chooser: { candidates } }: Pla
 
 /** A .gltf refers to its pages as files, which Unity imports by its own settings. */
 export function importNotes({ importedImageSide: most }: Takes, pages: PageSummary[], fileName: string): string[] {
-  if (!most || !/\.gltf$/i.test(fileName)) return [];
+  if (!most || !isGltfName(fileName)) return [];
   const sides = pages.flatMap(({ width, height }) => [width, height]);
   const settings = [
     max(sides, (side) => side) > most && `Max Size to ${2 ** Math.ceil(Math.log2(Math.max(...sides)))}`,

@@ -1,15 +1,17 @@
 // What other options and budgets would buy.
 import { LIMITS } from '../gltf/limits';
 import { BUDGET_NAMES } from '../report/reasons';
-import type { BudgetName, Curve, Offer } from '../report/summary';
+import { type BudgetName, cellsByDraw, type Curve, type InView, type Offer } from '../report/summary';
 import { distinct, range, sortBy, unique } from '../util/collections';
 import type { Memory } from '../util/memory';
 import { takeInventory } from './constraints/inventory';
 import { flagName } from './options';
 import { budgetText, limitsOf, MEMORY_OF } from './plan/budget';
 import { findCandidates } from './plan/candidates';
+import { inViewOf, mayGainByCells } from './plan/cells';
 import { Chooser } from './plan/choose';
 import type { Planning } from './plan/plan';
+import { TRIANGLES_PER_DRAW } from './plan/ranking';
 import { suggestRequests } from './suggestions';
 
 /** A larger budget is offered up to this many times the present one, unless the very next draw needs more. */
@@ -46,9 +48,37 @@ function chooserFor({ source, selection, chooser }: Planning, changes: Offer['op
   const { candidates } = chooser;
   const options = { ...candidates.options, ...changes };
   if (changes.repeats === 'copy') return chooser;
-  const changesModel = changes.alpha || changes.dropExtras || changes.secondUv;
+  const changesModel = changes.alpha || changes.dropExtras || changes.secondUv || changes.cells;
   const inventory = changesModel ? takeInventory(source, options, selection) : candidates;
-  return new Chooser(findCandidates(inventory, options, changes.secondUv ? undefined : candidates.designer));
+  return new Chooser(
+    findCandidates(
+      inventory,
+      options,
+      changes.secondUv || inventory.free.length !== candidates.free.length ? undefined : candidates.designer,
+    ),
+  );
+}
+
+/** Cells are offered where they make the view from inside at least this many times cheaper. */
+const LEAST_CELL_GAIN = 1.5;
+
+function cellOffers(planning: Planning): Offer[] {
+  const { chooser, before } = planning;
+  if (chooser.candidates.options.cells !== '' || !mayGainByCells(chooser.candidates)) return [];
+  const withCells = chooserFor(planning, { cells: 'auto' });
+  // Both are seen from the same places.
+  const inViewWith = (own: Chooser): InView =>
+    inViewOf(
+      { ...own.candidates, cells: withCells.candidates.cells },
+      own.draft(own.choose(limitsOf(before, own.candidates.options))),
+    );
+  const inView = { before: inViewWith(chooser), after: inViewWith(withCells) };
+  const costOf = ({ draws, triangles }: InView): number => draws + triangles / TRIANGLES_PER_DRAW;
+  if (costOf(inView.before) < LEAST_CELL_GAIN * costOf(inView.after)) return [];
+  const cells = cellsByDraw(
+    withCells.candidates.groups.map((parts) => ({ draws: parts.map(({ draw }) => draw.index), cell: parts[0].cell })),
+  );
+  return [{ ...toOffer('Split into cells', { cells: 'auto' }, withCells, before), inView, cells }];
 }
 
 /** The options that would leave fewer draws, the best first. */
@@ -59,8 +89,9 @@ export function findOffers(planning: Planning): Offer[] {
   if (!options.merge) return [];
   const reasons = [...plan.batches, ...plan.untouched].flatMap(({ reason }) => reason ?? []);
   const codes = new Set(reasons.map(({ code }) => code));
+  const drawsNow = chooser.drawsOf(chooser.choose(planning.limits));
   const helps = ({ drawsAfter, after }: Offer): boolean =>
-    drawsAfter < plan.batches.length + plan.untouched.length && after.geometryBytes <= LIMITS.resultBytes;
+    drawsAfter < drawsNow && after.geometryBytes <= LIMITS.resultBytes;
   const offer = (applies: unknown, title: string, changes: Offer['options']): Offer[] => {
     if (!applies) return [];
     return [toOffer(title, changes, chooserFor(planning, changes), before)].filter(helps);
@@ -79,10 +110,11 @@ export function findOffers(planning: Planning): Offer[] {
   const budgets = unique(reasons.flatMap(({ budget }) => budget ?? [])).flatMap((budget) =>
     budgetOffers(planning, budget),
   );
-  return sortBy(
+  const savings = sortBy(
     [...both, ...moving, ...props, ...instances, ...copies, ...requests, ...budgets.filter(helps)],
     ({ drawsAfter }) => drawsAfter,
   );
+  return [...savings, ...cellOffers(planning)];
 }
 
 /** The draws that one budget buys as it grows from the source's cost, with the other as it is. */

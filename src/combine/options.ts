@@ -10,6 +10,11 @@ export interface CombineOptions {
   remove: string[];
   /** The name or index of the one scene to keep; empty keeps all. */
   scene: string | number;
+  /** Names of subtrees that each merge on their own. */
+  group: string[];
+  /** "auto", or a cell's side in metres; empty for no cells. */
+  cells: string | number;
+  partIds: boolean;
   attachments: 'keep' | 'fold';
   moving: 'keep' | 'fold';
   repeats: 'auto' | 'instance' | 'copy';
@@ -26,6 +31,12 @@ export interface CombineOptions {
   maxVertices: number;
   compression: 'source' | 'none' | 'draco' | 'meshopt';
   dropExtension: string[];
+  textures: 'source' | 'png' | 'jpeg' | 'webp' | 'ktx2';
+  /** The longest side of any image; null for no limit. */
+  maxTextureSize: number | null;
+  quantize: boolean;
+  /** Further folders from which models may take their files. */
+  root: string[];
   /** Rules such as "Leaves*=mask": `opaque`, `mask` or `merge`, by material name. */
   alpha: string[];
   dropExtras: boolean;
@@ -33,9 +44,10 @@ export interface CombineOptions {
 }
 
 export interface Selection {
-  /** Subtrees picked by node index, as a viewer does. They add to `keep` and `only`. */
+  /** Subtrees picked by node index, as a viewer does. They add to `keep`, `only` and `group`. */
   keepNodes?: number[];
   onlyNodes?: number[];
+  groupNodes?: number[];
   /** Patterns that were given for many models, and so need not match in this one. */
   sharedPatterns?: string[];
 }
@@ -64,7 +76,7 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     item: 'GLOB',
     default: [],
     title: 'Keep nodes',
-    description: 'Names of nodes to leave apart, with everything below them.',
+    description: 'Names of nodes to leave apart, with everything below them. They still share the atlas.',
   },
   only: {
     type: 'list',
@@ -93,6 +105,26 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     default: '',
     title: 'Scene',
     description: 'The one scene to keep, by name or index.',
+  },
+  group: {
+    type: 'list',
+    item: 'GLOB',
+    default: [],
+    title: 'Groups',
+    description: 'Names of subtrees that each merge on their own, under their node, such as rooms.',
+  },
+  cells: {
+    type: 'text',
+    item: 'auto|METRES',
+    default: '',
+    title: 'Cells',
+    description: 'Split still geometry by place, for culling: into cubes of this side, or as is cheapest from inside.',
+  },
+  partIds: {
+    type: 'boolean',
+    default: false,
+    title: 'Part IDs',
+    description: 'Give each vertex the ID of its source node, with the names, as EXT_mesh_features.',
   },
   attachments: {
     type: 'choice',
@@ -183,6 +215,27 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     title: 'Compression',
     description: 'Compress like the source, not at all (plain glTF with PNG or JPEG), or with a given codec.',
   },
+  textures: {
+    type: 'choice',
+    choices: ['source', 'png', 'jpeg', 'webp', 'ktx2'],
+    default: 'source',
+    title: 'Texture format',
+    description: "The format of all the result's images. With jpeg, those with alpha stay PNG.",
+  },
+  maxTextureSize: {
+    type: 'integer',
+    minimum: 64,
+    maximum: 16384,
+    default: null,
+    title: 'Largest texture',
+    description: 'Scale larger textures down to this side, and keep pages within it.',
+  },
+  quantize: {
+    type: 'boolean',
+    default: false,
+    title: 'Quantize',
+    description: 'Store geometry and clips in fewer bits.',
+  },
   alpha: {
     type: 'list',
     item: 'GLOB=MODE',
@@ -212,6 +265,13 @@ export const OPTIONS: Record<keyof CombineOptions, OptionSpec> = {
     title: 'Drop extensions',
     description: 'glTF extensions to remove before combining.',
   },
+  root: {
+    type: 'list',
+    item: 'FOLDER',
+    default: [],
+    title: 'Further folders',
+    description: 'Folders outside the workspace from which models may take their files.',
+  },
 };
 
 /** `keepMaterial` becomes `keep-material`. */
@@ -231,9 +291,9 @@ export function parseAlphaRule(text: string): AlphaRule | undefined {
 
 /** Every pattern that the options name nodes or materials by. */
 export function patternsOf(options: Partial<CombineOptions>): string[] {
-  const { keep = [], only = [], keepMaterial = [], alpha = [], remove = [] } = options;
+  const { keep = [], only = [], keepMaterial = [], alpha = [], remove = [], group = [] } = options;
   const alphaPatterns = alpha.flatMap((rule) => parseAlphaRule(rule)?.pattern ?? []);
-  return [...keep, ...only, ...keepMaterial, ...alphaPatterns, ...remove.map(withoutException)];
+  return [...keep, ...only, ...group, ...keepMaterial, ...alphaPatterns, ...remove.map(withoutException)];
 }
 
 export const withoutException = (pattern: string): string => pattern.replace(/^!(?=.)/s, '');
@@ -248,6 +308,9 @@ export function parseBudget(text: string): { times?: number; bytes?: number } | 
   return unit ? { bytes: Number(amount) * 1024 ** ['B', 'KiB', 'MiB', 'GiB'].indexOf(unit) } : undefined;
 }
 
+const isCellSetting = (value: unknown): boolean =>
+  value === '' || value === 'auto' || (/^[\d.]+$/.test(String(value)) && Number(value) > 0);
+
 /** What a value must be, where it is something else. */
 function expectation(spec: OptionSpec, value: unknown): string | undefined {
   switch (spec.type) {
@@ -260,6 +323,7 @@ function expectation(spec: OptionSpec, value: unknown): string | undefined {
         ? undefined
         : 'a multiple from 1x, a size such as 64MiB, none or auto';
     case 'text':
+      if (spec === OPTIONS.cells) return isCellSetting(value) ? undefined : 'auto, or a side in metres';
       return typeof value === 'string' || isCount(value) ? undefined : 'a name or an index';
     case 'list':
       if (spec === OPTIONS.alpha && Array.isArray(value) && !value.every((rule) => parseAlphaRule(String(rule))))
@@ -287,5 +351,12 @@ export function resolveOptions(given: object = {}): CombineOptions {
       throw new InputError(`The option ${flagName(key)} must be ${expected}, not ${JSON.stringify(value)}.`);
     options[key] = value;
   }
+  if (options.compression === 'none' && ['webp', 'ktx2'].includes(options.textures as string))
+    throw new InputError(`--compression none gives PNG or JPEG, so it cannot go with --textures ${options.textures}.`);
   return options as unknown as CombineOptions;
 }
+
+export const askedFormatOf = ({
+  textures,
+}: CombineOptions): Exclude<CombineOptions['textures'], 'source'> | undefined =>
+  textures === 'source' ? undefined : textures;

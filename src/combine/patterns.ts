@@ -43,7 +43,7 @@ export interface UnmatchedPattern {
 export function findUnmatched(json: Gltf, options: CombineOptions): UnmatchedPattern[] {
   const namesIn = (items: { name?: string }[]): string[] => items.flatMap(({ name }) => name || []);
   const unmatched = (
-    option: 'keep' | 'only' | 'remove' | 'keepMaterial' | 'alpha',
+    option: 'keep' | 'only' | 'group' | 'remove' | 'keepMaterial' | 'alpha',
     kind: string,
     listNames: () => string[],
   ): UnmatchedPattern[] =>
@@ -59,6 +59,7 @@ export function findUnmatched(json: Gltf, options: CombineOptions): UnmatchedPat
   return [
     ...unmatched('keep', 'node', () => namesIn(json.nodes)),
     ...unmatched('only', 'node', () => namesIn(json.nodes)),
+    ...unmatched('group', 'node', () => namesIn(json.nodes)),
     ...unmatched('remove', 'node', () => namesIn(json.nodes)),
     ...unmatched('keepMaterial', 'material', () => namesIn(json.materials)),
     ...unmatched('alpha', 'material', () => materialNames(json)),

@@ -1,27 +1,51 @@
 import type { Geometry } from '../gltf/geometry';
 import { MESHOPT_EXTENSIONS } from '../gltf/model';
 import { meshCount, quoteNames } from '../report/phrases';
-import type { PlanSummary } from '../report/summary';
+import type { NodeSummary, PlanSummary, TriangleRange } from '../report/summary';
 import { nodeName } from '../scene/draws';
 import type { Survey } from '../scene/survey';
-import { distinct } from '../util/collections';
+import { cached, distinct, unique } from '../util/collections';
 import { plural } from '../util/format';
 import type { Part } from './constraints/parts';
+import { cornersOf } from './plan/layout';
 import type { Planning } from './plan/plan';
+import type { Plan } from './plan/types';
 import { describeRequests } from './requests';
 
-/** For each node that was drawn, the batches that it went into. */
-export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary): { node: string; batches: string[] }[] {
-  const batchOf = new Array<string | undefined>(scene.draws.length);
-  for (const { name, draws } of batches) for (const draw of draws) batchOf[draw] = name;
-  const nodes: { node: string; batches: string[] }[] = [];
-  for (const draw of scene.draws) {
-    if (draw.slot === 0) nodes.push({ node: nodeName(model.json, draw), batches: [] });
-    const own = nodes.at(-1)!.batches;
-    const name = batchOf[draw.index];
-    if (name !== undefined && !own.includes(name)) own.push(name);
+/** Each part's triangles in its merged mesh. Draco orders triangles as it likes, so there are none to give under it. */
+function rangesOf({ batches, storage }: Plan): Map<number, TriangleRange[]> {
+  const ranges = new Map<number, TriangleRange[]>();
+  for (const batch of storage.codec === 'draco' ? [] : batches) {
+    if (batch.inPlace || batch.parts[0].draw.topology !== 'triangles') continue;
+    let first = 0;
+    for (const part of batch.parts) {
+      const count = cornersOf(part, batch) / 3;
+      const own = cached(ranges, part.draw.node, () => []);
+      const last = own.at(-1);
+      if (last?.batch === batch.name && last.first + last.count === first) last.count += count;
+      else own.push({ batch: batch.name, first, count });
+      first += count;
+    }
   }
-  return nodes;
+  return ranges;
+}
+
+/** For each node that was drawn, the batches that it went into. */
+export function mapNodes({ model, scene }: Survey, { batches }: PlanSummary, plan: Plan): NodeSummary[] {
+  const batchesOf = new Map<number, string[]>();
+  for (const { name, draws } of batches)
+    for (const draw of draws) cached(batchesOf, scene.draws[draw].node, () => []).push(name);
+  const ranges = rangesOf(plan);
+  return scene.draws.flatMap((draw) => {
+    if (draw.slot > 0) return [];
+    const { node: index } = draw;
+    return {
+      node: nodeName(model.json, draw),
+      index,
+      batches: unique(batchesOf.get(index) ?? []),
+      ranges: ranges.get(index),
+    };
+  });
 }
 
 const meshCountOf = (parts: Part[]): string => (parts.length ? meshCount(parts.length) : '');
@@ -40,6 +64,7 @@ export function listRequestedLosses({ source, plan, chooser }: Planning): string
       ? `${quoteNames(distinct(plan.removed, (draw) => nodeName(source.model.json, draw)))}, as asked.`
       : '',
     ...describeRequests(source.model, options),
+    options.quantize ? 'The full precision of its vertices and clips, as asked.' : '',
     withoutExtras && `The extras of ${withoutExtras}, as asked.`,
     withoutSets && `The UV sets that no texture samples, on ${withoutSets}, as asked.`,
   ].filter(Boolean);
@@ -63,6 +88,9 @@ export function listLosses(planning: Planning): string[] {
   return [
     ...(model.lost ?? []),
     ...listRequestedLosses(planning),
+    plan.storage.imageFormat && plan.storage.imageFormat !== 'png' && model.json.images.length
+      ? `The exact texels of its images, now ${plan.storage.imageFormat}, as asked.`
+      : '',
     dropsMeshopt
       ? 'Its meshopt compression, which was optional. With --compression meshopt the result requires it.'
       : '',

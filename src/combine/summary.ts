@@ -3,10 +3,11 @@ import { pageSize } from '../atlas/layout/pages';
 import { batchesByReason, type BatchSummary, type PlanSummary } from '../report/summary';
 import { type Draw, nodeName, trianglesOf } from '../scene/draws';
 import type { Survey } from '../scene/survey';
-import { best, groupBy } from '../util/collections';
+import { best, groupBy, unique } from '../util/collections';
 import { plural } from '../util/format';
 import { listNotes } from './notes';
 import { findOffers } from './offers';
+import { cellName } from './plan/cells';
 import type { Planning } from './plan/plan';
 import type { Plan } from './plan/types';
 import { listRequestedLosses } from './report';
@@ -18,10 +19,14 @@ function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSumma
     usesOf.get(node)?.map(({ draw }) => drawsOfNode!.get(draw.node)![slot].index) ?? [index];
   const list: BatchSummary[] = [];
   for (const { name, parts, vertices, reason } of plan.batches)
-    list.push({ name, draws: parts.flatMap(indicesOf), vertices, reason });
+    list.push({ name, draws: unique(parts.flatMap(indicesOf)), vertices, reason, cell: parts[0].cell });
   for (const { draw, reason } of plan.untouched)
     list.push({ name: nodeName(json, draw), draws: indicesOf({ draw }), vertices: draw.vertices, reason });
-  return list.sort((a, b) => Number(!!a.reason) - Number(!!b.reason) || a.draws[0] - b.draws[0]);
+  const inCells = (batch: BatchSummary): BatchSummary[] =>
+    plan.instanceCells
+      .get(scene.draws[batch.draws[0]].node)
+      ?.map((_, cell) => ({ ...batch, name: cellName(batch.name, cell) })) ?? [batch];
+  return list.flatMap(inCells).sort((a, b) => Number(!!a.reason) - Number(!!b.reason) || a.draws[0] - b.draws[0]);
 }
 
 function listPages({ atlases }: Plan): PlanSummary['pages'] {
@@ -52,21 +57,24 @@ export function summarize(planning: Planning): PlanSummary {
   const { draws } = survey.scene;
   const batches = listBatches(survey, plan);
   const changes =
-    batches.length < draws.length ||
-    plan.atlases.length > 0 ||
+    batches.length !== draws.length ||
+    plan.batches.length > 0 ||
     plan.storage.recodes ||
+    (!!plan.storage.imageFormat && survey.model.json.images.length > 0) ||
     options.dropExtension.length > 0 ||
     options.scene !== '' ||
     !!survey.model.removed ||
+    !!survey.model.downscaledBytes ||
     listRequestedLosses(planning).length > 0;
   return {
     drawsBefore: draws.length,
     drawsAfter: batches.length,
     trianglesBefore: trianglesOf(draws),
     trianglesAfter: plan.trianglesAfter,
-    before,
+    before: { ...before, textureBytes: before.textureBytes + (survey.model.downscaledBytes ?? 0) },
     after: plan.after,
     batches,
+    inView: plan.inView,
     pages: listPages(plan),
     offers: findOffers(planning),
     notes: listNotes(planning),

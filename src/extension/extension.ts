@@ -1,6 +1,14 @@
-import { commands, Uri, type ExtensionContext } from 'vscode';
+import { commands, Uri, workspace, type ExtensionContext } from 'vscode';
 import type { Offer } from '../report/summary';
-import { combine, combineIntoOne, combineNodes, combineWithOptions } from './combine/commands';
+import { build } from './combine/build';
+import {
+  combine,
+  combineGroups,
+  combineIntoOne,
+  combineNodes,
+  combineWithOptions,
+  shareAtlas,
+} from './combine/commands';
 import { combineOne, withOptions } from './combine/one';
 import { reportingErrors } from './messages';
 import { OpenModels } from './open-models';
@@ -33,11 +41,17 @@ export function activate({ subscriptions, globalState }: ExtensionContext): void
       const files = given.length ? given : await browseForModels('Combine into one model', true);
       return files.length ? combineIntoOne(files) : undefined;
     },
+    shareAtlas: onFiles(shareAtlas),
+    buildRecipes: (clicked: unknown, selected: unknown) => {
+      const given = givenFiles(clicked, selected);
+      return build(given.length ? given : (workspace.workspaceFolders ?? []).map(({ uri }) => uri));
+    },
     compare: onFiles(compareModels),
     open: onFiles(([file]) => openInEditor(file)),
     showJson: onFiles(([file]) => showJson(file)),
     combineSubtree: ({ model, node }: MenuContext) => combineNodes(models, model, [node]),
     combineSelection: ({ model, selectedNodes }: MenuContext) => combineNodes(models, model, selectedNodes),
+    combineGroup: ({ model, selectedNodes }: MenuContext) => combineGroups(models, model, selectedNodes),
     takeOffer: (model: Uri, options: Offer['options']) => combineOne(withOptions(models.jobFor(model), options)),
     keepSeparate: mark(true),
     allowMerging: mark(false),

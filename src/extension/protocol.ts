@@ -60,6 +60,8 @@ export interface AtlasTile {
 export interface DisplayExtras {
   /** `firstDraw` on a mesh that is shown as it is, `ranges` on one that holds many draws. */
   node: { firstDraw?: number; ranges?: DrawRange[] };
+  /** For each draw with part IDs: its runs of triangles, each as its end and the source part's name. */
+  scene: { parts?: Record<number, [end: number, name: string][]> };
   image: { atlasTiles?: AtlasTile[] };
 }
 

@@ -1,9 +1,10 @@
-import { ConfigurationTarget, workspace, type Uri } from 'vscode';
+import { isAbsolute } from 'node:path';
+import { ConfigurationTarget, Uri, workspace } from 'vscode';
+import { OPTIONS, patternsOf, resolveOptions } from '../combine/options';
+import type { Job } from '../files/job';
 import { RULES } from '../report/catalog';
 import type { ReportSettings, Target } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
-import { OPTIONS, patternsOf, resolveOptions } from '../combine/options';
-import type { Job } from '../files/job';
 import { hrefOf } from './uris';
 
 export const SECTION = 'onedraw';
@@ -17,6 +18,8 @@ function read(scope: Uri, keys: string[], prefix = ''): object {
 /** Combines these files as Settings say. Their patterns are for every model, so they need not match in these. */
 export function jobFromSettings(files: Uri[], keepNodes?: number[]): Job {
   const options = resolveOptions(read(files[0], Object.keys(OPTIONS)));
+  const folder = workspace.getWorkspaceFolder(files[0])?.uri ?? Uri.joinPath(files[0], '..');
+  options.root = rootsAt(files[0], folder);
   return { inputs: files.map(hrefOf), options, selection: { keepNodes, sharedPatterns: patternsOf(options) } };
 }
 
@@ -41,3 +44,15 @@ async function change(scope: Uri, key: string, value: string): Promise<void> {
 
 export const setTarget = (scope: Uri, target: Target): Promise<void> => change(scope, 'target', target);
 export const turnRuleOff = (scope: Uri, rule: string): Promise<void> => change(scope, `rules.${rule}`, 'off');
+
+/** The workspace's folders, and those that Settings allow besides. */
+export function allowedRoots(): string[] {
+  return (workspace.workspaceFolders ?? []).flatMap(({ uri }) => [hrefOf(uri), ...rootsAt(uri, uri)]);
+}
+
+function rootsAt(scope: Uri, folder: Uri): string[] {
+  const paths = [workspace.getConfiguration(SECTION, scope).get('root')]
+    .flat()
+    .filter((path) => typeof path === 'string');
+  return paths.map((path) => hrefOf(isAbsolute(path) ? Uri.file(path) : Uri.joinPath(folder, path)));
+}

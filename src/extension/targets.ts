@@ -1,5 +1,5 @@
 import { CancellationError, Uri, window } from 'vscode';
-import { RECIPE_SUFFIX } from '../files/recipe';
+import { RECIPE_SUFFIX } from '../files/recipe-format';
 import { modelOfTab } from './open-models';
 import { modelOfText } from './text/json-uri';
 

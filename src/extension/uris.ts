@@ -1,4 +1,4 @@
-import { Uri } from 'vscode';
+import { Uri, workspace } from 'vscode';
 
 /** The text of a URI as the file layer writes it, so that the two can be compared. */
 export function hrefOf(uri: Uri): string {
@@ -17,3 +17,6 @@ export function nameOf(file: Uri | string): string {
 export function isTextModel({ path }: Uri): boolean {
   return /\.gltf$/i.test(path);
 }
+
+/** From the workspace's folder, so that files of one name can be told apart. */
+export const pathOf = (href: string): string => workspace.asRelativePath(uriOf(href));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { CancellationError, workspace } from 'vscode';
 import { connect, type Remote } from './rpc';
+import { allowedRoots } from './settings';
 import { hrefOf, uriOf } from './uris';
 import type { HostApi } from './worker/host';
 import type { WorkerApi } from './worker/main';
@@ -23,7 +24,7 @@ export function startWorker(signal: AbortSignal, { onProgress }: WorkerListeners
   if (signal.aborted) throw new CancellationError();
   const host: HostApi = {
     surroundings: () => ({
-      roots: (workspace.workspaceFolders ?? []).map(({ uri }) => hrefOf(uri)),
+      roots: allowedRoots(),
       unsaved: unsavedDocuments().map(({ uri }) => hrefOf(uri)),
     }),
     stat: (href) => workspaceStorage.stat(new URL(href)),

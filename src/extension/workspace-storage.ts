@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, rename } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { FileSystemError, FileType, workspace } from 'vscode';
 import type { Storage } from '../files/storage';
@@ -28,7 +28,9 @@ export const workspaceStorage: Storage = {
       kind: type === FileType.Directory ? 'folder' : 'file',
     })),
   write: async (url, chunks) => fs.writeFile(uriOf(url), chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)),
-  rename: async (from, to) => fs.rename(uriOf(from), uriOf(to), { overwrite: true }),
+  // VS Code's own deletes the target first.
+  rename: async (from, to) =>
+    to.protocol === 'file:' ? rename(from, to) : fs.rename(uriOf(from), uriOf(to), { overwrite: true }),
   remove: async (url) => fs.delete(uriOf(url), { useTrash: false }),
   resolve: async (url) =>
     url.protocol === 'file:' ? pathToFileURL(await realpath(url)) : new URL(uriOf(url).toString()),

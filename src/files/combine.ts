@@ -1,48 +1,76 @@
+// Combines and saves without asking anything, as a script does.
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../gltf/errors';
-import { outputOf, planJob, runJob, type Job } from './job';
+import type { Progress } from '../util/progress';
+import { type Job, type JobControls, type JobResult, outputsOf, runJob } from './job';
 import type { Workspace } from './open';
-import { readRecipe, RECIPE_SUFFIX } from './recipe';
+import { readRecipe, type RecipeTasks } from './recipe';
+import { RECIPE_SUFFIX } from './recipe-format';
 import type { CombineReport, WritePolicy } from './results';
-import { findReplaced, saveFiles } from './save';
+import { findReplaced, saveResult } from './save';
 import { fileName } from './storage';
 
-/** A job whose one input is a recipe becomes that recipe's job. What the caller gave takes precedence. */
-async function expandRecipe(workspace: Workspace, job: Job): Promise<Job> {
-  const recipe = job.inputs.map((input) => new URL(input)).find(({ pathname }) => RECIPE_SUFFIX.test(pathname));
-  if (!recipe) return job;
-  if (job.inputs.length > 1)
-    throw new InputError(`${fileName(recipe)}: a recipe lists its own inputs, and is given alone.`);
-  const saved = await readRecipe(workspace.storage, recipe);
-  return {
-    ...saved,
-    attachments: [...(saved.attachments ?? []), ...(job.attachments ?? [])],
-    options: { ...saved.options, ...job.options },
-    output: job.output ?? saved.output,
-  };
+export interface SaveControls extends WritePolicy {
+  signal?: AbortSignal;
+  progress?: Progress;
+  /** Does the work, by default on this thread. */
+  run?: (job: Job, controls: JobControls) => Promise<JobResult>;
 }
 
-/** Combines and saves without asking anything, as a build does. `written` holds URLs. */
-export async function combineFiles(
-  workspace: Workspace,
-  given: Job,
-  { force, dryRun }: WritePolicy,
-): Promise<CombineReport> {
-  if (!given.inputs.length) throw new InputError('There is no model to combine.');
-  const job = await expandRecipe(workspace, given);
-  const output = outputOf(job).href;
-  if (dryRun) return { ...(await planJob(workspace, job)), nodes: [], lost: [], written: [] };
+/** The jobs of a recipe, where the job's one input is one. What the caller gave takes precedence. */
+export async function expandRecipe({ storage }: Workspace, job: Job): Promise<RecipeTasks> {
+  if (!job.inputs.length) throw new InputError('There is no model to combine.');
+  const recipe = job.inputs.map((input) => new URL(input)).find(({ pathname }) => RECIPE_SUFFIX.test(pathname));
+  if (!recipe) return { tasks: [{ job }], each: false, limits: {} };
+  if (job.inputs.length > 1)
+    throw new InputError(`${fileName(recipe)}: a recipe lists its own inputs, and is given alone.`);
+  const saved = await readRecipe(storage, recipe, job.options);
+  if (saved.each) {
+    if (job.output || job.attachments?.length)
+      throw new InputError(
+        `${fileName(recipe)}: it makes a result for each input, so it takes no output and no props.`,
+      );
+    return saved;
+  }
+  const [{ job: own }] = saved.tasks;
+  const attachments = [...(own.attachments ?? []), ...(job.attachments ?? [])];
+  return { ...saved, tasks: [{ job: { ...own, attachments, output: job.output ?? own.output } }] };
+}
+
+/** One report for each model that the job makes. `written` holds URLs. */
+export async function runAndSave(workspace: Workspace, job: Job, controls: SaveControls): Promise<CombineReport[]> {
+  const { force, dryRun, signal, progress, run = (own, given) => runJob(workspace, own, given) } = controls;
   const refuseToReplace = async (outputs: string[], inputs: string[]): Promise<void> => {
     const [replaced] = await findReplaced(workspace.storage, outputs, inputs);
     if (replaced && !force) throw new InputError(`${fileName(replaced)} already exists. Use --force to replace it.`);
   };
-  // The model's own name is checked before the work; the atlas files' names are known only after it.
-  await refuseToReplace([output], job.inputs);
-  const { plan, files, inputs, nodes, lost } = await runJob(workspace, job);
-  const written = files.map(({ url }) => url);
-  await refuseToReplace(written, inputs);
-  await saveFiles(workspace.storage, files);
-  return { ...plan, nodes, lost, written };
+  // The models' own names are checked before the work; the atlas files' names are known only after it.
+  if (!dryRun)
+    await refuseToReplace(
+      outputsOf(job).map(({ href }) => href),
+      job.inputs,
+    );
+  const result = await run(job, { dryRun, progress });
+  await refuseToReplace(
+    result.files.map(({ url }) => url),
+    result.inputs,
+  );
+  signal?.throwIfAborted();
+  await saveResult(workspace.storage, result, signal);
+  return result.reports;
+}
+
+export async function onlyJobOf(workspace: Workspace, given: Job): Promise<Job> {
+  const { tasks, each } = await expandRecipe(workspace, given);
+  if (each)
+    throw new InputError(
+      `${fileName(new URL(given.inputs[0]))}: it makes a result for each input. Run it with onedraw build.`,
+    );
+  return tasks[0].job;
+}
+
+export async function combineFiles(workspace: Workspace, given: Job, controls: SaveControls): Promise<CombineReport> {
+  return (await runAndSave(workspace, await onlyJobOf(workspace, given), controls))[0];
 }
 
 /** The report as users of the disk see it: with paths, not URLs. */

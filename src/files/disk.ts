@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Storage } from './storage';
 
 function writeChunks(url: URL, chunks: Uint8Array[]): void {
@@ -22,6 +23,12 @@ function statOf(url: URL): fs.Stats | undefined {
   }
 }
 
+/** A link may name a file that is yet to be written. */
+function realPathOf(path: string): string {
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  return resolve(fs.realpathSync.native(dirname(path)), fs.readlinkSync(path));
+}
+
 /** The local disk. It blocks its thread, which is fastest; the extension host's own thread must not use it. */
 export const disk: Storage = {
   async stat(url) {
@@ -38,5 +45,5 @@ export const disk: Storage = {
   write: async (url, chunks) => writeChunks(url, chunks),
   rename: async (from, to) => fs.renameSync(from, to),
   remove: async (url) => fs.rmSync(url, { force: true }),
-  resolve: async (url) => pathToFileURL(fs.realpathSync.native(url)),
+  resolve: async (url) => pathToFileURL(realPathOf(fileURLToPath(url))),
 };

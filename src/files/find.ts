@@ -11,8 +11,14 @@ export function resultSuffix(inputs: string[], droppedExtensions: string[] = [])
   return isAvatar ? '.combined.vrm' : '.combined.glb';
 }
 
-/** Replaces each folder by the models below it, in a fixed order. Hidden folders and node_modules are passed over. */
-export async function findModels(storage: Storage, urls: URL[], { withResults = false } = {}): Promise<URL[]> {
+/** Models that users expect to be read, and must export as glTF first. */
+export const FOREIGN_SUFFIX = /\.(fbx|obj|dae|stl|ply|usd[acz]?)$/i;
+export const FOREIGN_ADVICE = 'it is not glTF, and was passed over. Export it as glTF 2.0.';
+
+export const isSourceName = (name: string): boolean => MODEL_SUFFIX.test(name) && !RESULT_SUFFIX.test(name);
+
+/** Replaces each folder by the wanted files below it, in a fixed order. Hidden folders and node_modules are passed over. */
+export async function findFiles(storage: Storage, urls: URL[], isWanted: (name: string) => boolean): Promise<URL[]> {
   const found = new Map<string, URL>();
   const walk = async (folder: URL): Promise<void> => {
     const entries = (await storage.list(folder)).sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -20,7 +26,7 @@ export async function findModels(storage: Storage, urls: URL[], { withResults = 
       if (name.startsWith('.') || name === 'node_modules') continue;
       const url = sibling(asFolder(folder), name);
       if (kind === 'folder') await walk(url);
-      else if (MODEL_SUFFIX.test(name) && (withResults || !RESULT_SUFFIX.test(name))) found.set(url.href, url);
+      else if (isWanted(name)) found.set(url.href, url);
     }
   };
   for (const url of urls) {

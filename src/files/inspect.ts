@@ -1,20 +1,22 @@
+import { type CombineOptions, patternsOf, resolveOptions } from '../combine/options';
+import { InputError } from '../gltf/errors';
+import type { Model } from '../gltf/model';
 import { buildReport } from '../report/report';
 import type { ReportSettings } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
-import type { PlanSummary } from '../report/summary';
-import { resolveOptions } from '../combine/options';
-import { InputError } from '../gltf/errors';
-import type { Model } from '../gltf/model';
-import { openModel, type Workspace } from './open';
+import type { PlanSummary, ReasonCode } from '../report/summary';
+import { type Job, outputsOf, runJob } from './job';
+import { openModel, withFiles, withRoots, type Workspace } from './open';
 import type { Inspection } from './results';
+import { commonFolder } from './storage';
 
 async function tryPlan(
   model: Model,
-  { target }: ReportSettings,
+  options: Partial<CombineOptions>,
 ): Promise<{ plan?: PlanSummary; cannotCombine?: string }> {
   const { previewCombine } = await import('../combine/preview');
   try {
-    return { plan: await previewCombine(model, resolveOptions({ target })) };
+    return { plan: await previewCombine(model, resolveOptions(options), { sharedPatterns: patternsOf(options) }) };
   } catch (error) {
     if (error instanceof InputError) return { cannotCombine: error.message };
     throw error;
@@ -28,8 +30,47 @@ export async function inspectFile(
   given: Partial<ReportSettings> = {},
 ): Promise<Inspection> {
   const settings = resolveReportSettings(given);
-  const { model } = await openModel(workspace, url);
-  const { plan, cannotCombine } = await tryPlan(model, settings);
+  return inspectModel((await openModel(workspace, url)).model, settings, { target: settings.target });
+}
+
+/** What the user set apart on purpose. */
+const ASKED_FOR: (ReasonCode | undefined)[] = ['kept', 'kept-material', 'not-selected', 'group', 'cell', 'option'];
+
+/** Makes a job's results in memory, and explains each, but for what the job itself keeps apart. */
+export async function inspectJob(
+  workspace: Workspace,
+  job: Job,
+  settings: ReportSettings,
+): Promise<Map<string, Inspection>> {
+  const outputs = outputsOf(job);
+  const { files } = await runJob(workspace, { ...job, output: outputs[0].href });
+  const made = withFiles(workspace, new Map(files.map(({ url, chunks }) => [url, Buffer.concat(chunks)])));
+  // What a result has already lost or gained is not asked for again.
+  const options = { ...job.options, remove: [], scene: '', partIds: false };
+  const inspections = new Map<string, Inspection>();
+  for (const output of outputs) {
+    const { model } = await openModel(withRoots(made, [commonFolder(outputs).href]), output);
+    const inspection = await inspectModel(
+      model,
+      { ...settings, target: job.options?.target ?? settings.target },
+      options,
+    );
+    const isFree = (draw: number): boolean =>
+      !ASKED_FOR.includes(inspection.combinedMeshes[inspection.meshes[draw].batch ?? -1]?.reason?.code);
+    const findings = inspection.findings.filter(
+      ({ draws }) => draws.filter(isFree).length >= Math.min(2, draws.length),
+    );
+    inspections.set(output.href, { ...inspection, findings });
+  }
+  return inspections;
+}
+
+async function inspectModel(
+  model: Model,
+  settings: ReportSettings,
+  options: Partial<CombineOptions>,
+): Promise<Inspection> {
+  const { plan, cannotCombine } = await tryPlan(model, options);
   const report = buildReport(model, settings, plan);
   const { draws, ...figures } = report.stats;
   return {

@@ -1,13 +1,18 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { InputError, messageOf } from '../gltf/errors';
 import { LIMITS } from '../gltf/limits';
 import type { Model } from '../gltf/model';
 import { readModel } from '../gltf/read';
+import type { PageUsers } from './pages';
 import { asFolder, fileName, isRelative, sibling, type Storage } from './storage';
 
 export interface Workspace {
   storage: Storage;
-  /** Folders, besides a model's own, that its buffers may come from. */
+  /** Folders, besides a model's own, that its files may come from. The first is where relative ones start. */
   roots: URL[];
+  /** Set by a run over many models: what it has learnt of each folder's results. */
+  pageUsers?: Map<string, Promise<PageUsers>>;
 }
 
 export interface OpenedModel {
@@ -42,7 +47,7 @@ function candidatePaths(uri: string): string[] {
 
 async function isInside(storage: Storage, url: URL, folders: URL[]): Promise<boolean> {
   const { href } = await storage.resolve(url);
-  const resolved = await Promise.all(folders.map((folder) => storage.resolve(folder)));
+  const resolved = await Promise.all(folders.map((folder) => storage.resolve(folder).catch(() => folder)));
   return resolved.some((folder) => href.startsWith(asFolder(folder).href.replace(/\?.*/, '')));
 }
 
@@ -55,14 +60,37 @@ export async function openModel({ storage, roots }: Workspace, url: URL, bytes?:
     const found = candidates[Math.max(0, entries.findIndex(Boolean))];
     sources.push(found);
     // Textures often live in ../textures, and must prove to be images. A buffer could be any file at all.
-    if (
-      kind === 'buffer' &&
-      entries.some(Boolean) &&
-      !(await isInside(storage, found, [sibling(url, '.'), ...roots]))
-    ) {
-      throw new InputError("it lies outside the model's folder and the workspace");
-    }
+    const [own, where] = kind === 'image' ? ['..', "the folder above the model's"] : ['.', "the model's folder"];
+    if (entries.some(Boolean) && !(await isInside(storage, found, [sibling(url, own), ...roots])))
+      throw new InputError(`it lies outside ${where} and the workspace. Allow its folder with --root`);
     return readWithinLimit(storage, found);
   });
   return { model, sources };
+}
+
+/** The workspace with further roots, each a URL or a path from its first. */
+export function withRoots(workspace: Workspace, folders: string[] = []): Workspace {
+  const start = asFolder(workspace.roots[0] ?? new URL('file:///'));
+  const locate = (folder: string): URL => {
+    if (/^[a-z][a-z\d+.-]+:\//i.test(folder)) return new URL(folder);
+    return isAbsolute(folder) ? pathToFileURL(folder) : sibling(start, folder.replaceAll('\\', '/'));
+  };
+  return { ...workspace, roots: [...workspace.roots, ...folders.map(locate)] };
+}
+
+/** The workspace with some files that are only in memory, by URL. */
+export function withFiles(workspace: Workspace, files: ReadonlyMap<string, Uint8Array>): Workspace {
+  const { storage } = workspace;
+  const overlaid: Storage = {
+    ...storage,
+    stat: async (url) =>
+      files.has(url.href) ? { kind: 'file', size: files.get(url.href)!.length } : storage.stat(url),
+    read: async (url) => files.get(url.href) ?? storage.read(url),
+    // It is where it would be on the disk, whose folders may be links.
+    resolve: async (url) =>
+      files.has(url.href)
+        ? sibling(await storage.resolve(sibling(url, '.')).then(asFolder, () => url), fileName(url))
+        : storage.resolve(url),
+  };
+  return { ...workspace, storage: overlaid };
 }

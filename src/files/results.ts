@@ -10,11 +10,11 @@ import type {
   TextureRow,
   Verdict,
 } from '../report/report-types';
-import type { PlanSummary } from '../report/summary';
+import type { NodeSummary, PlanSummary } from '../report/summary';
 
 export interface Provenance {
   /** For each source node that was drawn, the names of the batches that it went into. */
-  nodes: { node: string; batches: string[] }[];
+  nodes: NodeSummary[];
   /** What the source had and the result has not, as sentences. */
   lost: string[];
 }

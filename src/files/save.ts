@@ -1,4 +1,6 @@
 import { InputError, messageOf } from '../gltf/errors';
+import { digestOf } from '../util/digest';
+import type { JobResult } from './job';
 import { fileName, sibling, type Storage } from './storage';
 
 export interface OutputFile {
@@ -46,14 +48,22 @@ const WRITE_FAULTS: Record<string, string> = {
   NoPermissions: 'the folder is read-only',
 };
 
-/** Writes every file under a temporary name before any takes its place, so a failure leaves earlier outputs whole. */
+/**
+ * Writes every file under a temporary name before any takes its place, so a failure leaves earlier outputs whole.
+ * The names are fixed, so that a run after a killed one takes up what that left.
+ */
 export async function saveFiles(storage: Storage, files: OutputFile[], signal?: AbortSignal): Promise<void> {
-  const tag = Math.random().toString(36).slice(2);
-  const moves = files.map(({ url, chunks }, i) => ({
-    chunks,
-    to: new URL(url),
-    from: sibling(new URL(url), `.onedraw-${tag}-${i}.tmp`),
-  }));
+  const moves = await Promise.all(
+    files.map(async ({ url, chunks }) => {
+      const to = await storage.resolve(new URL(url)).catch(() => new URL(url));
+      return {
+        chunks,
+        to,
+        from: sibling(to, `.onedraw-${digestOf([fileName(to)]).slice(0, 12)}.tmp`),
+        isMoving: false,
+      };
+    }),
+  );
   let current = moves[0];
   try {
     for (current of moves) {
@@ -61,11 +71,29 @@ export async function saveFiles(storage: Storage, files: OutputFile[], signal?: 
       signal?.throwIfAborted();
     }
     // The model comes first in the list and moves last, once the files that it refers to are there.
-    for (current of moves.toReversed()) await storage.rename(current.from, current.to);
+    for (current of moves.toReversed()) {
+      current.isMoving = true;
+      await storage.rename(current.from, current.to);
+    }
   } catch (error) {
-    await Promise.allSettled(moves.map(({ from }) => storage.remove(from)));
+    // Some file systems delete the old file before they move the new one, which may then be the only one left.
+    const isOnlyCopy = current.isMoving && !(await storage.stat(current.to).catch(() => undefined));
+    await Promise.allSettled(
+      moves.map((move) => (isOnlyCopy && move === current ? undefined : storage.remove(move.from))),
+    );
     if (signal?.aborted) throw error;
     const cause = WRITE_FAULTS[(error as { code?: string }).code ?? ''] ?? messageOf(error);
-    throw new InputError(`${fileName(current.to)} could not be written: ${cause}.`);
+    const rescue = isOnlyCopy ? ` The new version is beside it, as ${fileName(current.from)}.` : '';
+    throw new InputError(`${fileName(current.to)} could not be written: ${cause}.${rescue}`);
   }
+}
+
+/** Saves a job's files, and then removes the pages that only its earlier result needed. */
+export async function saveResult(
+  storage: Storage,
+  { files, stale }: Pick<JobResult, 'files' | 'stale'>,
+  signal?: AbortSignal,
+): Promise<void> {
+  await saveFiles(storage, files, signal);
+  await Promise.allSettled(stale.map((href) => storage.remove(new URL(href))));
 }

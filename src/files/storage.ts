@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 export interface Entry {
   kind: 'file' | 'folder';
   size: number;
@@ -15,7 +17,7 @@ export interface Storage {
   /** Replaces what is at `to`. */
   rename(from: URL, to: URL): Promise<void>;
   remove(url: URL): Promise<void>;
-  /** Where an existing file or folder really is, after links. */
+  /** Where a file or folder really is, after links. It fails where there is not even a link. */
   resolve(url: URL): Promise<URL>;
 }
 
@@ -38,5 +40,19 @@ export function sibling(url: URL, path: string): URL {
 export function asFolder(url: URL): URL {
   const folder = new URL(url);
   if (!folder.pathname.endsWith('/')) folder.pathname += '/';
+  return folder;
+}
+
+/** The slash-separated path to a file from the folder that holds `from`. */
+export function relativePath(from: URL, to: URL | string): string {
+  const pathOf = (url: URL | string): string => decodeURIComponent(new URL(url).pathname);
+  return posix.relative(pathOf(new URL('.', from)), pathOf(to));
+}
+
+/** The deepest folder that holds all of these. A URL that ends in a slash holds itself. */
+export function commonFolder(urls: URL[]): URL {
+  let folder = sibling(urls[0], '.');
+  while (folder.pathname !== '/' && !urls.every(({ pathname }) => pathname.startsWith(folder.pathname)))
+    folder = sibling(folder, '..');
   return folder;
 }

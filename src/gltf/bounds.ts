@@ -1,5 +1,5 @@
 import { max, min, range, sum } from '../util/collections';
-import { transformPoint, type Matrix } from './matrices';
+import { type Matrix, transformPoint } from './matrices';
 
 export interface Bounds {
   min: number[];
@@ -30,4 +30,16 @@ export function transformBounds(matrix: Matrix, bounds: Bounds): Bounds {
     min: middle.map((value, axis) => value - reach[axis]),
     max: middle.map((value, axis) => value + reach[axis]),
   };
+}
+
+export function unionOf<T>(items: Iterable<T>, boundsOf: (item: T) => Bounds): Bounds {
+  const [low, high] = [Infinity, -Infinity].map((start) => [start, start, start]);
+  for (const item of items) {
+    const bounds = boundsOf(item);
+    for (let axis = 0; axis < 3; axis++) {
+      low[axis] = Math.min(low[axis], bounds.min[axis]);
+      high[axis] = Math.max(high[axis], bounds.max[axis]);
+    }
+  }
+  return { min: low, max: high };
 }

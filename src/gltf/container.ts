@@ -47,7 +47,10 @@ export function readContainer(bytes: Uint8Array): Container {
   const chunks = new Map<number, Uint8Array>();
   for (let at = 12; at + 8 <= end && !chunks.has(BIN_CHUNK);) {
     const next = at + 8 + data.getUint32(at, true);
-    if (next > bytes.length) throw new InputError(`the file is truncated: it has ${bytes.length} of ${next} bytes`);
+    if (next > bytes.length)
+      throw new InputError(
+        `the file is truncated: it has ${bytes.length} of ${Math.max(next, data.getUint32(8, true))} bytes`,
+      );
     chunks.set(data.getUint32(at + 4, true), bytes.subarray(at + 8, next));
     at = next;
   }
@@ -68,14 +71,17 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function padding(length: number): number {
-  return -length & 3;
+export function padding(length: number, alignment = 4): number {
+  return -length & (alignment - 1);
 }
 
+/** The file's header, and those of its two chunks. */
+const HEADER_BYTES = 28;
+
 /** A .glb as a list of chunks, so that large buffers are never copied. `binary` must total a multiple of 4. */
-export function writeContainer(text: string, binary: Uint8Array[]): Uint8Array[] {
+export function writeContainer(text: string, binary: Uint8Array[], alignment = 4): Uint8Array[] {
   const words = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
-  const json = Buffer.from(text + ' '.repeat(padding(Buffer.byteLength(text))));
+  const json = Buffer.from(text + ' '.repeat(padding(HEADER_BYTES + Buffer.byteLength(text), alignment)));
   const binaryLength = binary.reduce((sum, chunk) => sum + chunk.length, 0);
   const tail = binaryLength ? [words(binaryLength, BIN_CHUNK), ...binary] : [];
   const total = 20 + json.length + (binaryLength && binaryLength + 8);

@@ -2,24 +2,24 @@ import {
   bytesOf,
   decodedStreams,
   FLOAT,
+  type Format,
   formatOf,
   newStream,
   packed,
-  UNSIGNED_INT,
-  type Format,
   type Stream,
+  UNSIGNED_INT,
 } from './accessors';
 import type { Geometry } from './geometry';
 import {
+  type Accessor,
+  type BufferView,
   DRACO,
   extensionOf,
   labelOf,
-  modelError,
-  viewBytes,
-  type Accessor,
-  type BufferView,
   type Model,
+  modelError,
   type Primitive,
+  viewBytes,
 } from './model';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- Draco's published types leave out most of its API. */
@@ -59,11 +59,21 @@ function copyOut(
   return filled ? stream : undefined;
 }
 
+/** Draco rounds each part of a direction on its own, which leaves it a little short or long. */
+function normalizeDirections({ array, componentType, count, size }: Stream): void {
+  for (let at = 0; componentType === FLOAT && size >= 3 && at < count * size; at += size) {
+    const length = Math.sqrt(array[at] ** 2 + array[at + 1] ** 2 + array[at + 2] ** 2) || 1;
+    for (let part = at; part < at + 3; part++) array[part] /= length;
+    if (size === 4) array[at + 3] = array[at + 3] < 0 ? -1 : 1;
+  }
+}
+
 function decodePrimitive(draco: DracoModule, model: Model, primitive: Primitive, data: DracoData): boolean {
   const [decoder, mesh] = [new draco.Decoder(), new draco.Mesh()];
   const { accessors, bufferViews } = model.json;
   const keep = <K extends string>(holder: Partial<Record<K, number>>, key: K, stream: Stream | undefined): boolean => {
     if (!stream) return false;
+    if (key === 'NORMAL' || key === 'TANGENT') normalizeDirections(stream);
     // An accessor only describes Draco data, so primitives with different data may share one.
     const isTaken =
       (decodedFrom.get(accessors[holder[key]!]) ?? bufferViews[data.bufferView]) !== bufferViews[data.bufferView];

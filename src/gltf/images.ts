@@ -1,5 +1,5 @@
-import { readImageHeader, type ImageFormat, type ImageHeader } from './image-header';
-import { extensionOf, viewBytes, type Gltf, type Model } from './model';
+import { type ImageFormat, type ImageHeader, readImageHeader } from './image-header';
+import { extensionOf, type Gltf, type Model, viewBytes } from './model';
 
 /** The extension through which a texture refers to an image of each format outside core glTF. */
 export const FORMAT_EXTENSIONS: Partial<Record<ImageFormat, string>> = {
@@ -34,4 +34,9 @@ export function imagesOfTexture(json: Gltf, index: number): number[] {
     (name) => extensionOf<{ source?: number }>(texture, name)?.source,
   );
   return [texture.source, ...alternatives].filter((image) => image !== undefined);
+}
+
+/** NAME.atlas.SLOT[.PAGE].EXT */
+export function pageFileName(stem: string, label: string, { mimeType = 'image/png' }: Gltf['images'][number]): string {
+  return `${stem}.${label}.${mimeType.replace('image/', '').replace('jpeg', 'jpg')}`;
 }

@@ -44,12 +44,16 @@ export interface Model {
   fileBytes: number;
   /** Nodes known to be bones though no skin may list them, as in a model put together from parts. */
   bones?: number[];
+  /** Where it is several files that share an atlas and stay separate: the node that holds each. */
+  members?: number[];
   /** Nodes that the user asked to leave out. They stay in the JSON until a result is written. */
   removed?: Set<Node>;
   /** What was given up in making this model from its files, as sentences. */
   lost?: string[];
   /** What else the user should know of how it was made. */
   notes?: string[];
+  /** The texture memory that its files had more, before their textures were scaled down. */
+  downscaledBytes?: number;
   /** Who made each of its files, and on what terms. */
   credits?: Credit[];
   /** Expands a meshopt-compressed buffer view; present where the model has one. */
@@ -147,4 +151,14 @@ export function mergeData(target: JsonObject, source: JsonObject): boolean {
     else agrees &&= JSON.stringify(own) === JSON.stringify(value);
   }
   return agrees;
+}
+
+/** The objects at a path, in which `*` is every item or value. Whatever is not an object is passed over. */
+export function objectsAt(start: unknown, path: string): JsonObject[] {
+  const step = (holder: unknown, key: string): unknown[] =>
+    typeof holder !== 'object' || !holder ? [] : key === '*' ? Object.values(holder) : [(holder as JsonObject)[key]];
+  return path
+    .split('/')
+    .reduce((holders, key) => holders.flatMap((holder) => step(holder, key)), [start])
+    .filter(isObject);
 }

@@ -5,19 +5,33 @@ function godotHint(hints: string): RegExp {
   return new RegExp(`\\$(${hints})|[-_](${hints})[\\d\\s_.]*$`, 'i');
 }
 
-const NODE_HINTS = [
-  godotHint('col|convcol|colonly|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel'),
+/** These make a collider or an occluder of the triangles as they are, so one mesh does what several did. */
+const TRIANGLE_HINTS = ['col', 'colonly', 'occ', 'occonly'];
+
+const OTHER_HINTS = [
+  godotHint('convcol|convcolonly|navmesh|noimp|rigid|vehicle|wheel'),
   // Levels of detail, and Unreal's collision prefixes. Blender may have added ".001".
   /(^|[-_ .])lod_?\d+(\.\d+)?$/i,
   /^(ucx|ubx|ucp|usp)_/i,
   /(^|[-_ .])(collider|collision|navmesh)([-_ .]?\d+)?$/i,
 ];
+const NODE_HINTS = [godotHint(TRIANGLE_HINTS.join('|')), ...OTHER_HINTS];
 const MATERIAL_HINT = godotHint('alpha|vcol');
 const BLEND_HINT = godotHint('alpha');
 /** Godot's glTF reader takes these without a separator too. */
 const CLIP_HINT = /[-_]?(loop_mode|loop|cycle|noimp)[\d\s_.]*$|$/i;
 
 export const hasNodeHint = (name = ''): boolean => NODE_HINTS.some((hint) => hint.test(name));
+
+/** The hint that a node's and its mesh's names give, where that is their only one and meshes can merge under it. */
+export function mergeableHintOf(...names: (string | undefined)[]): string | undefined {
+  const hinted = names.filter((name): name is string => hasNodeHint(name));
+  if (hinted.some((name) => OTHER_HINTS.some((hint) => hint.test(name)))) return undefined;
+  // "$colonly" holds "$col" too, and Godot tests for the longer one first.
+  const hints = TRIANGLE_HINTS.filter((hint) => hinted.some((name) => godotHint(`${hint}(?!only)`).test(name)));
+  return hints.length === 1 ? hints[0] : undefined;
+}
+
 export const hasMaterialHint = (name = ''): boolean => MATERIAL_HINT.test(name);
 /** Godot blends such a material, whatever its alpha mode. */
 export const hasBlendHint = (name = ''): boolean => BLEND_HINT.test(name);

@@ -155,7 +155,7 @@ export function imagesNeededBeside(json: Gltf, primitives: Primitive[]): Set<num
     materials: unusedIn(json.materials),
   };
   const isOutsidePrimitives = ({ owner, target, extension }: Row): boolean =>
-    target in needed && (owner === 'root' || (target === 'materials' && !!extension));
+    target in needed && (owner === 'root' || (!!extension && (target === 'materials' || owner === 'meshes')));
   visitReferences(
     json,
     (index, { target }) => void needed[target as keyof typeof needed].push(index),

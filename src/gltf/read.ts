@@ -1,7 +1,7 @@
 import { checkJson } from './check';
 import { checkData } from './check-data';
 import { impostorCause, parseJson, readContainer } from './container';
-import { InputError, messageOf } from './errors';
+import { fail, InputError, messageOf } from './errors';
 import { readImageHeader } from './image-header';
 import { LIMITS } from './limits';
 import {
@@ -11,9 +11,9 @@ import {
   labelOf,
   MESHOPT_EXTENSIONS,
   meshoptOf,
+  type Model,
   modelError,
   viewBytes,
-  type Model,
 } from './model';
 import { KNOWN_EXTENSIONS, visitReferences } from './references';
 
@@ -62,6 +62,10 @@ function forgiveUnusedImages(model: Model): void {
   model.lost = [...unused.values()].map((cause) => `An unused image, since ${cause}.`);
 }
 
+function checkSize({ fileBytes }: Model): void {
+  if (fileBytes > LIMITS.totalBytes) fail('with the files that it refers to, it is larger than the limit of 4 GiB');
+}
+
 async function load(name: string, bytes: Uint8Array, readResource: ReadResource): Promise<Model> {
   const { text, binary } = readContainer(bytes);
   const json = checkJson(parseJson(text));
@@ -69,10 +73,10 @@ async function load(name: string, bytes: Uint8Array, readResource: ReadResource)
   const resources = new Map<string, Uint8Array>();
   const read: ReadResource = async (uri, kind) => {
     if (!resources.has(uri)) {
-      if (model.fileBytes > LIMITS.totalBytes)
-        throw new InputError('with the files that it refers to, it is larger than the limit of 4 GiB');
+      checkSize(model);
       resources.set(uri, await readUri(uri, kind, readResource));
       if (!uri.startsWith('data:')) model.fileBytes += resources.get(uri)!.length;
+      checkSize(model);
     }
     return resources.get(uri)!;
   };
@@ -92,6 +96,7 @@ async function load(name: string, bytes: Uint8Array, readResource: ReadResource)
   for (const index of json.images.keys()) {
     await loadImage(model, index, read).catch((error: unknown) => model.missingImages.set(index, messageOf(error)));
   }
+  checkSize(model);
   forgiveUnusedImages(model);
   return model;
 }

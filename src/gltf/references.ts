@@ -1,4 +1,5 @@
 import { FORMAT_EXTENSIONS } from './images';
+import { INSTANCE_FEATURES, MESH_FEATURES, METADATA } from './metadata';
 import {
   type Collection,
   COLLECTIONS,
@@ -17,6 +18,9 @@ export const EXTENSION_LISTS = {
   variants: [VARIANTS, 'variants'],
   packets: ['KHR_xmp_json_ld', 'packets'],
   legacyPackets: ['KHR_xmp', 'packets'],
+  propertyTables: [METADATA, 'propertyTables'],
+  propertyTextures: [METADATA, 'propertyTextures'],
+  propertyAttributes: [METADATA, 'propertyAttributes'],
 } as const;
 export type Target = Collection | keyof typeof EXTENSION_LISTS;
 
@@ -89,6 +93,16 @@ export const REFERENCES: Row[] = [
     row(owner, 'extensions/KHR_xmp/packet', 'legacyPackets'),
   ]),
 
+  ...['values', 'arrayOffsets', 'stringOffsets'].map((key) =>
+    row('root', `extensions/${METADATA}/propertyTables/*/properties/*/${key}`, 'bufferViews'),
+  ),
+  row('root', `extensions/${METADATA}/propertyTextures/*/properties/*/index`, 'textures'),
+  row('meshes', `primitives/*/extensions/${METADATA}/propertyTextures/*`, 'propertyTextures'),
+  row('meshes', `primitives/*/extensions/${METADATA}/propertyAttributes/*`, 'propertyAttributes'),
+  row('meshes', `primitives/*/extensions/${MESH_FEATURES}/featureIds/*/propertyTable`, 'propertyTables'),
+  row('meshes', `primitives/*/extensions/${MESH_FEATURES}/featureIds/*/texture/index`, 'textures'),
+  row('nodes', `extensions/${INSTANCE_FEATURES}/featureIds/*/propertyTable`, 'propertyTables'),
+
   row('root', 'extensions/VRM/meta/texture', 'textures'),
   row('root', 'extensions/VRM/humanoid/humanBones/*/node', 'nodes', 'frame'),
   row('root', 'extensions/VRM/firstPerson/firstPersonBone', 'nodes', 'frame'),
@@ -112,6 +126,7 @@ export const REFERENCES: Row[] = [
 
 /** Known extensions that hold no index. */
 const WITHOUT_INDICES = [
+  'CESIUM_RTC',
   'KHR_materials_dispersion',
   'KHR_materials_emissive_strength',
   'KHR_materials_ior',
@@ -214,4 +229,10 @@ export function visitReferences(json: Gltf, visit: Visitor, wanted?: (row: Row) 
   for (const animation of used.has(POINTER_PATH[4]) ? json.animations : []) {
     visitPointers(animation, (index, row) => (!wanted || wanted(row) ? visit(index, row) : undefined));
   }
+}
+
+/** An extension's top-level list, which is added where the file has none. */
+export function openList(json: Gltf, target: keyof typeof EXTENSION_LISTS): object[] {
+  const [extension, key] = EXTENSION_LISTS[target];
+  return ((((json.extensions ??= {})[extension] ??= {}) as JsonObject)[key] ??= []) as object[];
 }

@@ -1,19 +1,9 @@
 // An avatar's own data, read alike from VRM 0.x (the extension VRM) and 1.0 (VRMC_vrm).
 import { groupBy } from '../util/collections';
 import { valueAt } from './materials';
-import { type Gltf, isAvatar, isCount, isObject, type JsonObject } from './model';
+import { type Gltf, isAvatar, isCount, type JsonObject, objectsAt } from './model';
 
 export const isLegacyAvatar = ({ extensions }: Gltf): boolean => !!extensions?.VRM;
-
-/** The objects at a path, in which `*` is every item or value. Whatever is not an object is passed over. */
-export function objectsAt(start: unknown, path: string): JsonObject[] {
-  const step = (holder: unknown, key: string): unknown[] =>
-    typeof holder !== 'object' || !holder ? [] : key === '*' ? Object.values(holder) : [(holder as JsonObject)[key]];
-  return path
-    .split('/')
-    .reduce((holders, key) => holders.flatMap((holder) => step(holder, key)), [start])
-    .filter(isObject);
-}
 
 /** The node of each humanoid bone. */
 export function humanBonesOf({ extensions }: Gltf): Map<string, number> {

@@ -1,6 +1,7 @@
 import { padding, writeContainer } from './container';
 import { findExtensions } from './extensions';
 import { LIMITS } from './limits';
+import { METADATA } from './metadata';
 import {
   type BufferView,
   COLLECTIONS,
@@ -20,6 +21,9 @@ export interface NamedFile {
   chunks: Uint8Array[];
 }
 
+/** Property tables may hold 64-bit numbers. */
+const alignmentOf = ({ extensions }: Gltf): number => (extensions?.[METADATA] ? 8 : 4);
+
 /** Lays every view out in one buffer, as a list of chunks. Meshopt views also get places in a buffer that has no data. */
 function layOut({ json, buffers }: Model): {
   bufferViews: BufferView[];
@@ -27,6 +31,7 @@ function layOut({ json, buffers }: Model): {
   chunks: Uint8Array[];
 } {
   const chunks: Uint8Array[] = [];
+  const alignment = alignmentOf(json);
   let length = 0;
   let fallbackLength = 0;
   // Joined files may bring both forms, which cannot share a fallback buffer. The later one covers the earlier.
@@ -35,8 +40,9 @@ function layOut({ json, buffers }: Model): {
     const { buffer, byteOffset = 0, byteLength } = range;
     const moved = { ...range, buffer: 0, byteOffset: length };
     chunks.push(buffers[buffer].subarray(byteOffset, byteOffset + byteLength));
-    if (padding(byteLength)) chunks.push(new Uint8Array(padding(byteLength)));
-    length += byteLength + padding(byteLength);
+    const gap = padding(byteLength, alignment);
+    if (gap) chunks.push(new Uint8Array(gap));
+    length += byteLength + gap;
     return moved;
   };
   const placeView = (view: BufferView): BufferView => {
@@ -66,19 +72,21 @@ function declarations(json: Gltf): Pick<Gltf, 'extensionsUsed' | 'extensionsRequ
   return { extensionsUsed: used.length ? used : undefined, extensionsRequired: required.length ? required : undefined };
 }
 
+export const isGltfName = (name: string): boolean => /\.gltf$/i.test(name);
+
 /** The model as files: one .glb or .vrm, or a .gltf and its .bin. The model is not changed. */
 export function writeModel(model: Model, fileName: string): NamedFile[] {
   const { chunks, ...layout } = layOut(model);
   const laidOut = { ...model.json, ...detachShaderSettings(model.json), ...layout };
   const json: JsonObject = { ...laidOut, ...declarations(laidOut) };
   for (const name of COLLECTIONS) if (!laidOut[name].length) delete json[name];
-  if (/\.gltf$/i.test(fileName)) {
+  if (isGltfName(fileName)) {
     const name = fileName.replace(/\.gltf$/i, '.bin');
     if (chunks.length) layout.buffers[0].uri = encodeURIComponent(name);
     const text = { name: fileName, chunks: [Buffer.from(`${JSON.stringify(json, null, 2)}\n`)] };
     return chunks.length ? [text, { name, chunks }] : [text];
   }
-  const file = { name: fileName, chunks: writeContainer(JSON.stringify(json), chunks) };
+  const file = { name: fileName, chunks: writeContainer(JSON.stringify(json), chunks, alignmentOf(laidOut)) };
   if (sizeOf([file]) > LIMITS.resultBytes)
     throw modelError(model, 'the result is too large for a GLB, which holds at most 4 GiB.');
   return [file];

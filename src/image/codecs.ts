@@ -3,7 +3,7 @@ import { messageOf } from '../gltf/errors';
 import type { ImageFormat } from '../gltf/image-header';
 import { imageBytes, imageHeader } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
-import { labelOf, modelError, type Model } from '../gltf/model';
+import { labelOf, type Model, modelError } from '../gltf/model';
 import { decodeKtx2, encodeKtx2 } from './ktx2';
 import { encodePng } from './png';
 
@@ -28,7 +28,7 @@ function loadSharp(): SharpModule {
   return sharpModule;
 }
 
-async function decode(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
+export async function decodeBytes(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
   if (format === 'ktx2') return { ...(await decodeKtx2(bytes, wantedWidth)), channels: 4 };
   const sharp = loadSharp();
   // glTF has loaders ignore colour profiles and EXIF turns; sharp turns an image only when asked.
@@ -43,7 +43,7 @@ async function decode(bytes: Uint8Array, format: ImageFormat, wantedWidth?: numb
 /** The stored values of an image, as 8-bit RGB or RGBA. One that holds mip levels may give one near `wantedWidth`. */
 export async function decodeImage(model: Model, image: number, wantedWidth?: number): Promise<Pixels> {
   try {
-    return await decode(imageBytes(model, image), imageHeader(model, image)!.format, wantedWidth);
+    return await decodeBytes(imageBytes(model, image), imageHeader(model, image)!.format, wantedWidth);
   } catch (error) {
     throw modelError(
       model,
@@ -54,26 +54,33 @@ export async function decodeImage(model: Model, image: number, wantedWidth?: num
 
 export interface Encoding {
   readonly format: ImageFormat;
-  /** From 0 to 100, for JPEG, WebP and AVIF. */
+  /** From 0 to 100, for JPEG, WebP and AVIF. WebP without one is lossless. */
   readonly quality?: number;
+  /** Take about twice as long for a smaller file. */
+  readonly isThorough?: boolean;
 }
 
 // Chroma is kept at full resolution where the format allows: a page may hold directions, and swatches.
-const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, quality?: number) => Sharp> = {
+const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, quality?: number, effort?: number) => Sharp> = {
   jpeg: (image, quality) => image.jpeg({ quality, chromaSubsampling: '4:4:4' }),
-  webp: (image, quality) => image.webp({ quality, alphaQuality: 100, smartSubsample: true, exact: true, effort: 2 }),
+  webp: (image, quality, effort) =>
+    image.webp({ quality, lossless: !quality, alphaQuality: 100, smartSubsample: true, exact: true, effort }),
   avif: (image, quality) => image.avif({ quality, effort: 2 }),
 };
 
 /** glTF wants a JPEG to begin with a JFIF segment, which sharp leaves out. */
 const JFIF_START = Buffer.from('ffd8ffe000104a46494600010100000100010000', 'hex');
 
-export async function encodeImage(pixels: Pixels, { format, quality }: Encoding, srgb: boolean): Promise<Uint8Array> {
+export async function encodeImage(
+  pixels: Pixels,
+  { format, quality, isThorough }: Encoding,
+  srgb: boolean,
+): Promise<Uint8Array> {
   if (format === 'png') return encodePng(pixels);
   const { data, width, height, channels } = pixels;
   const image = loadSharp()(data, { raw: { width, height, channels }, limitInputPixels: false });
   if (format === 'ktx2')
     return encodeKtx2({ data: await image.ensureAlpha().raw().toBuffer(), width, height }, { srgb });
-  const bytes = await ENCODERS[format](image, quality).toBuffer();
+  const bytes = await ENCODERS[format](image, quality, isThorough ? 4 : 2).toBuffer();
   return format === 'jpeg' ? Buffer.concat([JFIF_START, bytes.subarray(2)]) : bytes;
 }

@@ -1,13 +1,14 @@
+import { distinct, sum } from '../util/collections';
 import type { Analysis } from './analysis';
 import { RULES, SEVERITIES } from './catalog';
-import { distinct, sum } from '../util/collections';
 import { NO_MATERIAL } from './material-traits';
 import { combineSaving } from './phrases';
 import type { Finding, ReportSettings, RuleId } from './report-types';
-import * as engine from './rules/engine';
-import * as materials from './rules/materials';
+import { defeatsCulling } from './rules/culling';
 import { leftApart } from './rules/plan';
 import type { Observation, Rule } from './rules/rule';
+import * as engine from './rules/engine';
+import * as materials from './rules/materials';
 import * as skins from './rules/skins';
 
 const CHECKS: Record<RuleId, Rule> = {
@@ -25,6 +26,7 @@ const CHECKS: Record<RuleId, Rule> = {
   'split-character': skins.splitCharacter,
   'bone-influences': skins.boneInfluences,
   'skinning-cost': skins.skinningCost,
+  'defeats-culling': defeatsCulling,
   'left-apart': leftApart,
 };
 

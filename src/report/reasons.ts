@@ -8,6 +8,17 @@ const notInOneAtlas = (own: string, other: string): string =>
   `The material "${own}" is not in one atlas with "${other}"`;
 
 export const REASONS = {
+  // What the user or an engine asks for.
+  notSelected: reason('not-selected', 'It is outside the part that was chosen.'),
+  otherFile: reason('group', 'It is in another file.'),
+  cell: reason('cell', 'It is in another cell, so that it can be culled.'),
+  kept: (node: string) => reason('kept', `"${node}" is kept separate.`),
+  group: (node: string) => reason('group', `It is in the group "${node}", which merges on its own.`),
+  engineName: (name: string) => reason('engine-name', `Engines read the name "${name}".`),
+  hint: (hint: string) =>
+    reason('engine-name', `Godot reads "-${hint}" in its name, so it merges only under that hint.`),
+  extension: (name: string, verb: string) => reason('extension', `The extension ${name} ${verb}.`),
+
   // Where it is, and what it moves with.
   noPositions: reason('attributes', 'It has no positions.'),
   noJoints: reason('character', 'Its joints are not in the scene.'),
@@ -52,6 +63,10 @@ export const REASONS = {
       'attributes',
       `It differs from "${other}" in the attribute ${names.join(' and ')}, for which no value is neutral.`,
     ),
+  colliderSides: (other: string) =>
+    reason('sides', `It cannot join "${other}": back faces for the double-sided parts would change the collider.`),
+  metadata: (other: string) =>
+    reason('attributes', `Its feature IDs or metadata mean other things than those of "${other}".`),
   firstPerson: (other: string) => reason('first-person', `It has another first-person flag than "${other}".`),
 
   // Its vertex format.

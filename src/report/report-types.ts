@@ -8,6 +8,7 @@ export type RuleId =
   | 'dynamic-attribute-limit'
   | 'mirrored-transform'
   | 'multi-pass'
+  | 'defeats-culling'
   | 'lightmap'
   | 'blend-order'
   | 'static-batch-memory'
@@ -116,6 +117,7 @@ export interface BatchRow {
   draws: number;
   vertices: number;
   reason?: Reason;
+  cell?: number;
 }
 
 export interface MaterialRow {
@@ -171,6 +173,8 @@ export interface Report {
   texts: string[];
   /** Empty until there is a plan. */
   batches: BatchRow[];
+  /** By draw: its cell in the plan or, where that has none, under the offer of cells. */
+  cells: (number | null)[];
   materials: MaterialRow[];
   textures: TextureRow[];
   findings: Finding[];

@@ -1,12 +1,12 @@
 import type { Model } from '../gltf/model';
+import { Pool } from '../util/collections';
 import { analyse } from './analysis';
 import { drawLines } from './draw-lines';
 import { listFindings } from './findings';
-import { Pool } from '../util/collections';
 import { listInventory } from './inventory';
 import type { DrawRow, Report, ReportSettings, Verdict } from './report-types';
 import { readStats } from './stats';
-import type { PlanSummary } from './summary';
+import { cellsByDraw, type PlanSummary } from './summary';
 import { createJudge } from './verdicts';
 
 /**
@@ -47,7 +47,14 @@ export function buildReport(model: Model, settings: ReportSettings, plan?: PlanS
     layouts: analysis.formats.map(({ layout }) => layout),
     verdicts: verdicts.items,
     batches:
-      plan?.batches.map(({ name, draws, vertices, reason }) => ({ name, draws: draws.length, vertices, reason })) ?? [],
+      plan?.batches.map(({ name, draws, vertices, reason, cell }) => ({
+        name,
+        draws: draws.length,
+        vertices,
+        reason,
+        cell,
+      })) ?? [],
+    cells: plan?.offers.find(({ cells }) => cells)?.cells ?? cellsByDraw(plan?.batches ?? []),
     ...listInventory(analysis, addTexts),
     texts: texts.items,
     findings: listFindings(analysis, settings.severities),

@@ -6,6 +6,8 @@ import type { Memory } from '../util/memory';
 export type ReasonCode =
   | 'kept'
   | 'not-selected'
+  | 'group'
+  | 'cell'
   | 'engine-name'
   | 'extension'
   | 'other-scene'
@@ -56,9 +58,17 @@ export interface BatchSummary {
   vertices: number;
   /** Absent on the main batch, which the others are apart from. */
   reason?: Reason;
+  /** Its cell's number, where there are cells. */
+  cell?: number;
 }
 
-/** Options that are off by default and would save further draws. */
+/** What is left after frustum culling, on average over views from inside. */
+export interface InView {
+  draws: number;
+  triangles: number;
+}
+
+/** Options that are off by default and would save further draws, or triangles in view. */
 export interface Offer {
   options: {
     moving?: 'fold';
@@ -67,6 +77,7 @@ export interface Offer {
     alpha?: string[];
     dropExtras?: true;
     secondUv?: 'drop';
+    cells?: 'auto';
   } & Partial<Record<BudgetName, string>>;
   /** The same as command-line flags, such as "--moving fold". */
   flags: string;
@@ -74,6 +85,10 @@ export interface Offer {
   title: string;
   drawsAfter: number;
   after: Memory;
+  /** For cells, which add draws in all and save those that are out of view. */
+  inView?: { before: InView; after: InView };
+  /** For cells: the one that each of the source's draws would go to. */
+  cells?: (number | null)[];
 }
 
 /** Draws against memory, for one budget. */
@@ -105,6 +120,8 @@ export interface PlanSummary {
   after: Memory;
   /** One for each draw call of the result. */
   batches: BatchSummary[];
+  /** Where there are cells. */
+  inView?: InView;
   pages: PageSummary[];
   offers: Offer[];
   /** What the user should know of the result, as sentences. */
@@ -128,4 +145,28 @@ export interface RigSummary {
   grafted: string[];
   /** Bones for which the file was refused. */
   unmatched: string[];
+}
+
+/** A run of triangles in a merged mesh, which a ray's hit can be looked up in. */
+export interface TriangleRange {
+  batch: string;
+  first: number;
+  count: number;
+}
+
+/** What became of a source node that was drawn. */
+export interface NodeSummary {
+  node: string;
+  /** Among the source's nodes. It is the node's part ID. */
+  index: number;
+  /** The names of the batches that it went into. */
+  batches: string[];
+  /** Absent where its mesh stays on it, is instanced, or is compressed with Draco. */
+  ranges?: TriangleRange[];
+}
+
+export function cellsByDraw(batches: readonly Pick<BatchSummary, 'draws' | 'cell'>[]): (number | null)[] {
+  const cells: number[] = [];
+  for (const { draws, cell } of batches) for (const draw of cell === undefined ? [] : draws) cells[draw] = cell!;
+  return Array.from(cells, (cell) => cell ?? null);
 }

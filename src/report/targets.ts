@@ -21,6 +21,8 @@ export interface Takes {
   readonly instancing: 'refused' | 'offered' | 'usual';
   /** Geometry codecs that its importer cannot read, even with an add-on. */
   readonly refusedCodecs: readonly string[];
+  /** The values of --textures and the like that its importer cannot read, even with an add-on. */
+  readonly refusedFormats: readonly string[];
   /** The longest side at which an image file is imported unscaled, if it is a power of two too. */
   readonly importedImageSide?: number;
 }
@@ -33,11 +35,24 @@ const PORTABLE = {
   bakedFactors: false,
   materialHints: true,
 };
-const UNITY: Takes = { ...PORTABLE, name: 'Unity', instancing: 'offered', refusedCodecs: [], importedImageSide: 2048 };
-const GODOT: Takes = { ...PORTABLE, name: 'Godot', instancing: 'refused', refusedCodecs: ['draco', 'meshopt'] };
+const UNITY: Takes = {
+  ...PORTABLE,
+  name: 'Unity',
+  instancing: 'offered',
+  refusedCodecs: [],
+  refusedFormats: ['webp'],
+  importedImageSide: 2048,
+};
+const GODOT: Takes = {
+  ...PORTABLE,
+  name: 'Godot',
+  instancing: 'refused',
+  refusedCodecs: ['draco', 'meshopt'],
+  refusedFormats: ['quantized'],
+};
 
 /** An avatar travels between programs, so it gets what UniVRM reads, whatever the target. */
-const AVATAR: Takes = { ...GODOT, name: 'VRM' };
+const AVATAR: Takes = { ...GODOT, name: 'VRM', refusedFormats: ['quantized', 'webp'] };
 
 const TAKES: Record<Target, Takes> = {
   unity: UNITY,
@@ -52,6 +67,7 @@ const TAKES: Record<Target, Takes> = {
     materialHints: false,
     instancing: 'usual',
     refusedCodecs: [],
+    refusedFormats: [],
   },
 };
 

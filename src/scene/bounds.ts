@@ -1,7 +1,9 @@
 // Where draws lie in the world, at rest.
-import { readFloats, sharedBounds } from '../gltf/accessors';
-import { boundsOfPoints, extentOf, transformBounds, type Bounds } from '../gltf/bounds';
-import { IDENTITY, multiply, type Matrix } from '../gltf/matrices';
+import { asFloats, elementAt, readAccessor, readFloats, sharedBounds } from '../gltf/accessors';
+import { type Bounds, boundsOfPoints, extentOf, transformBounds } from '../gltf/bounds';
+import { compose, IDENTITY, type Matrix, multiply } from '../gltf/matrices';
+import { extensionOf, INSTANCING, type Model } from '../gltf/model';
+import { range } from '../util/collections';
 import type { Draw } from './draws';
 import type { Survey } from './survey';
 
@@ -24,4 +26,17 @@ export function sceneSizeOf(survey: Survey): number {
     draw.vertices ? Object.values(worldBoundsOf(survey, draw)) : [],
   );
   return extentOf(boundsOfPoints(corners));
+}
+
+/** The world transform of each GPU instance of a draw. */
+export function instanceMatricesOf(model: Model, { node, world, instances = 0 }: Draw): Matrix[] {
+  const attributes =
+    extensionOf<{ attributes?: Record<string, number> }>(model.json.nodes[node], INSTANCING)?.attributes ?? {};
+  const streams = ['TRANSLATION', 'ROTATION', 'SCALE'].map((name) =>
+    name in attributes ? asFloats(readAccessor(model, attributes[name])) : undefined,
+  );
+  return range(instances).map((instance) => {
+    const [translation, rotation, scale] = streams.map((stream) => stream && [...elementAt(stream, instance)]);
+    return multiply(world, compose(translation, rotation, scale));
+  });
 }

@@ -13,6 +13,7 @@ import {
   type Slot,
   SLOTS,
   THICKNESS,
+  TOON_OUTLINE,
   TRANSMISSION,
 } from '../gltf/slots';
 import { cached, range } from '../util/collections';
@@ -214,4 +215,12 @@ export function spareSetsOf({ textures }: ResolvedMaterial, { attributes }: Geom
     if (!textures.some(({ mapping }) => mapping.texCoord === set)) sets.push(set);
   }
   return sets;
+}
+
+/**
+ * Whether back faces of its own look as its two sides did. Renderers draw a see-through double-sided mesh in two passes,
+ * and disagree on derived tangents for its back; and a back face would get an outline of its own.
+ */
+export function allowsBackFaces({ isSeeThrough, tangents, constants }: ResolvedMaterial): boolean {
+  return !isSeeThrough && tangents !== 'derived' && !constants[TOON_OUTLINE];
 }

@@ -3,9 +3,9 @@ import { checkImages } from '../gltf/check-data';
 import { decodeDraco } from '../gltf/draco';
 import { compact, type Geometry, readGeometry } from '../gltf/geometry';
 import { MOST_UV_SETS, texCoordOf, texturesOf } from '../gltf/materials';
-import { labelOf, type Material, type Model, modelError, type Primitive } from '../gltf/model';
+import { labelOf, type Material, type Model, modelError, type Node, type Primitive } from '../gltf/model';
 import { type MeshLinks, readMeshLinks } from '../gltf/vrm';
-import { cached, distinct, max, varies } from '../util/collections';
+import { cached, distinct, groupBy, max, varies } from '../util/collections';
 import { type Draw, readScene, type Scene } from './draws';
 import { ImageSurvey } from './image-survey';
 import { materialKey } from './likeness';
@@ -20,6 +20,7 @@ export class Survey {
   readonly materials = new Map<string, ResolvedMaterial>();
   private readonly geometries = new Map<Primitive, Geometry>();
   private readonly weighted = new Map<Geometry, number[]>();
+  private meshUsers?: Map<number | undefined, Node[]>;
   /** Position accessors that primitives with different indices share. */
   private readonly sharedPositions = new Set<number>();
 
@@ -77,6 +78,12 @@ export class Survey {
       const hasUnused = whole.indices.length < whole.count || this.sharedPositions.has(primitive.attributes.POSITION);
       return withSampledUvs(hasUnused ? compact(whole) : whole, this.model.json.materials[primitive.material ?? -1]);
     });
+  }
+
+  /** Whether several nodes show a mesh. */
+  isRepeated(mesh: number): boolean {
+    this.meshUsers ??= groupBy(this.model.json.nodes, (node) => node.mesh);
+    return this.meshUsers.get(mesh)!.length > 1;
   }
 
   /** The places in its skin's joint list that some vertex of a skinned draw follows. */

@@ -31,7 +31,7 @@ export function findTwins(
   const twins = new Map<number, number>();
   const tops = order.filter((node) => skeletonOf(node) === node);
   // An extension may move one copy and not the others.
-  if (tops.length < 2 || isAvatar(json) || unknownExtensions(json).length) return twins;
+  if (tops.length < 2 || model.members || isAvatar(json) || unknownExtensions(json).length) return twins;
   const tracksOf = groupBy(
     tracks.filter(({ path }) => path !== 'weights'),
     ({ node }) => node,

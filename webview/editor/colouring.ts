@@ -7,6 +7,7 @@ export const COLOURINGS = [
   ['material', 'Colour by material'],
   ['batching', 'Colour by batchability'],
   ['batch', 'Colour by batch after Combine'],
+  ['cell', 'Colour by cell after Combine'],
 ] as const;
 export type Colouring = (typeof COLOURINGS)[number][0];
 
@@ -24,11 +25,12 @@ export function distinctColour(index: number | undefined): string {
   return `hsl(${Math.round(205 + step * 137.508) % 360}, 46%, ${[58, 48, 66][step % 3]}%)`;
 }
 
-export function paletteOf({ draws, verdicts }: Report, colouring: Colouring): Palette | undefined {
+export function paletteOf({ draws, verdicts, cells }: Report, colouring: Colouring): Palette | undefined {
   if (colouring === 'shaded') return undefined;
   return (draw) => {
     const row = draws[draw] as Report['draws'][number] | undefined;
     if (row && colouring === 'batching') return STATUS_LOOKS[verdicts[row.verdict].status].colour;
+    if (colouring === 'cell') return distinctColour(cells[draw] ?? undefined);
     return distinctColour(colouring === 'draw' ? draw : colouring === 'material' ? row?.material : row?.batch);
   };
 }

@@ -12,7 +12,7 @@ import { makeGrid, makeSkeleton } from '../viewer/guides';
 import { Highlight } from '../viewer/highlight';
 import { paint } from '../viewer/paint';
 import { samplePoints } from '../viewer/parts';
-import { pickDraw } from '../viewer/pick';
+import { pick, type Hit } from '../viewer/pick';
 import type { ShownModel } from '../viewer/shown-model';
 import { placeCamera, useStage } from '../viewer/use-stage';
 import { COLOURINGS, paletteOf, STATUS_LOOKS, type Colouring } from './colouring';
@@ -41,6 +41,7 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   const [shows, setShows] = useRemembered('shows', { grid: true, wireframe: false, skeleton: false, morphs: false });
   const [variant, setVariant] = useRemembered<string | undefined>('variant', undefined);
   const [drawn, setDrawn] = useState<ShownModel>();
+  const [picked, setPicked] = useState<{ model?: ShownModel; name?: string }>();
   const playing = useRef(false);
   const press = useRef({ x: 0, y: 0 });
   const report = session?.report;
@@ -86,24 +87,26 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     stage.frame(samplePoints(selected?.length ? model.partsOf(selected) : model.allParts));
   }, [stage, model, frameCount]);
 
-  const drawAt = ({ offsetX, offsetY }: MouseEvent): number | undefined => {
+  const hitAt = ({ offsetX, offsetY }: MouseEvent): Hit | undefined => {
     if (!stage || !model) return undefined;
     const caster = new Raycaster();
     caster.setFromCamera(
       new Vector2((offsetX / stage.canvas.clientWidth) * 2 - 1, 1 - (offsetY / stage.canvas.clientHeight) * 2),
       stage.camera,
     );
-    return pickDraw(model.parts.values(), caster.ray);
+    return pick(model.parts.values(), caster.ray);
   };
   const hover = (event: PointerEvent): void => {
     // While a clip plays, each hover would skin the model again on the CPU.
-    const draw = event.buttons || playing.current ? undefined : drawAt(event);
+    const draw = event.buttons || playing.current ? undefined : hitAt(event)?.draw;
     const row = report?.draws[draw ?? -1];
     showTip(event, row && tipOf(report, row));
   };
   const click = (event: PointerEvent): void => {
     if (!session || Math.hypot(event.clientX - press.current.x, event.clientY - press.current.y) > CLICK_SLACK) return;
-    const draw = drawAt(event);
+    const hit = hitAt(event);
+    const draw = hit?.draw;
+    setPicked(hit && { model, name: model!.partNameAt(hit) });
     if (event.button === 0) session.selectDraws(draw === undefined ? [] : [draw], modifiersOf(event).toggle);
     if (event.button !== 2 || draw === undefined) return;
     if (!session.selection.draws.includes(draw)) session.selectDraws([draw]);
@@ -174,6 +177,14 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
               </li>
             ))}
           </ul>
+        )}
+        {colouring === 'cell' && report && !report.cells.length && (
+          <p class="legend">No cells. Set onedraw.cells, or open a level large enough to be offered them.</p>
+        )}
+        {picked?.name !== undefined && picked.model === model && !!selected?.length && (
+          <p class="legend picked" role="status">
+            Source part: <strong>{picked.name}</strong>
+          </p>
         )}
         {model && hasMorphs && shows.morphs && <Morphs model={model} onChange={() => stage?.invalidate()} />}
         <div class="overlay">{fault ? <Notice kind="warning">{fault}</Notice> : children}</div>

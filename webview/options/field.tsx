@@ -3,7 +3,12 @@ import { useState } from 'preact/hooks';
 import type { OptionSpec } from '../../src/combine/options';
 import { Select } from '../ui/controls';
 
-const LIST_EXAMPLES: Record<string, string> = { GLOB: 'Name, Prefix*', 'GLOB=MODE': 'Leaves*=mask', NAME: 'EXT_name' };
+const LIST_EXAMPLES: Record<string, string> = {
+  GLOB: 'Name, Prefix*',
+  'GLOB=MODE': 'Leaves*=mask',
+  NAME: 'EXT_name',
+  FOLDER: '../library',
+};
 
 interface FieldProps {
   spec: OptionSpec;

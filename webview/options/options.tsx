@@ -18,6 +18,7 @@ const TYPING_PAUSE_MS = 200;
 const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
   ['Engine', ['target']],
   ['What merges', ['merge', 'moving', 'attachments', 'repeats', 'keep', 'keepMaterial', 'only', 'maxVertices']],
+  ['Levels', ['group', 'cells', 'partIds']],
   ['Budgets', ['textureBudget', 'geometryBudget']],
   ['Atlas', ['atlas', 'atlasSize', 'padding', 'powerOfTwo', 'shrink']],
   ['What may change', ['remove', 'scene', 'alpha', 'dropExtras', 'secondUv']],

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Offer } from '../../src/report/summary';
-import { plural } from '../format';
+import { formatCount, plural } from '../format';
 
 /** The options that would save further draws, each with what it would leave. */
 export function Offers({
@@ -12,7 +12,7 @@ export function Offers({
 }): JSX.Element {
   return (
     <dl class="offers">
-      {offers.map(({ title, options, drawsAfter }) => (
+      {offers.map(({ title, options, drawsAfter, inView }) => (
         <div>
           <dt>
             <button type="button" class="link" onClick={() => onTake(options)}>
@@ -20,6 +20,12 @@ export function Offers({
             </button>
           </dt>
           <dd>{plural(drawsAfter, 'draw')}</dd>
+          {inView && (
+            <dd class="muted in-view">
+              In view: {inView.before.draws} → {inView.after.draws} draws, {formatCount(inView.before.triangles)} →{' '}
+              {formatCount(inView.after.triangles)} triangles
+            </dd>
+          )}
         </div>
       ))}
     </dl>

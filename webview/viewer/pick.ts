@@ -20,23 +20,29 @@ const trees = new WeakMap<BufferGeometry, MeshBVH>();
 const probe = new Mesh(undefined, new MeshBasicMaterial());
 
 /** Where a ray in the part's own space first meets it. */
-function firstHit(part: Part, ray: Ray): Vector3 | undefined {
+function firstHit(part: Part, ray: Ray): Pick<Intersection, 'point' | 'faceIndex'> | undefined {
   const { geometry } = part;
   const side = part.object.material.side === DoubleSide ? DoubleSide : FrontSide;
   if (part.range.indices >= TREE_FROM_INDICES) {
     // Indirect, so that the index buffer that is drawn keeps its order.
     if (!trees.has(geometry)) trees.set(geometry, new MeshBVH(geometry, { indirect: true }));
-    return trees.get(geometry)!.raycastFirst(ray, side)?.point;
+    return trees.get(geometry)!.raycastFirst(ray, side) ?? undefined;
   }
   geometry.boundingSphere ??= part.box.getBoundingSphere(part.object.geometry.boundingSphere!.clone());
   probe.geometry = geometry;
   probe.material.side = side;
   const hits: Intersection[] = new Raycaster(ray.origin, ray.direction).intersectObject(probe, false);
-  return hits[0]?.point;
+  return hits[0];
+}
+
+export interface Hit {
+  draw: number;
+  /** Among that draw's. */
+  triangle: number;
 }
 
 /** The nearest draw on a ray. Boxes rule out nearly every part before any triangle is tested. */
-export function pickDraw(parts: Iterable<Part>, ray: Ray): number | undefined {
+export function pick(parts: Iterable<Part>, ray: Ray): Hit | undefined {
   const candidates: { part: Part; matrix: Matrix4; local: Ray; distance: number }[] = [];
   const [local, inverse, entry] = [new Ray(), new Matrix4(), new Vector3()];
   let current: Matrix4 | undefined;
@@ -49,12 +55,13 @@ export function pickDraw(parts: Iterable<Part>, ray: Ray): number | undefined {
       candidates.push({ part, matrix, local: local.clone(), distance });
     }
   }
-  let nearest = { distance: Infinity, draw: undefined as number | undefined };
-  for (const candidate of candidates.sort((a, b) => a.distance - b.distance)) {
-    if (candidate.distance > nearest.distance) break;
-    const distance =
-      firstHit(candidate.part, candidate.local)?.applyMatrix4(candidate.matrix).distanceTo(ray.origin) ?? Infinity;
-    if (distance < nearest.distance) nearest = { distance, draw: candidate.part.range.draw };
+  let nearest: { distance: number; hit?: Hit } = { distance: Infinity };
+  for (const { part, matrix, local: own, distance: least } of candidates.sort((a, b) => a.distance - b.distance)) {
+    if (least > nearest.distance) break;
+    const hit = firstHit(part, own);
+    const distance = hit?.point.applyMatrix4(matrix).distanceTo(ray.origin) ?? Infinity;
+    const { draw, firstIndex } = part.range;
+    if (distance < nearest.distance) nearest = { distance, hit: { draw, triangle: hit!.faceIndex! - firstIndex / 3 } };
   }
-  return nearest.draw;
+  return nearest.hit;
 }

@@ -13,6 +13,7 @@ import {
 import { GLTFLoader, type GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import type { AtlasTile, DisplayExtras } from '../../src/extension/protocol';
 import { boundsOf, Part, wholePart, type Drawable } from './parts';
+import type { Hit } from './pick';
 
 const VARIANTS = 'KHR_materials_variants';
 type VariantMappings = { material: number; variants: number[] }[];
@@ -126,6 +127,11 @@ export class ShownModel {
     object.add(outline);
     this.outlines.push(outline);
     this.usedMaterials.add(material);
+  }
+
+  /** The source part that a triangle came from, where the model has part IDs. */
+  partNameAt({ draw, triangle }: Hit): string | undefined {
+    return (this.root.userData as DisplayExtras['scene']).parts?.[draw]?.find(([end]) => triangle < end)?.[1];
   }
 
   get allParts(): Part[] {

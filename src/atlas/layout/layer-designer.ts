@@ -2,10 +2,10 @@ import type { Slot } from '../../gltf/slots';
 import { texturesIn } from '../../scene/slot-values';
 import { sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
-import { isBulky, type Grid } from '../uv/regions';
+import { type Grid, isBulky } from '../uv/regions';
 import type { BleedFinder } from './bleed';
 import { InlayFinder } from './inlay';
-import { bleeds, smears, softens, type AtlasObstacle } from './obstacles';
+import { type AtlasObstacle, bleeds, smears, softens } from './obstacles';
 import { cellSizeOf, designPages, findSoftened, withoutKtx2 } from './pages';
 import { cellsOf, type TilePlacer } from './place';
 import type { TileSetFinder } from './tile-sets';
@@ -62,7 +62,11 @@ export class LayerDesigner {
     return tileSets.map((own) => (bulky.includes(own) ? this.finder.regrid(own, slots, { bulk }) : own));
   }
 
-  private layerWith(tileSets: TileSet[], slots: Slot[], cell = cellSizeOf(tileSets, slots)): LayerDesign {
+  private layerWith(
+    tileSets: TileSet[],
+    slots: Slot[],
+    cell = cellSizeOf(tileSets, slots, this.settings.format),
+  ): LayerDesign {
     const side = cell * Math.sqrt(sum(cellsOf(tileSets, cell), areaOf));
     const pages = designPages(slots, tileSets, cell, this.settings);
     const hosts = new Set(tileSets.filter((own) => own.used && (this.bleed.viewOf(own, slots)?.isClose ?? true)));
@@ -78,6 +82,6 @@ export class LayerDesigner {
       height: side,
     };
     const outgrowsKtx2 = pages.some(({ format }) => format === 'ktx2') && !this.placer.fitsOnePage(layer);
-    return outgrowsKtx2 && !this.settings.shrink ? withoutKtx2(layer) : layer;
+    return outgrowsKtx2 && !this.settings.shrink && !this.settings.format ? withoutKtx2(layer) : layer;
   }
 }

@@ -2,6 +2,7 @@
 import { textureMemory } from '../../gltf/images';
 import { BASE_COLOR, SHADE, type Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
+import { askedEncoding, type AskedFormat } from '../../image/formats';
 import { reencodingQuality } from '../../image/quality';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { type SlotTexture, texturesIn } from '../../scene/slot-values';
@@ -19,10 +20,12 @@ const MOST_REDUCTION = 8;
 /** Among this many swatches each has three others so nearly equal, past the first page, that they can share a block. */
 const LARGE_PALETTE = 4096;
 
-export function cellSizeOf(tileSets: TileSet[], slots: Slot[]): number {
-  const isLossy = tileSets.some(
-    ({ values, used }) => used && texturesIn(values, slots).some(({ lossless }) => !lossless),
-  );
+export function cellSizeOf(tileSets: TileSet[], slots: Slot[], format?: AskedFormat): number {
+  const isLossy =
+    format === 'jpeg' ||
+    tileSets.some(
+      ({ values, used }) => used && texturesIn(values, slots).some(({ lossless }) => !lossless || format === 'webp'),
+    );
   return max(tileSets, ({ used }) => Math.max(used?.grid.align ?? 0, isLossy ? LOSSY_BLOCK : BLOCK));
 }
 
@@ -116,7 +119,10 @@ export function designPages(slots: Slot[], tileSets: TileSet[], cell: number, se
   return slotsByPage.map((own, index) => {
     const hasAlpha = own.some((slot) => needsAlpha(slot, tileSets));
     const reduction = index > 0 && isLargePalette(tileSets) ? 2 : reductionOf(own, tileSets, cell);
-    return { slots: own, hasAlpha, reduction, ...encodingOf(texturesOn(own), hasAlpha, settings) };
+    const page = { slots: own, hasAlpha, reduction };
+    if (!settings.format) return { ...page, ...encodingOf(texturesOn(own), hasAlpha, settings) };
+    const isExact = texturesOn(own).every(({ nearest }) => nearest);
+    return { ...page, ...askedEncoding(settings.format, own[0].srgb, hasAlpha, isExact), guardsSwatches: true };
   });
 }
 

@@ -1,16 +1,14 @@
 // Gives tiles their places on a layer.
-import { max, sortBy, sum } from '../../util/collections';
-import { areaOf, scaleRect, type Rect, type Size } from '../../util/rects';
+import { LONGEST_SIDES } from '../../image/formats';
+import { max, min, sortBy, sum } from '../../util/collections';
+import { areaOf, type Rect, scaleRect, type Size } from '../../util/rects';
 import type { Grid } from '../uv/regions';
-import { nest, shareCells, type NestedPlace } from './nest';
+import { nest, type NestedPlace, shareCells } from './nest';
 import { centred, OutlineFinder, windowOf } from './outlines';
 import { largestPage, pack, type Packer, type Packing, type PageShape } from './pack';
 import { BLOCK, cellSizeOf, isLargePalette } from './pages';
 import { packRectangles, placeCells, spread } from './rectangles';
 import type { AtlasSettings, Layer, LayerDesign, Tile, TileSet } from './types';
-
-/** Pages that the Basis encoder finishes in seconds; it refuses 4096 x 4096 outright. */
-const LONGEST_KTX2_SIDE = 2560;
 
 /** Rectangles paint faster and keep more of a texture's own surroundings, so nesting must save this share of a page. */
 const WORTH_NESTING = 0.04;
@@ -25,12 +23,15 @@ export function cellsOf(tileSets: TileSet[], cell: number): Size[] {
 }
 
 export function longestSideOf({ pages }: LayerDesign, { atlasSize }: AtlasSettings): number {
-  return Math.min(atlasSize, pages.some(({ format }) => format === 'ktx2') ? LONGEST_KTX2_SIDE : Infinity);
+  return Math.min(
+    atlasSize,
+    min(pages, ({ format }) => LONGEST_SIDES[format] ?? Infinity),
+  );
 }
 
 /** The cell on which every tile is aligned wherever it lies. It is larger than the layer's own where gutters were widened. */
-function coarseCellOf({ tileSets, slots }: LayerDesign): number {
-  return cellSizeOf(tileSets, slots);
+function coarseCellOf({ tileSets, slots, cell }: LayerDesign): number {
+  return Math.max(cell, cellSizeOf(tileSets, slots));
 }
 
 /** A layer's sides are multiples of this, so that each of its pages is whole blocks. */

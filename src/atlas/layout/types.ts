@@ -1,5 +1,6 @@
 import type { Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
+import type { AskedFormat } from '../../image/formats';
 import type { Takes } from '../../report/targets';
 import type { SlotValues } from '../../scene/slot-values';
 import type { Rect, Size } from '../../util/rects';
@@ -14,6 +15,8 @@ export interface AtlasSettings {
   readonly shrink: boolean;
   /** Pages are PNG or JPEG, whatever their sources were. */
   readonly coreFormatsOnly: boolean;
+  /** The format of every page, where the user asks for one. */
+  readonly format?: AskedFormat;
   readonly takes: Takes;
   /** The longest extent of the scene that the sources are part of. */
   readonly sceneSize: number;
@@ -40,6 +43,8 @@ export interface Page extends Encoding {
   /** The page has the layer's size divided by this. */
   readonly reduction: number;
   readonly hasAlpha: boolean;
+  /** Its quality is raised until its swatches keep their colours. */
+  readonly guardsSwatches?: boolean;
 }
 
 /** Slots that share one arrangement of tiles, and one UV set. Until it is packed, its size is its tiles' area alone. */

@@ -7,9 +7,9 @@ import {
   unknownExtensions,
 } from '../../gltf/extensions';
 import { accessorsOf } from '../../gltf/geometry';
-import { descend, NO_NODE, sceneRoots } from '../../gltf/hierarchy';
 import { imagesOfTexture } from '../../gltf/images';
 import { texturesOf } from '../../gltf/materials';
+import { findUnmergeableMetadata } from '../../gltf/metadata';
 import {
   type Collection,
   COLLECTIONS,
@@ -17,7 +17,6 @@ import {
   INSTANCING,
   isAvatar,
   type JsonObject,
-  labelOf,
   type Model,
   type Node,
 } from '../../gltf/model';
@@ -26,12 +25,14 @@ import { KNOWN_EXTENSIONS, type Visitor, visitReferences } from '../../gltf/refe
 import { MTOON } from '../../gltf/slots';
 import { materialValuesOf } from '../../gltf/vrm';
 import { shaderSettingsOf } from '../../gltf/vrm-materials';
+import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import { takesOf } from '../../report/targets';
 import type { Scene } from '../../scene/draws';
 import { cached } from '../../util/collections';
 import type { CombineOptions, Selection } from '../options';
 import { nameMatcher } from '../patterns';
+import { confineSharedTrees, keepSubtrees, pinSubtrees, separateMembers } from './subtrees';
 
 /** Everything that limits Combine's freedom, each with the reason that the user will read. */
 export interface Constraints {
@@ -41,15 +42,12 @@ export interface Constraints {
   solo: Map<number, Reason>;
   /** Nodes that something may move or hide at run time. What is below them merges under them. */
   frames: Map<number, Reason>;
+  /** For the nodes whose meshes merge only under Godot's hint in their names: that hint. */
+  hints: Map<number, string>;
   /** Materials that stay as they are. Meshes that share one still merge. */
   materials: Map<number, Reason>;
   fixed: FixedIndices;
 }
-
-const extensionReason = (name: string, verb: string): Reason => ({
-  code: 'extension',
-  message: `The extension ${name} ${verb}.`,
-});
 
 type Guarded = Record<Collection, Map<number, Reason>>;
 
@@ -88,18 +86,18 @@ function guardUnknown(model: Model, uses: ExtensionUse[], options: CombineOption
     if (owner !== 'root')
       guarded[owner].set(
         item,
-        extensionReason(name, `is on its ${CARRIERS[owner] ?? 'data'}, and is not one that Combine knows`),
+        REASONS.extension(name, `is on its ${CARRIERS[owner] ?? 'data'}, and is not one that Combine knows`),
       );
     const { any, textures } = indicesIn(use);
-    const reason = extensionReason(name, 'may refer to it, and is not one that Combine knows');
+    const reason = REASONS.extension(name, 'may refer to it, and is not one that Combine knows');
     for (const collection of MAY_BE_MEANT) for (const index of any) cached(guarded[collection], index, () => reason);
     for (const index of textures) cached(guarded.textures, index, () => reason);
   }
 }
 
-const METADATA = ['KHR_xmp_json_ld', 'KHR_xmp'];
+const XMP = ['KHR_xmp_json_ld', 'KHR_xmp'];
 /** These hide, move or describe a node with all that is below it. */
-const SUBTREE_EXTENSIONS = ['KHR_node_visibility', 'VRMC_node_constraint', ...METADATA];
+const SUBTREE_EXTENSIONS = ['KHR_node_visibility', 'VRMC_node_constraint', ...XMP];
 
 function carried({ extensions }: { extensions?: JsonObject }, names: string[]): string | undefined {
   return extensions && names.find((name) => extensions[name]);
@@ -112,8 +110,8 @@ function keepMaterials(
   materials: Constraints['materials'],
 ): void {
   json.images.forEach((image, index) => {
-    const metadata = carried(image, METADATA);
-    if (metadata) guarded.images.set(index, extensionReason(metadata, 'describes its texture'));
+    const metadata = carried(image, XMP);
+    if (metadata) guarded.images.set(index, REASONS.extension(metadata, 'describes its texture'));
   });
   const isKept = nameMatcher(options.keepMaterial);
   const readsHints = takesOf(options.target, isAvatar(json)).materialHints;
@@ -130,68 +128,28 @@ function keepMaterials(
     if (readsHints && hasMaterialHint(material.name))
       reasons.push({ code: 'engine-name', message: `Godot reads the name of its material, "${material.name}".` });
     if (driven.has(material.name) || driven.has(shaderSettingsOf(material)?.name))
-      reasons.push(extensionReason('VRM', 'has an expression that changes its material'));
+      reasons.push(REASONS.extension('VRM', 'has an expression that changes its material'));
     // Outside an avatar, the target might use what MToon ignores, such as vertex colours.
     const own = carried(material, isAvatar(json) ? ['MSFT_lod'] : ['MSFT_lod', MTOON]);
-    if (own) reasons.push(extensionReason(own, 'is on its material'));
+    if (own) reasons.push(REASONS.extension(own, 'is on its material'));
     const reason = reasons.find(Boolean);
     if (reason) materials.set(index, reason);
   });
 }
 
 /** Why a node's mesh must stay as it is, from what the mesh and its parts carry. */
-function meshConstraint(json: Gltf, node: Node, guarded: Guarded): Reason | undefined {
+function meshConstraint(json: Gltf, node: Node, guarded: Guarded, hint?: string): Reason | undefined {
   const mesh = json.meshes[node.mesh!];
-  if (hasNodeHint(mesh.name))
+  if (!hint && hasNodeHint(mesh.name))
     return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
   const own = guarded.meshes.get(node.mesh!) ?? guarded.skins.get(node.skin ?? -1);
   if (own) return own;
   const [extension] = Object.keys(mesh.extensions ?? {});
-  if (extension) return extensionReason(extension, 'describes this mesh');
+  if (extension) return REASONS.extension(extension, 'describes this mesh');
+  const described = mesh.primitives.map(findUnmergeableMetadata).find(Boolean);
+  if (described) return REASONS.extension(described, 'finds its data by a texture or by the order of its vertices');
   const accessors = guarded.accessors.size ? mesh.primitives.flatMap(accessorsOf) : [];
   return accessors.map((accessor) => guarded.accessors.get(accessor)).find(Boolean);
-}
-
-/** A tree that another scene shows too merges only within itself, so that both scenes show the result. */
-function confineSharedTrees(json: Gltf, { joints }: Scene, { frames, solo }: Constraints): void {
-  const elsewhere = new Set(json.scenes.flatMap(({ nodes = [] }, index) => (index === (json.scene ?? 0) ? [] : nodes)));
-  const reason: Reason = { code: 'other-scene', message: 'Another scene shows it too.' };
-  for (const root of sceneRoots(json).filter((node) => elsewhere.has(node))) {
-    frames.set(root, reason);
-    // A merged skin goes beside its parts, which may be outside the tree.
-    if (joints.has(root) || json.nodes[root].skin !== undefined)
-      for (const node of descend(json, [root])) solo.set(node, reason);
-  }
-}
-
-/** Pins whole subtrees, by name and by selection. */
-function pinSubtrees(
-  json: Gltf,
-  scene: Scene,
-  options: CombineOptions,
-  selection: Selection,
-  pinned: Constraints['pinned'],
-): void {
-  const [isKept, isChosen] = [nameMatcher(options.keep), nameMatcher(options.only)];
-  const keptNodes = new Set(selection.keepNodes);
-  const chosen = new Set(selection.onlyNodes);
-  const choosesAll = !options.only.length && !chosen.size;
-  const subtreeReason = (index: number): Reason | undefined => {
-    const { name, extensions } = json.nodes[index];
-    if (keptNodes.has(index) || isKept(name))
-      return { code: 'kept', message: `"${labelOf(json.nodes[index], 'node', index)}" is kept separate.` };
-    if (hasNodeHint(name)) return { code: 'engine-name', message: `Engines read the name "${name}".` };
-    return extensions?.MSFT_lod ? extensionReason('MSFT_lod', 'swaps it by distance') : undefined;
-  };
-  for (const node of scene.order) {
-    const parent = scene.parents[node];
-    const reason = (parent === NO_NODE ? undefined : pinned.get(parent)) ?? subtreeReason(node);
-    if (reason) pinned.set(node, reason);
-    if (!choosesAll && (chosen.has(parent) || isChosen(json.nodes[node].name))) chosen.add(node);
-  }
-  if (choosesAll) return;
-  const outside: Reason = { code: 'not-selected', message: 'It is outside the part that was chosen.' };
-  for (const node of scene.order) if (!chosen.has(node) && !pinned.has(node)) pinned.set(node, outside);
 }
 
 export function findConstraints(
@@ -207,6 +165,7 @@ export function findConstraints(
     pinned: new Map(),
     solo: new Map(),
     frames: new Map(),
+    hints: new Map(),
     materials: new Map(),
     fixed: fixedIndicesOf(unknown),
   };
@@ -216,7 +175,7 @@ export function findConstraints(
     const forNodes = { fixed: subtrees, frame: constraints.frames, solo: constraints.solo };
     (target === 'nodes' ? forNodes[constraint!] : guarded[target as Collection])?.set(
       index,
-      extensionReason(extension!, 'refers to it'),
+      REASONS.extension(extension!, 'refers to it'),
     );
   };
   visitReferences(json, constrain, ({ constraint }) => constraint !== undefined);
@@ -225,7 +184,9 @@ export function findConstraints(
     if (path === 'weights' && guarded.animations.has(clip)) constraints.solo.set(node, guarded.animations.get(clip)!);
   }
   keepMaterials(json, guarded, options, constraints.materials);
-  pinSubtrees(json, scene, options, selection, constraints.pinned);
+  pinSubtrees(json, scene, options, selection, constraints);
+  separateMembers(model, constraints);
+  keepSubtrees(json, scene, options, selection, constraints);
   confineSharedTrees(json, scene, constraints);
   for (const index of scene.order) {
     const node = json.nodes[index];
@@ -233,13 +194,14 @@ export function findConstraints(
     if (subtrees.has(scene.parents[index])) subtrees.set(index, subtrees.get(scene.parents[index])!);
     const own = subtrees.get(index) ?? guarded.nodes.get(index);
     const control = carried(node, SUBTREE_EXTENSIONS);
-    if (own || control) constraints.frames.set(index, own ?? extensionReason(control!, 'applies to it'));
+    if (own || control) constraints.frames.set(index, own ?? REASONS.extension(control!, 'applies to it'));
     if (node.mesh === undefined) continue;
-    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded);
+    const pin =
+      constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded, constraints.hints.get(index));
     if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
     if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);
-    if (node.extensions?.[INSTANCING])
+    if (node.extensions?.[INSTANCING] && !constraints.solo.has(index))
       constraints.solo.set(index, { code: 'instanced', message: 'It is already instanced on the GPU.' });
   }
   return constraints;

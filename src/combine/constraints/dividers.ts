@@ -1,5 +1,6 @@
 // What keeps parts in separate draws whatever the budgets are.
 import { formatKey } from '../../gltf/accessors';
+import { FEATURE_ID, hasMetadata, metadataKey } from '../../gltf/metadata';
 import { type Gltf, hasExtras, isAvatar, meshExtras, VARIANTS } from '../../gltf/model';
 import { firstPersonFlagOf } from '../../gltf/vrm';
 import { REASONS } from '../../report/reasons';
@@ -90,8 +91,9 @@ const HAS_NEUTRAL_VALUE = /^(POSITION|NORMAL|TANGENT|COLOR_0|(TEXCOORD|JOINTS|WE
 const customAttributesOf = ({ geometry: { attributes } }: Part): string[] =>
   Object.keys(attributes).filter((name) => !HAS_NEUTRAL_VALUE.test(name));
 
+/** Floats hold the feature IDs of any format. */
 const formatIn = ({ geometry: { attributes } }: Part, name: string): string =>
-  attributes[name] && formatKey(attributes[name]);
+  attributes[name] && (name.startsWith(FEATURE_ID) ? ' ID' : formatKey(attributes[name]));
 
 const BY_CUSTOM_ATTRIBUTES = byKey(
   (part) =>
@@ -130,5 +132,9 @@ export function constraintDividers(inventory: Inventory, options: CombineOptions
     byKey(orderKey, () => REASONS.ordered),
     byKey(({ draw }) => !options.dropExtras && extrasKey(json, draw), REASONS.extras),
     BY_CUSTOM_ATTRIBUTES,
+    ...(hasMetadata(json) ? [byKey(({ draw }) => metadataKey(draw.primitive), REASONS.metadata)] : []),
+    ...(constraints.hints.size
+      ? [byKey(({ hint, material }) => !!hint && material.doubleSided, REASONS.colliderSides)]
+      : []),
   ];
 }

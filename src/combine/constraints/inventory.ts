@@ -13,6 +13,7 @@ import { alphaRequests, asRequested } from '../requests';
 import { type Constraints, findConstraints } from './constraints';
 import { findOrdered } from './order';
 import type { FreeDraw } from './parts';
+import { cutForCells } from './pieces';
 import { findTints } from './tints';
 
 /** The draws of a model, sorted by whether Combine may change them. Plans that fold or repeat otherwise share it. */
@@ -73,12 +74,13 @@ export function takeInventory(source: Survey, options: CombineOptions, selection
   const materialOf = ({ index }: Draw): ResolvedMaterial => materials[index];
   const tints = findTints(survey, options.atlas && takes.vertexTints ? distinct(changeable, materialOf) : []);
   const trimmed = new Map<Primitive, Geometry>();
-  const free = changeable.map((draw): FreeDraw => {
-    const [material, whole] = [materialOf(draw), survey.geometry(draw)];
+  const whole = changeable.map((draw): FreeDraw => {
+    const [material, stored] = [materialOf(draw), survey.geometry(draw)];
     const dropsSets = options.secondUv === 'drop' && !material.isFixed;
-    const geometry = dropsSets ? cached(trimmed, draw.primitive, () => withoutSpareSets(material, whole)) : whole;
+    const geometry = dropsSets ? cached(trimmed, draw.primitive, () => withoutSpareSets(material, stored)) : stored;
     return { draw, geometry, material, ...tints.get(material) };
   });
+  const free = cutForCells(survey, whole, constraints, options);
   const root = findRoot(scene, changeable, options.only.length > 0 || !!selection.onlyNodes?.length);
   const alpha = alphaRequests(model.json, options);
   const ordered = new Set(

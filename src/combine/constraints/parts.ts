@@ -3,7 +3,7 @@ import { restValue, type Track } from '../../gltf/animation';
 import type { Geometry } from '../../gltf/geometry';
 import { NO_NODE } from '../../gltf/hierarchy';
 import { LIMITS } from '../../gltf/limits';
-import { determinant, IDENTITY, keepsAngles, localMatrix, multiply, scalesOf, type Matrix } from '../../gltf/matrices';
+import { determinant, IDENTITY, keepsAngles, localMatrix, type Matrix, multiply, scalesOf } from '../../gltf/matrices';
 import { labelOf, type Model } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
@@ -20,6 +20,8 @@ export interface FreeDraw {
   readonly material: ResolvedMaterial;
   /** A colour factor that was taken out of the material, to go into vertex colours. */
   readonly tint?: number[];
+  /** Set where it is one of several pieces of its draw, cut for cells: the corners that it has of that draw's. */
+  readonly pieceCorners?: number;
 }
 
 /** A free draw, with what it moves with. */
@@ -36,12 +38,17 @@ export interface Part extends FreeDraw {
   readonly place: string | number;
   /** Why its place is not the model's still part. */
   readonly placeReason?: Reason;
+  /** Godot's hint that its batch must have. */
+  readonly hint?: string;
+  readonly cell?: number;
 }
 
 export type Parts = readonly Part[];
 
 export const isSkinned = ({ draw }: Part): boolean => draw.skin !== undefined;
-export const isOnOneNode = (parts: Parts): boolean => !varies(parts, ({ draw }) => draw.node);
+export const isPiece = ({ pieceCorners }: FreeDraw): boolean => pieceCorners !== undefined;
+/** Pieces of one node do not count: each goes where its cell is. */
+export const isOnOneNode = (parts: Parts): boolean => !varies(parts, ({ draw }) => draw.node) && !parts.some(isPiece);
 
 /** Skinning turns normals with the plain matrix. Scale this uneven turns them by about a degree. */
 const UNEVEN_SCALE = 0.03;
@@ -126,7 +133,7 @@ export function placeParts(inventory: Inventory, { moving, attachments }: Combin
   const foldable = moving === 'fold' || attachments === 'fold' ? findFoldable(model, scene) : undefined;
   const nameOf = (node: number): string => labelOf(model.json.nodes[node], 'node', node);
 
-  return inventory.free.map(({ draw, geometry, material, tint }): Part => {
+  return inventory.free.map(({ draw, geometry, material, tint, pieceCorners }): Part => {
     const { node, skeleton, mover } = draw;
     const { frame, scope, matrix } = frames[node];
     const placeReason = constraints.frames.get(frame);
@@ -134,6 +141,7 @@ export function placeParts(inventory: Inventory, { moving, attachments }: Combin
       draw,
       material,
       tint,
+      pieceCorners,
       geometry,
       frame,
       scope,
@@ -146,6 +154,9 @@ export function placeParts(inventory: Inventory, { moving, attachments }: Combin
 
     const confined = constraints.solo.get(node) ?? whyUnbakeable(part);
     if (confined) return solo(part, confined);
+    const hint = constraints.hints.get(node);
+    if (hint && mover !== NO_NODE) return solo(part, REASONS.hint(hint));
+    if (hint) return { ...at(`${frame} ${hint}`, REASONS.hint(hint)), hint };
     if (isSkinned(part)) return at(`skin ${skeleton} ${scope} ${draw.mirrored}`, REASONS.skinnedTo(nameOf(skeleton)));
     if (skeleton !== NO_NODE) {
       if (attachments === 'keep') return solo(part, REASONS.swappable(nameOf(frame)));

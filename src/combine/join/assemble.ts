@@ -2,19 +2,18 @@ import { checkNoImageMissing } from '../../gltf/check-data';
 import { decodeDraco } from '../../gltf/draco';
 import { fixedIndicesOf, unknownExtensions } from '../../gltf/extensions';
 import { descend, sceneRoots } from '../../gltf/hierarchy';
-import { isAvatar, type Model } from '../../gltf/model';
+import type { Model } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
-import { visitReferences } from '../../gltf/references';
 import type { RigSummary } from '../../report/summary';
-import { imageIdentity, materialKey } from '../../scene/likeness';
-import { cached, unique } from '../../util/collections';
+import { unique } from '../../util/collections';
 import { dropRepeatedSprings, listAvatars } from './avatars';
 import { mergeClips } from './clips';
-import { concatenate, type Source } from './concatenate';
+import { concatenate, shareCopies, type Source } from './concatenate';
 import type { InputRules, Mount } from './input';
 import { joinLicences } from './licence';
 import { hangProp } from './props';
 import { joinSkeletons } from './skeletons';
+import { shareCentre } from './tiles';
 
 export interface Input extends InputRules, Partial<Mount> {
   model: Model;
@@ -37,22 +36,6 @@ function compareParts(a: Input, b: Input): number {
   return key ? (key(a) < key(b) ? -1 : 1) : 0;
 }
 
-/** Parts bring their own copies of the images and materials that they share. An avatar's expressions tell its materials apart. */
-function shareCopies(model: Model): void {
-  const images = imageIdentity(model);
-  const firsts = new Map<string, number>();
-  const materials = model.json.materials.map(({ name }, index) =>
-    cached(firsts, `${name} ${materialKey(model, index)}`, () => index),
-  );
-  visitReferences(
-    model.json,
-    (index, { target }) => (target === 'images' ? images : materials)[index],
-    ({ owner, target }) =>
-      (owner === 'textures' && target === 'images') ||
-      (owner === 'meshes' && target === 'materials' && !isAvatar(model.json)),
-  );
-}
-
 /** Makes one model of several files: skeletons become one, props hang on their bones, and the rest joins the scene. */
 export async function assemble(given: Input[]): Promise<Assembled> {
   const parts = given.toSorted(compareParts);
@@ -60,9 +43,10 @@ export async function assemble(given: Input[]): Promise<Assembled> {
     checkNoImageMissing(model);
     await decodeDraco(model);
   }
+  shareCentre(parts.flatMap(({ model, bone }) => (bone === undefined ? model : [])));
   const keep = new Set(parts.flatMap(({ model }) => [...findUnused(model.json)]));
   const avatars = listAvatars(given.map(({ model }) => model));
-  const notes = avatars.length > 1 ? joinLicences(avatars) : [];
+  const terms = avatars.length > 1 ? joinLicences(avatars) : [];
   const { model, sources } = concatenate(
     parts.map((part) => part.model),
     avatars[0],
@@ -73,7 +57,7 @@ export async function assemble(given: Input[]): Promise<Assembled> {
   const sourceOf = ({ model: own, bones }: Input): Source => Object.assign(sources.get(own)!, { bones });
   const bodies = parts.filter(({ bone }) => bone === undefined).map(sourceOf);
   json.scenes[json.scene ?? 0].nodes = bodies.flatMap(({ roots }) => roots);
-  const { aliases, bones, deciders, base, summaries } = joinSkeletons(model, bodies);
+  const { aliases, bones, deciders, base, summaries, notes } = joinSkeletons(model, bodies);
 
   const joints = new Set(json.skins.flatMap((skin) => skin.joints));
   const sockets = descend(json, sceneRoots(json)).filter(
@@ -89,6 +73,6 @@ export async function assemble(given: Input[]): Promise<Assembled> {
   prune(model, { removedNodes: new Set(aliases.keys()), keep, fixed: fixedIndicesOf(unknownExtensions(json)) });
   if (parts.length > 1) model.name = `${parts[0].model.name} and ${parts.length - 1} more`;
   model.bones = json.nodes.flatMap((node, index) => (boneNodes.has(node) ? [index] : []));
-  model.notes = notes;
+  model.notes = [...notes, ...terms];
   return { model, rigs: summaries };
 }

@@ -2,10 +2,10 @@
 import { removeExtension } from '../../gltf/extensions';
 import { setValueAt } from '../../gltf/materials';
 import { type Matrix, transformPoint, transformVector } from '../../gltf/matrices';
-import { type Gltf, isAvatar, isObject, type JsonObject, type Model, modelError } from '../../gltf/model';
-import { dialectOf, isLegacyAvatar, materialValuesOf, objectsAt, readMeshLinks } from '../../gltf/vrm';
+import { type Gltf, isAvatar, isObject, type JsonObject, type Model, modelError, objectsAt } from '../../gltf/model';
+import { dialectOf, isLegacyAvatar, materialValuesOf, readMeshLinks } from '../../gltf/vrm';
 import { shaderSettingsOf } from '../../gltf/vrm-materials';
-import { sortBy, sum } from '../../util/collections';
+import { sortBy, sum, unique } from '../../util/collections';
 
 /** The one whose humanoid, licence and expressions lead comes first: it drives most blend shapes, or was given first. */
 export function listAvatars(models: Model[]): Model[] {
@@ -127,14 +127,38 @@ export function appendAvatar(whole: Gltf, part: Gltf): void {
   for (const name of ['VRM', 'VRMC_vrm', 'VRMC_springBone']) removeExtension(part, name);
 }
 
-/** A garment may repeat the avatar's own springs, and a bone can be in only one. */
-export function dropRepeatedSprings({ extensions }: Gltf): void {
+/** Drops the items of a list that the next list does not index. */
+function dropUnused(extensions: JsonObject, path: string, [userPath, key]: string[]): void {
+  const users = objectsAt(extensions, `${userPath}/*`).filter((user) => Array.isArray(user[key]));
+  const items = objectsAt(extensions, `${path}/*`);
+  const used = unique(users.flatMap((user) => user[key] as number[]))
+    .filter((index) => items[index])
+    .sort((a, b) => a - b);
+  if (!used.length) return;
+  for (const user of users)
+    user[key] = (user[key] as number[]).flatMap((index) => (items[index] ? used.indexOf(index) : []));
+  setValueAt(
+    extensions,
+    path,
+    used.map((index) => items[index]),
+  );
+}
+
+/** A garment may repeat the avatar's own springs, and a bone can be in only one. Their colliders go with them. */
+export function dropRepeatedSprings({ extensions = {} }: Gltf): void {
   const taken = new Set<unknown>();
   const take = (node: unknown): boolean => taken.size < taken.add(node).size;
-  for (const group of objectsAt(extensions, 'VRM/secondaryAnimation/boneGroups/*'))
-    if (Array.isArray(group.bones)) group.bones = group.bones.filter(take);
+  for (const holder of objectsAt(extensions, 'VRM/secondaryAnimation')) {
+    const groups = objectsAt(holder, 'boneGroups/*').map((group) => ({
+      ...group,
+      bones: [group.bones ?? []].flat().filter(take),
+    }));
+    holder.boneGroups = groups.filter(({ bones }) => bones.length);
+  }
   for (const holder of objectsAt(extensions, 'VRMC_springBone').filter(({ springs }) => springs)) {
     const isNew = (spring: JsonObject): boolean => objectsAt(spring, 'joints/*').every(({ node }) => take(node));
     holder.springs = objectsAt(holder, 'springs/*').filter(isNew);
   }
+  for (const lists of SPRING_LISTS)
+    for (let user = lists.length - 1; user > 0; user--) dropUnused(extensions, lists[user - 1][0], lists[user]);
 }

@@ -2,6 +2,7 @@
 import { boundsOfPoints, extentOf } from '../../gltf/bounds';
 import { IDENTITY, invert, type Matrix, positionOf, transformVector } from '../../gltf/matrices';
 import { angleBetween, difference, lengthOf, type Vector } from '../../gltf/vectors';
+import { sum } from '../../util/collections';
 import { changes, type Files, type Rig } from './rigs';
 
 /** A bone that the file and the skeleton both have. */
@@ -28,6 +29,8 @@ export interface Comparison {
   readonly size: number;
   /** Every link has the same length in both. */
   readonly isSameBody: boolean;
+  /** Most bones have quite other lengths. */
+  readonly isOtherFigure: boolean;
   /** The angle by which a link may point elsewhere in the same pose. */
   readonly slack: number;
   /** Every link points the same way from its parent's own axes. */
@@ -99,5 +102,7 @@ export function compareRig(files: Files, rig: Rig, restOf: (node: number) => Mat
   const fromAxes = (bone: SharedBone, world: 'own' | 'rest'): Vector =>
     transformVector(invert(bone.parent![world]) ?? IDENTITY, linkOf(bone, world));
   const pointsAlike = links.every((bone) => angleBetween(fromAxes(bone, 'own'), fromAxes(bone, 'rest')) <= slack);
-  return { bones, links, scale, size, isSameBody, slack, pointsAlike };
+  const isOtherFigure =
+    limbs.length > 2 && sum(limbs, (bone) => Number(misfitOf(bone) > LIKE_LENGTH)) > limbs.length / 2;
+  return { bones, links, scale, size, isSameBody, isOtherFigure, slack, pointsAlike };
 }

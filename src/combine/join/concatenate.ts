@@ -1,17 +1,21 @@
+import { ExtensionError } from '../../gltf/errors';
 import { cannotKeep, possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { sceneRoots } from '../../gltf/hierarchy';
+import { METADATA } from '../../gltf/metadata';
 import {
   COLLECTIONS,
   declareExtension,
+  extensionOf,
   type Gltf,
   isAvatar,
   type JsonObject,
   mergeData,
   type Model,
 } from '../../gltf/model';
-import { EXTENSION_LISTS, listOf, type Target, visitReferences } from '../../gltf/references';
+import { EXTENSION_LISTS, listOf, openList, type Target, visitReferences } from '../../gltf/references';
 import { humanBonesOf } from '../../gltf/vrm';
-import { unique } from '../../util/collections';
+import { imageIdentity, materialKey } from '../../scene/likeness';
+import { cached, unique } from '../../util/collections';
 import { appendAvatar, type Collider, collidersOf, keepMaterialsApart } from './avatars';
 
 /** One input file, inside the joined model. */
@@ -34,7 +38,7 @@ function sourceOf({ name, json }: Model, firstClip: number): Source {
   return { name, roots: [...sceneRoots(json)], clips, humanBones: humanBonesOf(json), colliders: collidersOf(json) };
 }
 
-function extensionWithIndices({ json }: Model): string | undefined {
+export function extensionWithIndices({ json }: Model): string | undefined {
   return unknownExtensions(json).find(({ holder, name }) => possibleIndices(holder.extensions[name]).length)?.name;
 }
 
@@ -51,13 +55,25 @@ function appendList(whole: Gltf, part: Gltf, target: keyof typeof EXTENSION_LIST
   const items = listOf(part, target) as { name?: string }[];
   if (!items.length) return [];
   const [extension, key] = EXTENSION_LISTS[target];
-  const list = ((((whole.extensions ??= {})[extension] ??= {}) as JsonObject)[key] ??= []) as { name?: string }[];
+  const list = openList(whole, target) as { name?: string }[];
   delete (part.extensions![extension] as JsonObject)[key];
   const unmatched = new Set(target === 'variants' ? list.keys() : []);
   return items.map((item) => {
     const same = [...unmatched].find((index) => list[index].name === item.name) ?? -1;
     return unmatched.delete(same) ? same : list.push(item) - 1;
   });
+}
+
+/** Tables of two files can stand side by side only under one schema. */
+function checkSchemas(whole: Gltf, part: Model): void {
+  const [own, theirs] = [whole, part.json].map((json) =>
+    extensionOf<{ schema?: JsonObject; schemaUri?: string }>(json, METADATA),
+  );
+  if (!own || !theirs || !(own.schema ?? own.schemaUri)) return;
+  for (const key of ['id', 'name', 'description', 'version']) delete theirs.schema?.[key];
+  if (own.schemaUri === theirs.schemaUri && mergeData(structuredClone(own.schema ?? {}), theirs.schema ?? {})) return;
+  const advice = `Use --drop-extension ${METADATA} to go on without it.`;
+  throw new ExtensionError(`${part.name}: its metadata schema disagrees with another file's. ${advice}`, METADATA);
 }
 
 function append(whole: Model, part: Model): Source {
@@ -72,11 +88,11 @@ function append(whole: Model, part: Model): Source {
     target === 'scenes' ? index : (lists[target as Target]?.[index] ?? index + listOf(json, target).length),
   );
   const source = sourceOf(part, json.animations.length);
+  checkSchemas(json, part);
   keepMaterialsApart(json, part);
   if (isAvatar(part.json)) appendAvatar(json, part.json);
   const [{ nodes, name, ...shown } = {}] = part.json.scenes.splice(part.json.scene ?? 0, 1);
-  for (const collection of COLLECTIONS)
-    (json[collection] as object[]) = (json[collection] as object[]).concat(part.json[collection]);
+  for (const name of COLLECTIONS) for (const item of part.json[name]) (json[name] as object[]).push(item);
   const { extras, extensions, asset } = part.json;
   const agreements = [
     mergeData(
@@ -91,7 +107,7 @@ function append(whole: Model, part: Model): Source {
     whole.lost!.push(`Top-level data of ${part.name}, where another file had other values under the same names.`);
   for (const extension of part.json.extensionsUsed ?? [])
     declareExtension(json, extension, !!part.json.extensionsRequired?.includes(extension));
-  whole.buffers = whole.buffers.concat(part.buffers);
+  for (const buffer of part.buffers) whole.buffers.push(buffer);
   part.removed?.forEach((node) => (whole.removed ??= new Set()).add(node));
   whole.fileBytes += part.fileBytes;
   return source;
@@ -107,4 +123,20 @@ export function concatenate(models: Model[], avatar?: Model): { model: Model; so
   for (const part of others) sources.set(part, append(model, part));
   json.asset.copyright = unique(models.flatMap((part) => part.json.asset.copyright ?? [])).join('\n') || undefined;
   return { model, sources };
+}
+
+/** Parts bring their own copies of the images and materials that they share. An avatar's expressions tell its materials apart. */
+export function shareCopies(model: Model, mattersByName: (name?: string) => boolean = () => true): void {
+  const images = imageIdentity(model);
+  const firsts = new Map<string, number>();
+  const materials = model.json.materials.map(({ name }, index) =>
+    cached(firsts, `${mattersByName(name) && name} ${materialKey(model, index)}`, () => index),
+  );
+  visitReferences(
+    model.json,
+    (index, { target }) => (target === 'images' ? images : materials)[index],
+    ({ owner, target }) =>
+      (owner === 'textures' && target === 'images') ||
+      (owner === 'meshes' && target === 'materials' && !isAvatar(model.json)),
+  );
 }

@@ -127,7 +127,7 @@ export class RestPose {
           this.moveRest(rest, { world: multiply(carried, frame), rig, node });
         }
         rest.isSettled = true;
-      } else if (bone && !isBoundAlike && this.showsGap(rig, bone)) gaps.set(node, gap);
+      } else if (bone && !isBoundAlike && this.showsGap(rig, bone, comparison)) gaps.set(node, gap);
       placed.set(node, posed);
       frames.set(node, frame);
       if (rig.inverseBinds.has(node)) rest.inverseBind ??= relativeTo(frame, rig.inverseBinds.get(node)!);
@@ -169,9 +169,9 @@ export class RestPose {
   }
 
   /** Vertices would turn about another point, or a track would stretch the body to the file's proportions. */
-  private showsGap(rig: Rig, { node, parent, travels }: SharedBone): boolean {
+  private showsGap(rig: Rig, { node, parent, travels }: SharedBone, { isOtherFigure }: Comparison): boolean {
     const { weighted, tracks } = this.files;
-    if (weighted.has(node)) return true;
+    if (weighted.has(node) || (isOtherFigure && rig.weighted.length)) return true;
     const isHeld = !!parent && !travels && !!tracks.get(node)?.some(({ path }) => path === 'translation');
     const rest = this.restOf(node)!;
     return isHeld && !rig.weighted.length && rest.rig.used.has(rest.node);

@@ -1,7 +1,7 @@
 // Authors and terms. A joined avatar grants no more than its strictest input.
 import { setValueAt } from '../../gltf/materials';
-import { type Gltf, isAvatar, type JsonObject, type Model } from '../../gltf/model';
-import { isLegacyAvatar, objectsAt } from '../../gltf/vrm';
+import { type Gltf, isAvatar, type JsonObject, type Model, objectsAt } from '../../gltf/model';
+import { isLegacyAvatar } from '../../gltf/vrm';
 import { min, unique } from '../../util/collections';
 import type { Credit } from '../../util/credit';
 

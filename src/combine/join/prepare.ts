@@ -2,6 +2,7 @@ import { ANIMATION_POINTER } from '../../gltf/animation';
 import { InputError } from '../../gltf/errors';
 import { findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
 import { FORMAT_EXTENSIONS } from '../../gltf/images';
+import { forgetPropertyTables, METADATA } from '../../gltf/metadata';
 import { type Animation, DRACO, extensionOf, MESHOPT_EXTENSIONS, type Model, QUANTIZATION } from '../../gltf/model';
 import { type CombineOptions, resolveOptions } from '../options';
 import { checkPatterns } from '../patterns';
@@ -17,6 +18,7 @@ function dropExtensions({ json }: Model, names: string[]): string[] {
   if (!present.length) return present;
   for (const { name, holder } of findExtensions(json)) if (present.includes(name)) removeExtension(holder, name);
   for (const name of present) removeExtension(json, name);
+  if (present.includes(METADATA)) forgetPropertyTables(json);
   json.extensionsUsed = json.extensionsUsed!.filter((name) => !present.includes(name));
   json.extensionsRequired = json.extensionsRequired?.filter((name) => !present.includes(name));
   // A channel whose pointer is gone, or points into what is gone, has no target.
@@ -73,6 +75,7 @@ export async function prepareModel(parts: Input[], options: CombineOptions): Pro
   const { model, rigs } = isSingle
     ? { model: parts[0].model, rigs: [] }
     : await (await import('./assemble')).assemble(parts);
+  if (options.maxTextureSize) await (await import('./downscale')).downscaleTextures(model, options);
   const absent = dropExtension.filter((name) => !dropped.includes(name));
   Object.assign(model, {
     credits,

@@ -1,12 +1,17 @@
 // Joins the files' skeletons: match the bones, fit each file to one rest pose, convert it, and graft it on.
+import { boundsOfPoints } from '../../gltf/bounds';
 import { graft } from '../../gltf/graft';
 import { addNode, descend, NO_NODE, parentsOf, sceneRoots, uniteRoots } from '../../gltf/hierarchy';
-import type { Gltf, Model, Skin } from '../../gltf/model';
+import { IDENTITY, nearlyEqual, positionOf } from '../../gltf/matrices';
+import { type Gltf, type Model, modelError, type Skin } from '../../gltf/model';
+import { difference, distanceBetween, type Vector } from '../../gltf/vectors';
+import { quoteNames } from '../../report/phrases';
 import type { RigSummary } from '../../report/summary';
-import { sortBy, sum, unique } from '../../util/collections';
+import { max, sortBy, sum, unique } from '../../util/collections';
+import { EXACT } from './compare';
 import type { Source } from './concatenate';
 import { convertRig, settleRestPose } from './convert';
-import { RestPose } from './fit';
+import { type Fit, RestPose } from './fit';
 import { Skeleton } from './match';
 import { plainName, quoteNodes } from './names';
 import { changes, type Files, readFiles, readRig, restsInFirstFrame, type Rig, RigError } from './rigs';
@@ -21,29 +26,52 @@ export interface JoinedSkeletons {
   /** The file whose nodes the skeleton is made of. */
   base?: Source;
   summaries: RigSummary[];
+  notes: string[];
 }
 
-/** The avatar first, where there is one, and then those with most. */
-function byBones(rigs: Rig[], countOf: (rig: Rig) => number): Rig[] {
-  return sortBy(
-    rigs,
-    ({ source }) => Number(!source.isAvatar),
-    (rig) => -countOf(rig),
-  );
+/** glTF is in metres, so a figure outside these sizes is in another unit. */
+const FIGURE_METRES = { least: 0.1, most: 20 };
+/** A garment is bound to less than this share of a skeleton, both in number of bones and in their spread. */
+const GARMENT_SHARE = 0.5;
+
+function spreadOf({ world }: Files, nodes: number[]): number[] {
+  const { min, max } = boundsOfPoints(nodes.map((node) => positionOf(world[node])));
+  return difference(max, min);
 }
 
 /**
  * The file that gives the result its units, axes and pose comes first. That is the body, which is bound to most bones;
- * or a bare skeleton in its rest pose, where all the others are mere garments.
+ * or a bare skeleton in its rest pose, where all the others are mere garments. A file in metres goes before either.
  */
 function inOrderOfFit(files: Files, skeleton: Skeleton, rigs: Rig[]): Rig[] {
   const [base] = rigs;
   const shared = new Set([...skeleton.aliases].flat());
-  const boundCount = (rig: Rig): number => sum(rig.weighted, (joint) => Number(shared.has(joint)));
-  const ordered = byBones(rigs, boundCount);
-  const isGarment = boundCount(ordered[0]) < sum(base.nodes, (node) => Number(skeleton.isBone(node))) / 2;
-  const leads = !base.weighted.length && isGarment && !restsInFirstFrame(files, base);
-  return leads ? unique([base, ...ordered]) : ordered;
+  const bonesOf = ({ nodes }: Rig): number[] => nodes.filter((node) => skeleton.isBone(node));
+  const boundIn = ({ weighted }: Rig): number[] => weighted.filter((joint) => shared.has(joint));
+  const reachOf = (nodes: number[]): number => sum(spreadOf(files, nodes), Number);
+  const isGarment = (rig: Rig): boolean =>
+    boundIn(rig).length < GARMENT_SHARE * bonesOf(base).length &&
+    !(reachOf(rig.weighted) > GARMENT_SHARE * reachOf(bonesOf(rig)));
+  const isInMetres = (rig: Rig): boolean => {
+    const size = max(bonesOf(rig), (node) =>
+      distanceBetween(...([node, rig.all[0]].map((own) => positionOf(files.world[own])) as [Vector, Vector])),
+    );
+    return size >= FIGURE_METRES.least && size <= FIGURE_METRES.most;
+  };
+  const leads = !base.weighted.length && rigs.every(isGarment) && !restsInFirstFrame(files, base);
+  return sortBy(
+    rigs,
+    ({ source }) => Number(!source.isAvatar),
+    (rig) => Number(!isInMetres(rig)),
+    (rig) => (leads && rig === base ? -Infinity : -boundIn(rig).length),
+  );
+}
+
+/** Says which files were resized or turned, since the wrong one may have led. */
+function describeFits([{ rig: body }, ...others]: Fit[]): string[] {
+  const converted = others.filter(({ placement }) => !nearlyEqual(IDENTITY, placement, EXACT));
+  const names = quoteNames(converted.map(({ rig }) => rig.source.name));
+  return names ? [`The size, axes and place of ${names} are converted to those of "${body.source.name}".`] : [];
 }
 
 /** A node above a file's bones that the skeleton lacks no longer moves them. */
@@ -93,12 +121,19 @@ function nameAfter({ nodes }: Gltf, skeleton: Skeleton, body: Rig, base: Rig): v
 export function joinSkeletons(model: Model, sources: Source[]): JoinedSkeletons {
   const files = readFiles(model, sources);
   const found = sources.flatMap((source) => readRig(files, source) ?? []);
-  const rigs = byBones(
-    sortBy(found, ({ weighted }) => weighted.length),
-    ({ nodes }) => nodes.length,
+  // The skeleton is made of the file with most bones, and the others are matched to it.
+  const rigs = sortBy(
+    found,
+    ({ source }) => Number(!source.isAvatar),
+    ({ source }) => Number(!!source.bones),
+    ({ nodes }) => -nodes.length,
+    ({ weighted }) => (weighted.length ? -weighted.length : -Infinity),
   );
   const [base, ...others] = rigs;
-  if (!others.length) return { aliases: new Map(), bones: [], deciders: new Map(), base: base?.source, summaries: [] };
+  if (base?.source.bones)
+    throw modelError(base.source, 'the other files are matched to this one, so "bones" belongs on them.');
+  if (!others.length)
+    return { aliases: new Map(), bones: [], deciders: new Map(), base: base?.source, summaries: [], notes: [] };
 
   const skeleton = new Skeleton(files, base);
   for (const rig of others) skeleton.join(rig);
@@ -116,5 +151,5 @@ export function joinSkeletons(model: Model, sources: Source[]): JoinedSkeletons 
   graft(model, aliases);
   rerootSkins(model.json, files, aliases, partSkins);
   const bones = unique(aliases.values()).filter((node) => skeleton.isBone(node));
-  return { aliases, bones, deciders, base: base.source, summaries };
+  return { aliases, bones, deciders, base: base.source, summaries, notes: describeFits(fits) };
 }

@@ -1,6 +1,6 @@
 import type { BudgetName } from '../../report/summary';
 import type { Memory } from '../../util/memory';
-import { parseBudget, type CombineOptions } from '../options';
+import { type CombineOptions, parseBudget } from '../options';
 
 const MIB = 2 ** 20;
 
@@ -13,11 +13,13 @@ const LEAST_SOURCE = { textureBudget: 8 * MIB, geometryBudget: 16 * MIB };
  * for KTX2, take four times the memory, so the usual 1.5x becomes 6x.
  */
 function settingOf(budget: BudgetName, options: CombineOptions): string {
-  const { padding, powerOfTwo, repeats, compression } = options;
+  const { padding, powerOfTwo, repeats, compression, group, cells } = options;
   if (budget === 'geometryBudget' && repeats === 'copy') return 'none';
   if (options[budget] !== 'auto') return options[budget];
   if (budget === 'geometryBudget') return compression === 'none' ? 'none' : '2x';
-  return powerOfTwo || padding !== null || compression === 'none' ? '6x' : '1.5x';
+  if (powerOfTwo || padding !== null || compression === 'none') return '6x';
+  // A material that misses the atlas costs a draw in every group or cell, and not just one.
+  return group.length || cells !== '' ? '3x' : '1.5x';
 }
 
 /** The most that a result may cost. It may always cost as much as its source. */

@@ -1,16 +1,17 @@
 import { AtlasDesigner } from '../../atlas/layout/designer';
-import { NO_NODE } from '../../gltf/hierarchy';
 import { sceneSizeOf } from '../../scene/bounds';
-import { groupBy } from '../../util/collections';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { constraintDividers, divide, type Divider } from '../constraints/dividers';
 import type { Inventory } from '../constraints/inventory';
-import { isSkinned, isSolo, placeParts, type Parts } from '../constraints/parts';
-import type { CombineOptions } from '../options';
-import { rankAtlasMerges, type AtlasRanking } from './atlas-merges';
+import { type Parts, placeParts } from '../constraints/parts';
+import { askedFormatOf, type CombineOptions } from '../options';
+import { type AtlasRanking, rankAtlasMerges } from './atlas-merges';
 import { priceMaterials } from './atlas-prices';
-import { rankFormatMerges, type FormatRanking } from './format-merges';
-import { rankGeometryCandidates, type GeometryCandidate } from './geometry-merges';
+import { BY_CELL, Cells } from './cells';
+import { type FormatRanking, rankFormatMerges } from './format-merges';
+import { type GeometryCandidate, rankGeometryCandidates } from './geometry-merges';
 import { instanceRepeats, instancesUncopied } from './instances';
+import { findKits } from './kits';
 import { planStorage, type StoragePlan } from './storage';
 import type { InstanceSet } from './types';
 
@@ -25,24 +26,27 @@ export interface Candidates extends Inventory {
   readonly dividers: readonly Divider[];
   /** Parts that share a material for its own sake. */
   readonly kits: readonly Parts[];
+  /** The materials of those kits that are to have exactly one. */
+  readonly uniform: ReadonlySet<ResolvedMaterial>;
+  readonly cells: Cells;
+  /** For each node whose own GPU instances are split into cells: the instances of each. */
+  readonly instanceCells: ReadonlyMap<number, number[][]>;
   readonly instanceSets: readonly InstanceSet[];
   readonly formats: FormatRanking;
   readonly textures: AtlasRanking;
   readonly geometry: readonly GeometryCandidate[];
 }
 
-/** A character and its props gain from one material though they stay separate draws; so does a model that is not merged. */
-function findKits(parts: Parts, { atlas, merge }: CombineOptions): Parts[] {
-  if (!atlas) return [];
-  if (!merge) return [...groupBy(parts, ({ material }) => material.shading).values()];
-  const worn = parts.filter(({ draw, material }) => draw.skeleton !== NO_NODE && !material.isSeeThrough);
-  const characters = groupBy(worn, ({ draw, material }) => `${draw.skeleton} ${material.shading}`);
-  return [...characters.values()].filter((own) => own.some((part) => isSolo(part) && !isSkinned(part)));
-}
-
 function newDesigner({ survey, takes }: Inventory, options: CombineOptions): AtlasDesigner {
   const sceneSize = options.atlas && survey.model.json.images.length ? sceneSizeOf(survey) : 0;
-  const settings = { ...options, takes, sceneSize, coreFormatsOnly: options.compression === 'none' };
+  const settings = {
+    ...options,
+    takes,
+    sceneSize,
+    coreFormatsOnly: options.compression === 'none',
+    format: askedFormatOf(options),
+    atlasSize: Math.min(options.atlasSize, options.maxTextureSize ?? Infinity),
+  };
   return new AtlasDesigner(settings, survey.images.statistics);
 }
 
@@ -54,7 +58,8 @@ export function findCandidates(
 ): Candidates {
   const { survey } = inventory;
   const storage = planStorage(inventory, options);
-  const { parts, instanceSets } = instanceRepeats(placeParts(inventory, options), options);
+  const cells = new Cells(inventory, options.merge ? options.cells : '');
+  const { parts, instanceSets } = instanceRepeats(placeParts(inventory, options), cells, options);
 
   const byConstraint = constraintDividers(inventory, options);
   const allowed = divide([parts], byConstraint);
@@ -62,9 +67,9 @@ export function findCandidates(
   const formats = rankFormatMerges(survey, allowed);
   const oneFormat = divide(allowed, [formats.divider]);
 
-  const kits = findKits(parts, options);
+  const { all: kits, uniform } = findKits(survey.model, parts, options);
   const textures = rankAtlasMerges(priceMaterials(survey, oneFormat, kits, designer, storage), designer);
-  const groups = divide(oneFormat, [textures.divider]);
+  const groups = divide(oneFormat, [textures.divider]).flatMap((group) => cells.divide(group));
 
   const geometry = rankGeometryCandidates(
     survey.model.json,
@@ -73,7 +78,7 @@ export function findCandidates(
     textures,
     instancesUncopied(inventory.takes, options),
   );
-  const dividers = [...byConstraint, formats.divider, textures.divider];
+  const dividers = [...byConstraint, formats.divider, textures.divider, BY_CELL];
   return {
     ...inventory,
     options,
@@ -82,6 +87,9 @@ export function findCandidates(
     groups,
     dividers,
     kits,
+    uniform: new Set(uniform.flat().map(({ material }) => material)),
+    cells,
+    instanceCells: cells.divideInstances(),
     instanceSets,
     formats,
     textures,

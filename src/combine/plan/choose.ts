@@ -4,7 +4,7 @@ import type { BudgetName } from '../../report/summary';
 import { cached, lastPassing, lastPassingFromOne, sum } from '../../util/collections';
 import type { Memory } from '../../util/memory';
 import type { Candidates } from './candidates';
-import { draftPlan, type Draft } from './draft';
+import { type Draft, draftPlan, drawCountOf } from './draft';
 import { geometryAfter, imagesAfter } from './memory';
 
 /** How many candidates are taken from the head of each list. */
@@ -111,7 +111,7 @@ export class Chooser {
   private measure(draft: Draft): Figures {
     const { candidates } = this;
     return {
-      draws: candidates.pinned.length + draft.draws.length,
+      draws: drawCountOf(candidates, draft),
       geometryBytes: geometryAfter(candidates, draft),
       imageBytes: imagesAfter(candidates, draft),
       atlases: draft.atlases,

@@ -26,9 +26,12 @@ export function batchFinisher(
   const uniqueName = nodeNamer(json);
   return (batch, reason) => {
     const { parts, inPlace, skin, atlas } = batch;
-    const [{ draw, frame }] = parts;
+    const [{ draw, frame, cell, hint }] = parts;
     const owner = json.nodes[skin ? draw.skeleton : frame]?.name;
-    const name = inPlace ? nodeName(json, draw) : uniqueName(owner ? `${owner}_combined` : 'Combined');
+    const stem = cell === undefined ? 'Combined' : `Cell_${cell}`;
+    const name = inPlace
+      ? nodeName(json, draw)
+      : uniqueName(owner ? `${owner}_${stem.toLowerCase()}` : stem) + (hint ? `-${hint}` : '');
     const layers = remaps.get(atlas!) ?? [];
     const uvRemaps = layers.map(
       (layer) => new Map(parts.map((part) => [part, layer.get(part.material)!(part.geometry)])),

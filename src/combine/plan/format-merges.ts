@@ -1,10 +1,10 @@
 // The vertices of a draw have one format: one set of attributes, one set of morph targets, and one or two sides.
 // Parts of different formats can merge, at the price of filling in what each lacks.
 import { bytesOfFormat, formatKey, indexBytes } from '../../gltf/accessors';
-import { TOON_OUTLINE } from '../../gltf/slots';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import { type Draw, weightTracksByNode } from '../../scene/draws';
+import { allowsBackFaces } from '../../scene/materials';
 import type { Survey } from '../../scene/survey';
 import { groupBy, linkedSets, max, sortBy, sum } from '../../util/collections';
 import type { Divider } from '../constraints/dividers';
@@ -76,11 +76,7 @@ function clusterOf(parts: Part[], morphing: Morphing, isInCharacter: boolean): F
     morphing,
     isInCharacter,
     doubleSided: first.material.doubleSided,
-    // Renderers draw a see-through double-sided mesh in two passes, and disagree on derived tangents for its back.
-    // A back face of its own would get an outline of its own.
-    allowsBackFaces: parts.every(
-      ({ material }) => !material.isSeeThrough && material.tangents !== 'derived' && !material.constants[TOON_OUTLINE],
-    ),
+    allowsBackFaces: parts.every(({ material }) => allowsBackFaces(material)),
     // Only a shader can keep normals flat while a mesh deforms; and points and lines without normals are unlit.
     allowsFlatNormals: first.draw.topology === 'triangles' && !targets.length && !parts.some(isSkinned),
   });

@@ -1,14 +1,14 @@
 // The candidates of the geometry budget. Each allows one kind of growth for one subject, or joins two vertex formats.
 import type { AtlasDesign } from '../../atlas/layout/types';
 import { accessorBytes, bytesOfFormat } from '../../gltf/accessors';
-import { accessorsOf, storedBytes, UV_BYTES, type Geometry } from '../../gltf/geometry';
+import { accessorsOf, type Geometry, storedBytes, UV_BYTES } from '../../gltf/geometry';
 import type { Gltf, Mesh, Node, Primitive } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { groupBy, linkedSets, sum } from '../../util/collections';
+import { groupSome, linkedSets, sum } from '../../util/collections';
 import { byKey, type Divider } from '../constraints/dividers';
-import type { Part, Parts } from '../constraints/parts';
+import { isPiece, type Part, type Parts } from '../constraints/parts';
 import type { AtlasRanking } from './atlas-merges';
 import type { Candidates } from './candidates';
 import type { FormatRanking } from './format-merges';
@@ -37,7 +37,8 @@ function compareDraws({ draw: a }: Part, { draw: b }: Part): number {
 
 /** A copy costs nothing where it replaces accessors that no other primitive reads. */
 function primitiveCandidates({ accessors }: Gltf, parts: Parts): GeometryCandidate[] {
-  const uses = [...groupBy(parts, ({ draw }) => draw.primitive)];
+  // Pieces were asked for, and have their own vertices already.
+  const uses = [...groupSome(parts, (part) => (isPiece(part) ? undefined : part.draw.primitive))];
   const readers = new Uint32Array(accessors.length);
   for (const [primitive] of uses) for (const accessor of accessorsOf(primitive)) readers[accessor]++;
   return uses.map(([primitive, own]) => {

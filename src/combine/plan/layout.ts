@@ -3,19 +3,19 @@ import {
   bytesOfFormat,
   FLOAT,
   floats,
+  type Format,
   indexBytes,
   isCoreFormat,
   sharedBounds,
   SHORT,
+  type Stream,
   UNIT_VALUES,
   UNSIGNED_BYTE,
   UNSIGNED_SHORT,
-  type Format,
-  type Stream,
 } from '../../gltf/accessors';
 import { extentOf, middleOf } from '../../gltf/bounds';
 import { mapValues } from '../../gltf/geometry';
-import { IDENTITY, scalesOf, transformPoint, type Matrix } from '../../gltf/matrices';
+import { IDENTITY, type Matrix, scalesOf, transformPoint } from '../../gltf/matrices';
 import { spareSetsOf } from '../../scene/materials';
 import { texturesIn } from '../../scene/slot-values';
 import { cached, max, min, range, sum, varies } from '../../util/collections';
@@ -27,7 +27,7 @@ import type { Additions, BatchContents, BatchDraft, VertexLayout } from './types
 type Formats = Record<string, Format>;
 type Streams = Map<string, Stream[]>;
 
-const units = (componentType: number, size: number): Format => ({ componentType, normalized: true, size });
+export const units = (componentType: number, size: number): Format => ({ componentType, normalized: true, size });
 const isInteger = ({ componentType }: Format): boolean => componentType !== FLOAT;
 
 export function additionsOf(parts: Parts): Additions {
@@ -59,7 +59,7 @@ function commonFormat(streams: Stream[]): Format {
 }
 
 /** The steps between -1 and 1 of a normalized short. */
-const SHORT_STEPS = 65534;
+export const SHORT_STEPS = 65534;
 /** Tools that store normalized shorts keep 14 of their bits by default, so their grid is this many units wide. */
 const USUAL_STEP = 4;
 /** A part keeps at least this many steps along its longest side, however large the others are. */
@@ -163,6 +163,7 @@ export function layOut(batch: BatchContents, storage: StoragePlan): VertexLayout
   const { componentType, normalized } = attributes.TEXCOORD_1 ?? floats(2);
   if (!batch.inPlace && componentType !== FLOAT && !(normalized && componentType === UNSIGNED_SHORT))
     attributes.TEXCOORD_1 = floats(2);
+  if (batch.partIds) attributes[batch.partIds] = floats(1);
   layOutUvs(batch, attributes, streams, storage);
   if (skin) {
     attributes.WEIGHTS_0 ??= units(UNSIGNED_BYTE, 4);

@@ -1,5 +1,5 @@
 // What a draft costs. The written file has exactly these figures, unless Draco welds some of it.
-import { bytesOfFormat, type Format, formatOf } from '../../gltf/accessors';
+import { bytesOfFormat, floats, type Format, formatOf } from '../../gltf/accessors';
 import { accessorsOf, storedBytes } from '../../gltf/geometry';
 import { imagesOfTexture } from '../../gltf/images';
 import { imagesOf } from '../../gltf/materials';
@@ -21,7 +21,7 @@ export function sharingKey(batch: BatchDraft): string | BatchDraft {
   return batch.inPlace ? `${batch.parts[0].draw.mesh}: ${batch.parts.map(({ draw }) => draw.slot)}` : batch;
 }
 
-export function geometryAfter({ survey, storage, pinned }: Candidates, draft: Draft): number {
+export function geometryAfter({ survey, storage, pinned, options }: Candidates, draft: Draft): number {
   const { json } = survey.model;
   const alone = draft.draws.flatMap(({ batch, parts }) => (batch ? [] : parts[0]));
   const primitives = distinct([...pinned, ...alone], ({ draw }) => draw.primitive);
@@ -37,7 +37,8 @@ export function geometryAfter({ survey, storage, pinned }: Candidates, draft: Dr
   const formatAt = (index: number): Format => storage.formats.get(index) ?? formatOf(json.accessors[index]);
   const passedThrough = sum(accessors, (index) => json.accessors[index].count * bytesOfFormat(formatAt(index)));
   const built = sum(groupBy(draft.batches, sharingKey).values(), ([batch]) => batchBytes(batch));
-  const instances = sum(draft.instanceSets, ({ uses }) => uses.length * INSTANCE_BYTES);
+  const instanceBytes = INSTANCE_BYTES + (options.partIds ? bytesOfFormat(floats(1)) : 0);
+  const instances = sum(draft.instanceSets, ({ uses }) => uses.length * instanceBytes);
   return passedThrough + sum(inDraco, storedBytes) + built + instances;
 }
 
@@ -45,7 +46,10 @@ export function trianglesAfter({ draws }: Scene, { batches, instanceSets }: Draf
   const usesOf = new Map(instanceSets.map(({ uses }) => [uses[0].draw.node, uses.length]));
   const added = sum(batches, ({ parts, corners }) => {
     const { node, instances = 1 } = parts[0].draw;
-    return ((corners - sum(parts, ({ draw }) => draw.corners)) / 3) * (usesOf.get(node) ?? instances);
+    return (
+      ((corners - sum(parts, ({ draw, pieceCorners }) => pieceCorners ?? draw.corners)) / 3) *
+      (usesOf.get(node) ?? instances)
+    );
   });
   return trianglesOf(draws) + added;
 }

@@ -5,6 +5,7 @@
 //   Chooser          how much of each list the budgets buy
 //   makePlan         the batches of that choice, with all that the writer needs
 import { LIMITS } from '../../gltf/limits';
+import { checkRoomForParts } from '../../gltf/metadata';
 import { modelError } from '../../gltf/model';
 import { memoryOf, trianglesOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
@@ -15,6 +16,7 @@ import type { CombineOptions, Selection } from '../options';
 import { checkPatterns } from '../patterns';
 import { limitsOf } from './budget';
 import { type Candidates, findCandidates } from './candidates';
+import { inViewOf } from './cells';
 import { Chooser } from './choose';
 import { batchFinisher } from './finish';
 import { trianglesAfter } from './memory';
@@ -35,9 +37,13 @@ export interface Planning {
 /** Decides everything that Combine will do. It changes nothing. */
 export async function planCombine(source: Survey, options: CombineOptions, selection?: Selection): Promise<Planning> {
   checkPatterns(source.model, options, selection);
+  if (options.partIds) checkRoomForParts(source.model);
   const before = memoryOf(source.model, source.scene.draws);
   const limits = limitsOf(before, options);
   const inventory = takeInventory(source, options, selection);
+  const { length: removed } = inventory.removed;
+  if (removed && removed === source.scene.draws.length)
+    throw modelError(source.model, 'every mesh is removed, so nothing would be left.');
   const chooser = new Chooser(await findMeasuredCandidates(inventory, options));
   return { source, selection, plan: makePlan(chooser, limits), before, limits, chooser };
 }
@@ -53,7 +59,7 @@ async function findMeasuredCandidates(inventory: Inventory, options: CombineOpti
 
 function makePlan(chooser: Chooser, limits: Memory): Plan {
   const { candidates } = chooser;
-  const { survey, designer, storage, constraints, pinned, root, empty, removed } = candidates;
+  const { survey, options, designer, storage, constraints, pinned, root, empty, removed } = candidates;
   const choice = chooser.choose(limits);
   const { draft, after } = tidyDraft(chooser, choice, limits);
   if (after.geometryBytes > LIMITS.resultBytes) {
@@ -74,6 +80,9 @@ function makePlan(chooser: Chooser, limits: Memory): Plan {
     empty,
     removed,
     instanceSets: draft.instanceSets,
+    instanceCells: candidates.instanceCells,
+    hasPartIds: options.partIds,
+    inView: options.cells === '' ? undefined : inViewOf(candidates, draft),
     atlases: [...atlases.values()],
     storage,
     fixed: constraints.fixed,

@@ -1,14 +1,16 @@
 // How the result stores its data, whatever merges.
-import { floats, formatOf, indexType, isCoreFormat, type Format } from '../../gltf/accessors';
+import { floats, type Format, formatOf, indexType, isCoreFormat } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
 import { imageHeader, imageMemory, imagesOfTexture, textureMemory } from '../../gltf/images';
-import { DRACO, MESHOPT_EXTENSIONS, type Gltf, type Model, type Primitive } from '../../gltf/model';
+import { DRACO, type Gltf, MESHOPT_EXTENSIONS, type Model, type Primitive } from '../../gltf/model';
 import { imagesNeededBeside } from '../../gltf/prune';
+import { type AskedFormat, possibleFormat } from '../../image/formats';
 import { offstagePrimitives, topologyOf } from '../../scene/draws';
+import { findImageUses } from '../../scene/image-uses';
 import type { Survey } from '../../scene/survey';
 import { cached, sum } from '../../util/collections';
 import type { Inventory } from '../constraints/inventory';
-import type { CombineOptions } from '../options';
+import { askedFormatOf, type CombineOptions } from '../options';
 
 export type Codec = 'none' | 'draco' | 'meshopt';
 
@@ -20,6 +22,9 @@ export interface StoragePlan {
   readonly shortUvs: boolean;
   /** The result is core glTF: no quantization, and PNG or JPEG. */
   readonly isPlain: boolean;
+  /** The format of every texture, where the user asks for one. */
+  readonly imageFormat?: AskedFormat;
+  readonly quantizes: boolean;
   /** For meshopt and for plain glTF, each recoded accessor is stored once, in this format. */
   readonly formats: ReadonlyMap<number, Format>;
   /** Draco stores whole primitives. Those with the same data have the same object here. */
@@ -74,25 +79,34 @@ function dracoGeometry(survey: Survey): Map<Primitive, Geometry> {
   return geometries;
 }
 
-/** Plain glTF keeps one image for each texture, as PNG or JPEG. */
-function plainImageBytes(model: Model): number[] {
+/** Each texture keeps one image: in the format that is asked for, or else as PNG or JPEG. */
+function convertedImageBytes(model: Model, asked: AskedFormat = 'png'): number[] {
   const { json } = model;
+  const uses = findImageUses(json);
   const dropped = new Set(json.textures.flatMap((_, texture) => imagesOfTexture(json, texture).slice(1)));
   const headers = json.images.map((_, image) => !dropped.has(image) && imageHeader(model, image));
-  return headers.map((header) => (header ? textureMemory({ ...header, format: 'png' }) : 0));
+  return headers.map((header, image) =>
+    header ? textureMemory({ ...header, format: uses.has(image) ? possibleFormat(asked, header) : 'png' }) : 0,
+  );
 }
 
 export function planStorage({ survey, pinned, takes }: Inventory, options: CombineOptions): StoragePlan {
   const { model, scene } = survey;
   const codec = codecOf(model.json, options);
   const [recodes, isPlain] = [options.compression !== 'source', options.compression === 'none'];
-  const bytes = isPlain ? plainImageBytes(model) : model.json.images.map((_, image) => imageMemory(model, image));
+  const imageFormat = askedFormatOf(options);
+  const bytes =
+    isPlain || imageFormat
+      ? convertedImageBytes(model, imageFormat)
+      : model.json.images.map((_, image) => imageMemory(model, image));
   const kept = [...pinned.map(({ draw }) => draw.primitive), ...offstagePrimitives(model.json, scene)];
   const staying = imagesNeededBeside(model.json, kept);
   return {
     codec,
     recodes,
     isPlain,
+    imageFormat,
+    quantizes: options.quantize,
     shortUvs: takes.shortUvs,
     formats: recodes && codec !== 'draco' ? recodedFormats(model.json, codec) : new Map(),
     dracoGeometry: recodes && codec === 'draco' ? dracoGeometry(survey) : new Map(),

@@ -4,8 +4,9 @@ import type { Format } from '../../gltf/accessors';
 import type { FixedIndices } from '../../gltf/extensions';
 import type { Matrix } from '../../gltf/matrices';
 import type { Joint } from '../../gltf/skins';
-import type { Reason } from '../../report/summary';
+import type { InView, Reason } from '../../report/summary';
 import type { Draw } from '../../scene/draws';
+import type { ResolvedMaterial } from '../../scene/materials';
 import type { Memory } from '../../util/memory';
 import type { Part, Parts } from '../constraints/parts';
 import type { StoragePlan } from './storage';
@@ -55,6 +56,10 @@ export interface BatchContents extends Additions {
   readonly morphTargets: readonly MorphTarget[];
   /** The parts' tints go into vertex colours. */
   readonly addsTints: boolean;
+  /** Those that its one material stands for: its parts', and in a kit all that share its atlas. */
+  readonly materials: readonly ResolvedMaterial[];
+  /** The attribute that holds each vertex's source node, where one does. */
+  readonly partIds?: string;
 }
 
 /** A batch, as far as its price depends on it. */
@@ -99,6 +104,11 @@ export interface Plan {
   /** Those of the nodes that the user asked to leave out. */
   readonly removed: readonly Draw[];
   readonly instanceSets: readonly InstanceSet[];
+  /** For each node whose own GPU instances are split into cells: the instances of each. */
+  readonly instanceCells: ReadonlyMap<number, number[][]>;
+  readonly hasPartIds: boolean;
+  /** Where there are cells. */
+  readonly inView?: InView;
   readonly atlases: readonly Atlas[];
   readonly storage: StoragePlan;
   readonly fixed: FixedIndices;

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../gltf/model';
-import { dialectOf, type MeshLink, objectsAt } from '../../gltf/vrm';
+import { type JsonObject, objectsAt } from '../../gltf/model';
+import { dialectOf, type MeshLink } from '../../gltf/vrm';
 import type { Survey } from '../../scene/survey';
 import { cached, distinct } from '../../util/collections';
 import type { Batch } from '../plan/types';

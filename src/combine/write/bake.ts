@@ -3,13 +3,13 @@ import {
   asFloats,
   boundsOf,
   floatStream,
+  type Format,
   MOST_SHORT_INDEXED,
   newStream,
-  type Format,
   type Stream,
 } from '../../gltf/accessors';
-import { mapValues, type Attributes, type Geometry } from '../../gltf/geometry';
-import { compose, IDENTITY, multiply, type Matrix } from '../../gltf/matrices';
+import { type Attributes, type Geometry, mapValues } from '../../gltf/geometry';
+import { compose, IDENTITY, type Matrix, multiply } from '../../gltf/matrices';
 import { max } from '../../util/collections';
 import type { Part } from '../constraints/parts';
 import type { Batch, MorphTarget } from '../plan/types';
@@ -113,6 +113,8 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
   const out = baked[name];
   const remaps = batch.uvRemaps.find((_, layer) => name === `TEXCOORD_${batch.atlas!.layers[layer].texCoord}`);
   if (remaps) return (piece) => bakeAtlasUv(piece, remaps.get(piece.part)!, out);
+  if (name === batch.partIds)
+    return ({ part, geometry, firstVertex }) => out.fill(part.draw.node, firstVertex, firstVertex + geometry.count);
   if (name === 'POSITION')
     return ({ geometry, matrix, firstVertex }) =>
       transformPositions(asFloats(geometry.attributes.POSITION), matrix, 1, out, 3 * firstVertex);
@@ -124,7 +126,7 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
   if (name !== 'COLOR_0')
     return ({ geometry: { attributes }, firstVertex }) =>
       attributes[name] && copyElements(asFloats(attributes[name]), out, size * firstVertex, size);
-  const isMasked = batch.parts.some(({ material }) => material.alphaMode === 'MASK');
+  const isMasked = batch.materials.some(({ alphaMode }) => alphaMode === 'MASK');
   return (piece) => bakeColours(piece, out, size, { isMasked, addsTints: batch.addsTints });
 }
 
@@ -179,6 +181,7 @@ export interface BakedBatch {
   geometry: Geometry;
   /** What the node or the skin must apply to the stored positions. */
   dequantize?: Matrix;
+  pieces: Piece[];
 }
 
 /** Carries out one batch: every array is sized by the plan, and allocated once. */
@@ -222,5 +225,6 @@ export function bakeBatch(batch: Batch): BakedBatch {
   return {
     geometry: { count: vertices, indices, attributes, targets: targets.map((target) => store(target, layout.targets)) },
     dequantize,
+    pieces,
   };
 }

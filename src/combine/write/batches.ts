@@ -1,25 +1,30 @@
 import { removeTracks } from '../../gltf/animation';
-import { addNode } from '../../gltf/hierarchy';
+import { addNode, nodeNamer } from '../../gltf/hierarchy';
 import { valueAt } from '../../gltf/materials';
 import { type Gltf, isAvatar, type Mesh, meshExtras, type Primitive, VARIANTS } from '../../gltf/model';
 import { type Draw, weightTracksByNode } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
-import { cached, groupBy } from '../../util/collections';
+import { cached, groupBy, min } from '../../util/collections';
 import { bakedMatrix } from '../plan/layout';
 import { sharingKey } from '../plan/memory';
+import { quantizedSteps } from '../plan/quantize';
 import type { Batch, BatchDraft, Plan } from '../plan/types';
 import { relinkAvatar } from './avatar';
 import { bakeBatch, type BakedBatch } from './bake';
+import type { FeatureStore } from './features';
+import { addInstances, splitInstances } from './instances';
 import { dropTwins, removeEmptied } from './leftovers';
 import type { MaterialStore } from './materials';
-import { addInstances, hostOf, SkinStore } from './nodes';
-import { positionStep } from './precision';
+import { hostOf, SkinStore } from './nodes';
+import { positionStep, quantizedGrids } from './precision';
+import { reorder } from './reorder';
 import type { GeometryStore } from './store';
 import { addWeightTracks } from './weights';
 
 export interface Stores {
   geometry: GeometryStore;
   materials: MaterialStore;
+  features: FeatureStore;
 }
 
 const targetNamesOf = ({ morphTargets }: Batch): string[] => morphTargets.map(({ name }, i) => name ?? String(i));
@@ -34,16 +39,20 @@ function primitiveExtras(batch: Batch): Primitive['extras'] {
 
 function buildPrimitive(
   batch: Batch,
-  { geometry: store, materials }: Stores,
-): Omit<BakedBatch, 'geometry'> & { primitive: Primitive } {
+  { geometry: store, materials, features }: Stores,
+): Pick<BakedBatch, 'dequantize'> & { primitive: Primitive } {
   const material = materials.materialOf(batch);
-  const { geometry, dequantize } = bakeBatch(batch);
   const [{ draw, material: resolved }] = batch.parts;
+  const { geometry: baked, dequantize, pieces } = bakeBatch(batch);
+  const mayReorder = draw.topology === 'triangles' && !resolved.isSeeThrough;
+  const geometry = store.quantizes && store.compressor && mayReorder ? reorder(baked, pieces, store.compressor) : baked;
   const primitive = store.add(geometry, {
     topology: draw.topology,
     material,
+    gridOf: store.quantizes && !batch.layout.rescalesPositions ? quantizedGrids(batch, pieces) : undefined,
     keepsOrder: resolved.isSeeThrough,
     positionStep: () => {
+      if (store.quantizes) return min(quantizedSteps(batch), Number) / (dequantize?.[0] ?? 1);
       const placed = batch.parts.map((part) => ({
         positions: part.geometry.attributes.POSITION,
         matrix: bakedMatrix(batch, part),
@@ -53,7 +62,9 @@ function buildPrimitive(
     },
   });
   const variants = draw.primitive.extensions?.[VARIANTS];
-  if (variants) primitive.extensions = { ...primitive.extensions, [VARIANTS]: structuredClone(variants) };
+  const extensions = { ...primitive.extensions, ...features.extensionsOf(batch, geometry.attributes) };
+  if (variants) extensions[VARIANTS] = structuredClone(variants);
+  if (Object.keys(extensions).length) primitive.extensions = extensions;
   return {
     primitive: {
       ...primitive,
@@ -121,15 +132,19 @@ export function buildBatches(survey: Survey, plan: Plan, stores: Stores): Set<nu
     batch.parts.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
     if (batch.inPlace) continue;
     const { name } = batch;
+    // Godot would read a hint on the mesh as well as on its node.
+    const meshName = batch.parts[0].hint ? name.replace(/-\w+$/, '') : name;
     const [parent, transform] = hostOf(scene, batch, dequantize);
-    const mesh = json.meshes.push(mergedMesh(json, batch, name, primitive)) - 1;
+    const mesh = json.meshes.push(mergedMesh(json, batch, meshName, primitive)) - 1;
     const node = addNode(json, { name, mesh, skin: batch.skin && skins.add(batch, dequantize), ...transform }, parent);
     merged.set(batch, node);
     addWeightTracks(model, node, batch.morphTargets, weightTracks);
   }
   const emptied = replaceMeshes(json, scene.draws, replacements);
+  for (const [node, cells] of plan.instanceCells) splitInstances(model, node, cells);
+  const uniqueName = nodeNamer(json);
   for (const set of plan.instanceSets) {
-    addInstances(model, set);
+    addInstances(model, set, stores.features, uniqueName);
     set.uses.forEach(({ draw }) => emptied.add(draw.node));
   }
   for (const index of emptied) {

@@ -27,7 +27,7 @@ export function dropTwins(model: Model, { twins, tracks }: Scene, { batches }: P
 export function removeEmptied(model: Model, scene: Scene, plan: Plan, emptied: Set<number>): Set<number> {
   const { json } = model;
   const isUnwanted = (index: number): boolean => !!model.removed?.has(json.nodes[index]);
-  const needed = new Set([plan.root, ...plan.fixed.any, ...scene.joints]);
+  const needed = new Set([plan.root, ...plan.fixed.any, ...scene.joints, ...(model.members ?? [])]);
   const need: Visitor = (index, { owner, extension }) => {
     const isOwnTrack = owner === 'animations' && !extension && isUnwanted(index);
     if (!isOwnTrack) needed.add(index);

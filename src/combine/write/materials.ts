@@ -4,9 +4,9 @@ import { declareExtension, type Gltf, type Material } from '../../gltf/model';
 import { CLEARCOAT_NORMAL } from '../../gltf/slots';
 import { withoutTint } from '../../scene/likeness';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { cached, unique } from '../../util/collections';
+import { cached } from '../../util/collections';
 import type { Batch } from '../plan/types';
-import { atlasMaterial, samplerOf, type MaterialState, type PageTextures } from './atlas-material';
+import { atlasMaterial, type MaterialState, type PageTextures, samplerOf } from './atlas-material';
 
 /** A page and the texture that shows it. The image gets its bytes once the page is encoded. */
 export interface PageEntry {
@@ -61,13 +61,12 @@ export class MaterialStore {
     );
   }
 
-  materialOf({ atlas, parts, addsTints }: Batch): number | undefined {
-    const materials = unique(parts.map(({ material }) => material));
+  materialOf({ atlas, parts, materials, addsTints, addsBackFaces }: Batch): number | undefined {
     if (atlas) {
       const state: MaterialState = {
         alphaMode: materials.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
         hasClearcoatNormals: materials.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
-        doubleSided: materials.every(({ doubleSided }) => doubleSided),
+        doubleSided: parts[0].material.doubleSided && !addsBackFaces,
         constants: Object.fromEntries(
           materials.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
         ),

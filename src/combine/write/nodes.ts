@@ -1,13 +1,12 @@
-import { addAccessor, floatStream } from '../../gltf/accessors';
 import { addNode, NO_NODE, uniteRoots } from '../../gltf/hierarchy';
-import { compose, decompose, determinant, IDENTITY, type Matrix, multiply, scalesOf } from '../../gltf/matrices';
-import { declareExtension, INSTANCING, labelOf, type Model, type Node } from '../../gltf/model';
+import { determinant, IDENTITY, type Matrix, multiply, scalesOf } from '../../gltf/matrices';
+import { labelOf, type Model, type Node } from '../../gltf/model';
 import { addInverseBinds } from '../../gltf/skins';
 import type { Scene } from '../../scene/draws';
 import { unique } from '../../util/collections';
-import type { Batch, InstanceSet } from '../plan/types';
+import type { Batch } from '../plan/types';
 
-const MIRROR_X = [-1, 1, 1];
+export const MIRROR_X = [-1, 1, 1];
 
 export class SkinStore {
   private readonly tops = new Map<number, number>();
@@ -55,31 +54,4 @@ export function hostOf(
   // A skinned mesh ignores its node's transform, but renderers still take the winding from it.
   const wasMirrored = draw.skin !== undefined && draw.mirrored;
   return [parent, wasMirrored === (parent !== NO_NODE && determinant(world[parent]) < 0) ? {} : { scale: MIRROR_X }];
-}
-
-export function addInstances(model: Model, { uses, mirrored }: InstanceSet): void {
-  const [{ draw, frame }] = uses;
-  const { json } = model;
-  const [translations, rotations, scales] = [3, 4, 3].map((size) => new Float32Array(size * uses.length));
-  const mirror = mirrored ? compose(undefined, undefined, MIRROR_X) : IDENTITY;
-  uses.forEach(({ matrix: own }, i) => {
-    const { translation, rotation, scale } = decompose(multiply(mirror, own));
-    rotations.set(rotation, 4 * i);
-    translations.set(translation, 3 * i);
-    scales.set(scale, 3 * i);
-  });
-  const attributes = {
-    TRANSLATION: addAccessor(model, floatStream(translations, 3)),
-    ROTATION: addAccessor(model, floatStream(rotations, 4)),
-    SCALE: addAccessor(model, floatStream(scales, 3)),
-  };
-  const { mesh } = json.nodes[draw.node];
-  const name = `${json.meshes[mesh!].name || labelOf(json.nodes[draw.node], 'mesh', mesh!)}_instances${mirrored ? '_mirrored' : ''}`;
-  addNode(
-    json,
-    { name, mesh, scale: mirrored ? MIRROR_X : undefined, extensions: { [INSTANCING]: { attributes } } },
-    frame,
-  );
-  // Without the extension a viewer would show one instance, so it is required.
-  declareExtension(json, INSTANCING, true);
 }

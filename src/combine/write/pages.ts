@@ -1,8 +1,10 @@
-import { paintPage, type ImageSource } from '../../atlas/paint/paint';
-import { addView, type Model } from '../../gltf/model';
+import { encodePage } from '../../atlas/paint/encode';
+import { type ImageSource, paintPage } from '../../atlas/paint/paint';
+import { pageFileName } from '../../gltf/images';
+import { addView, type Gltf, type Model } from '../../gltf/model';
 import type { NamedFile } from '../../gltf/write';
-import { encodeImage } from '../../image/codecs';
 import { groupBy } from '../../util/collections';
+import { digestOf } from '../../util/digest';
 import { scaleRect } from '../../util/rects';
 import type { PageEntry } from './materials';
 
@@ -15,7 +17,7 @@ export async function paintPages(entries: PageEntry[], images: ImageSource): Pro
   const encodings: Promise<EncodedPage>[] = [];
   for (const entry of entries) {
     const { layer, page } = entry;
-    const encoding = encodeImage(await paintPage(layer, page, images), page, page.slots[0].srgb).then((bytes) => ({
+    const encoding = encodePage(await paintPage(layer, page, images), layer, page).then((bytes) => ({
       ...entry,
       bytes,
     }));
@@ -37,26 +39,24 @@ function listTiles({ layer, page }: PageEntry): object[] | undefined {
   return tiles.length <= MOST_LISTED_TILES ? tiles : undefined;
 }
 
-/** Puts the pages into their images, and returns them as the files NAME.atlas.SLOT[.PAGE].EXT. */
-export function attachPages(model: Model, pages: EncodedPage[], fileName: string): NamedFile[] {
-  const stem = fileName.replace(/(\.combined)?\.\w+$/i, '');
+/** Makes an image refer to a file. The digest later tells whether the file has been repainted. */
+export function referToFile(image: Gltf['images'][number], { name, chunks }: NamedFile): void {
+  const extras = { ...image.extras, atlasDigest: digestOf(chunks) };
+  Object.assign(image, { bufferView: undefined, uri: encodeURIComponent(name), extras });
+}
+
+/** Puts the pages into their images, and returns them as files. A .gltf refers to those. */
+export function attachPages(model: Model, pages: EncodedPage[], stem: string, asFiles = false): NamedFile[] {
   return [...groupBy(pages, ({ page }) => page.slots[0].name)].flatMap(([slot, own]) =>
     own.map((entry, i) => {
-      const { image, bytes } = entry;
-      const { format } = entry.page;
+      const { image, bytes, page } = entry;
       const label = `atlas.${slot}${own.length > 1 ? `.${i + 1}` : ''}`;
-      const name = `${stem}.${label}.${format === 'jpeg' ? 'jpg' : format}`;
       const tiles = listTiles(entry);
-      const data = /\.gltf$/i.test(fileName)
-        ? { uri: encodeURIComponent(name) }
-        : { bufferView: addView(model, bytes) };
-      Object.assign(image, {
-        name: label,
-        mimeType: `image/${format}`,
-        ...data,
-        extras: tiles && { atlasTiles: tiles },
-      });
-      return { name, chunks: [bytes] };
+      Object.assign(image, { name: label, mimeType: `image/${page.format}`, extras: tiles && { atlasTiles: tiles } });
+      const file = { name: pageFileName(stem, label, image), chunks: [bytes] };
+      if (asFiles) referToFile(image, file);
+      else image.bufferView = addView(model, bytes);
+      return file;
     }),
   );
 }

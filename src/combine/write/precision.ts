@@ -1,10 +1,14 @@
 import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
 import { extentOf } from '../../gltf/bounds';
 import { NEAREST, texturesOf } from '../../gltf/materials';
-import { scalesOf, type Matrix } from '../../gltf/matrices';
+import { type Matrix, scalesOf } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
 import { clamp, max, min } from '../../util/collections';
 import { FEWEST_STEPS } from '../plan/layout';
+import { quantizedSteps } from '../plan/quantize';
+import type { Batch } from '../plan/types';
+import type { Piece } from './pieces';
+import type { StoreRequest } from './store';
 
 /** The grid that a source's positions lie on, found from the smallest step between neighbours. */
 function sourceGrid(positions: Stream): { step: number; extent: number } {
@@ -88,3 +92,31 @@ export function snap(values: Float32Array, step: number): Float32Array {
   const grid = 2 ** Math.floor(Math.log2(step));
   return values.map((value) => Math.round(value / grid) * grid);
 }
+
+/** Under --quantize, UVs are rounded to this share of a texel. */
+const TEXEL_SHARE = 1 / 4;
+
+/** The grids of --quantize: each part's own for positions, and its textures' for UVs. */
+export function quantizedGrids(batch: Batch, pieces: Piece[]): StoreRequest['gridOf'] {
+  const stepOfPart = new Map(quantizedSteps(batch).map((step, i) => [batch.parts[i], step]));
+  const steps = new Float32Array(batch.vertices);
+  for (const { part, firstVertex, geometry } of pieces)
+    steps.fill(stepOfPart.get(part)!, firstVertex, firstVertex + geometry.count);
+  const textures = batch.materials.flatMap((material) => material.textures);
+  return (name) => {
+    if (name === 'POSITION') return (vertex) => steps[vertex];
+    if (batch.materials[0].isFixed || textures.some(({ nearest }) => nearest)) return undefined;
+    const layer = batch.atlas?.layers.find(({ texCoord }) => name === `TEXCOORD_${texCoord}`);
+    const sampling = textures.filter(({ mapping }) => name === `TEXCOORD_${mapping.texCoord}`);
+    const texels = layer
+      ? Math.max(layer.width, layer.height)
+      : max(
+          sampling,
+          ({ width, height, mapping }) => Math.max(width, height) * max(mapping.transform.slice(0, 4), Math.abs),
+        );
+    return texels > 0 ? () => TEXEL_SHARE / Math.max(texels, FEWEST_TEXELS) : undefined;
+  };
+}
+
+/** A small texture is seen magnified, where its own texel is no measure of what shows. */
+const FEWEST_TEXELS = 1024;

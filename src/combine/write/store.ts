@@ -1,5 +1,7 @@
 import {
+  asFloats,
   boundsOf,
+  BYTE,
   bytesOf,
   bytesOfFormat,
   describeStream,
@@ -8,28 +10,28 @@ import {
   indexType,
   isCoreFormat,
   newStream,
+  type NumberArray,
   packed,
   restride,
-  UNSIGNED_INT,
-  type NumberArray,
   type Stream,
+  UNSIGNED_INT,
 } from '../../gltf/accessors';
 import { dracoEncoder, type EncodeDraco } from '../../gltf/draco';
-import { mapValues, type Attributes, type Geometry } from '../../gltf/geometry';
-import { meshoptCompressor, type CompressView } from '../../gltf/meshopt';
+import { type Attributes, type Geometry, mapValues } from '../../gltf/geometry';
+import { type Compressor, type Filter, meshoptCompressor } from '../../gltf/meshopt';
 import {
+  type Accessor,
   addView,
   declareExtension,
   DRACO,
   MESHOPT_EXTENSIONS,
-  modelError,
-  QUANTIZATION,
-  type Accessor,
   type Model,
+  modelError,
   type Primitive,
+  QUANTIZATION,
 } from '../../gltf/model';
 import type { Codec } from '../plan/storage';
-import { attributeStep, bitsFor, snap, uvStep, type Steps } from './precision';
+import { attributeStep, bitsFor, snap, type Steps, uvStep } from './precision';
 
 const ARRAY_BUFFER = 34962;
 const ELEMENT_ARRAY_BUFFER = 34963;
@@ -48,6 +50,8 @@ export interface StoreRequest {
   material: number | undefined;
   /** The grid that positions may be rounded to; asked for only by codecs. */
   positionStep: () => number;
+  /** Under --quantize: an attribute's own grid at each vertex, where it has one. */
+  gridOf?: (attribute: string) => ((vertex: number) => number) | undefined;
   /** Whether the order of its triangles shows. */
   keepsOrder: boolean;
 }
@@ -59,17 +63,18 @@ export class GeometryStore {
 
   private constructor(
     private readonly model: Model,
+    readonly quantizes: boolean,
     private readonly encodeDraco?: EncodeDraco,
-    readonly compressView?: CompressView,
+    readonly compressor?: Compressor,
   ) {}
 
-  static async open(model: Model, codec: Codec): Promise<GeometryStore> {
-    if (codec === 'draco') return new GeometryStore(model, await dracoEncoder());
-    if (codec === 'none') return new GeometryStore(model);
+  static async open(model: Model, codec: Codec, quantizes: boolean): Promise<GeometryStore> {
+    if (codec === 'draco') return new GeometryStore(model, quantizes, await dracoEncoder());
+    if (codec === 'none') return new GeometryStore(model, quantizes);
     const extension =
       MESHOPT_EXTENSIONS.find((name) => model.json.extensionsUsed?.includes(name)) ?? MESHOPT_EXTENSIONS[0];
     declareExtension(model.json, extension, true);
-    return new GeometryStore(model, undefined, await meshoptCompressor(model, extension));
+    return new GeometryStore(model, quantizes, undefined, await meshoptCompressor(model, extension));
   }
 
   private addAccessor(accessor: Accessor): number {
@@ -90,8 +95,22 @@ export class GeometryStore {
     const stride = byteStride / stream.array.BYTES_PER_ELEMENT;
     const bytes = bytesOf(stride === stream.size ? packed(stream) : restride(stream, stride).array);
     const bufferView = addView(this.model, bytes, { byteStride, target: ARRAY_BUFFER });
-    this.compressView?.(this.model.json.bufferViews[bufferView], bytes, byteStride, 'ATTRIBUTES');
+    this.compressor?.compress(this.model.json.bufferViews[bufferView], bytes, byteStride, 'ATTRIBUTES');
     return { ...this.describe(name, stream), bufferView };
+  }
+
+  /** Floats on their grid, or 8-bit directions, through meshopt's filters. */
+  private filteredAccessor(name: string, stream: Stream, stepOf: (vertex: number) => number): Accessor {
+    const isFloat = stream.componentType === FLOAT;
+    const byteStride = isFloat ? bytesOfFormat(stream) : 4;
+    const values = (isFloat ? packed(stream) : restride(asFloats(stream), 4).array) as Float32Array;
+    const filter: Filter = isFloat ? { name: 'EXPONENTIAL', stepOf } : { name: 'OCTAHEDRAL', bits: 8 };
+    const { view, decoded } = this.compressor!.addFiltered(values, byteStride, filter);
+    Object.assign(this.model.json.bufferViews[view], { byteStride, target: ARRAY_BUFFER });
+    return {
+      ...this.describe(name, isFloat ? floatStream(new Float32Array(decoded.buffer), stream.size) : stream),
+      bufferView: view,
+    };
   }
 
   /** Most vertices of a merged mesh do not move in a given morph target, so only those that do are stored. */
@@ -102,7 +121,7 @@ export class GeometryStore {
     for (let at = 0; at < array.length; at++) {
       if (array[at] !== 0 && moved.at(-1) !== Math.floor(at / size)) moved.push(Math.floor(at / size));
     }
-    if (this.compressView || moved.length > count / 2) return this.denseAccessor(name, stream);
+    if (this.compressor || moved.length > count / 2) return this.denseAccessor(name, stream);
     const accessor = this.describe(name, stream);
     if (!moved.length) return accessor;
     const values = newStream(stream, moved.length).array;
@@ -114,10 +133,20 @@ export class GeometryStore {
   }
 
   /** Stores an attribute, and returns its accessor. Floats are rounded to `step`, which lets meshopt compress them. */
-  attributeAccessor(name: string, stream: Stream, step: number, isTarget: boolean): Accessor {
+  attributeAccessor(
+    name: string,
+    stream: Stream,
+    step: number,
+    isTarget: boolean,
+    grid?: (vertex: number) => number,
+  ): Accessor {
     if (!isCoreFormat(name, stream, isTarget)) declareExtension(this.model.json, QUANTIZATION, true);
     // Rounded weights would no longer sum to one.
     const isRounded = step && stream.componentType === FLOAT && !name.startsWith('WEIGHTS');
+    if (this.quantizes && this.compressor) {
+      const isDirection = !isTarget && stream.componentType === BYTE && (name === 'NORMAL' || name === 'TANGENT');
+      if (isRounded || isDirection) return this.filteredAccessor(name, stream, grid ?? (() => step));
+    }
     const stored = isRounded ? floatStream(snap(packed(stream) as Float32Array, step), stream.size) : stream;
     return isTarget ? this.deltaAccessor(name, stored) : this.denseAccessor(name, stored);
   }
@@ -126,15 +155,13 @@ export class GeometryStore {
     const stored = asIndices(indices, componentType);
     const bufferView = addView(this.model, bytesOf(stored), { target: ELEMENT_ARRAY_BUFFER });
     const mode = isTriangleList ? 'TRIANGLES' : 'INDICES';
-    this.compressView?.(this.model.json.bufferViews[bufferView], bytesOf(stored), stored.BYTES_PER_ELEMENT, mode);
+    this.compressor?.compress(this.model.json.bufferViews[bufferView], bytesOf(stored), stored.BYTES_PER_ELEMENT, mode);
     return { componentType, type: 'SCALAR', count: indices.length, bufferView } as Accessor;
   }
 
   /** The grids that a codec may round to; undefined without one. */
   stepsOf({ positionStep, material }: StoreRequest): Steps | undefined {
-    return (
-      (this.compressView || this.encodeDraco) && { position: positionStep(), uv: uvStep(this.model.json, material) }
-    );
+    return (this.compressor || this.encodeDraco) && { position: positionStep(), uv: uvStep(this.model.json, material) };
   }
 
   private addDraco(geometry: Geometry, request: StoreRequest): Primitive | undefined {
@@ -165,10 +192,18 @@ export class GeometryStore {
 
   add(geometry: Geometry, request: StoreRequest): Primitive {
     const { topology } = request;
-    const steps = this.compressView && this.stepsOf(request);
+    const steps = this.compressor && this.stepsOf(request);
     const addAll = (set: Attributes, isTarget: boolean): Primitive['attributes'] =>
       mapValues(set, (stream, name) =>
-        this.addAccessor(this.attributeAccessor(name, stream, steps ? attributeStep(name, steps) : 0, isTarget)),
+        this.addAccessor(
+          this.attributeAccessor(
+            name,
+            stream,
+            steps ? attributeStep(name, steps) : 0,
+            isTarget,
+            request.gridOf?.(name),
+          ),
+        ),
       );
     const compressed = this.encodeDraco && topology === 'triangles' ? this.addDraco(geometry, request) : undefined;
     const primitive = compressed ?? {

@@ -1,23 +1,18 @@
 // Rewrites what Combine passes through, where --compression names a codec.
 import { asFloats, FLOAT, packed, readAccessor, type Stream } from '../../gltf/accessors';
 import { removeExtension } from '../../gltf/extensions';
-import { FORMAT_EXTENSIONS, imageBytes, imageHeader, imagesOfTexture } from '../../gltf/images';
 import { IDENTITY } from '../../gltf/matrices';
 import {
   addBuffer,
-  addView,
   DRACO,
+  type Gltf,
   MESHOPT_EXTENSIONS,
   meshoptOf,
-  QUANTIZATION,
-  viewBytes,
-  type Gltf,
   type Model,
   type Primitive,
+  QUANTIZATION,
+  viewBytes,
 } from '../../gltf/model';
-import { decodeImage, encodeImage, type Encoding } from '../../image/codecs';
-import { qualityOf, reencodingQuality } from '../../image/quality';
-import { isOpaque } from '../../image/statistics';
 import { offstagePrimitives, topologyOf } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { best, groupBy, groupSome, min, unique } from '../../util/collections';
@@ -121,25 +116,4 @@ export function expandViews(model: Model): void {
     Object.assign(view, { buffer: addBuffer(model, viewBytes(model, index)), byteOffset: 0 });
     MESHOPT_EXTENSIONS.forEach((name) => removeExtension(view, name));
   });
-}
-
-/** Gives every texture a PNG or JPEG image, and no other. Call it once unused textures are gone. */
-export async function convertImages(model: Model): Promise<void> {
-  const { json } = model;
-  const converted = new Set<number>();
-  for (const [index, texture] of json.textures.entries()) {
-    const [image] = imagesOfTexture(json, index);
-    Object.values(FORMAT_EXTENSIONS).forEach((name) => removeExtension(texture, name));
-    texture.source = image;
-    const header = image === undefined ? undefined : imageHeader(model, image);
-    if (!header || !FORMAT_EXTENSIONS[header.format] || converted.has(image)) continue;
-    converted.add(image);
-    const pixels = await decodeImage(model, image);
-    const encoding: Encoding =
-      header.lossless || !isOpaque(pixels)
-        ? { format: 'png' }
-        : { format: 'jpeg', quality: reencodingQuality([qualityOf(imageBytes(model, image), header.format)]) };
-    const bufferView = addView(model, await encodeImage(pixels, encoding, false));
-    Object.assign(json.images[image], { mimeType: `image/${encoding.format}`, bufferView });
-  }
 }

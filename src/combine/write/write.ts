@@ -1,13 +1,17 @@
 import { meshoptOf } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
-import { writeModel, type NamedFile } from '../../gltf/write';
+import { isGltfName, type NamedFile, writeModel } from '../../gltf/write';
 import type { Survey } from '../../scene/survey';
+import type { Progress } from '../../util/progress';
 import type { Plan } from '../plan/types';
 import { buildBatches } from './batches';
+import { convertImages } from './convert-images';
+import { FeatureStore } from './features';
 import { MaterialStore } from './materials';
-import { attachPages, paintPages } from './pages';
+import { attachPages, type EncodedPage, paintPages } from './pages';
+import { quantizeClips } from './quantize-clips';
 import { GeometryStore } from './store';
-import { convertImages, expandViews, recodePrimitives } from './transcode';
+import { expandViews, recodePrimitives } from './transcode';
 
 export interface Written {
   /** The model first. */
@@ -16,36 +20,48 @@ export interface Written {
   wasWelded: boolean;
 }
 
+export interface Built extends Pick<Written, 'wasWelded'> {
+  /** The atlas pages that the model uses. Their images have no data yet. */
+  pages: EncodedPage[];
+}
+
 /** Carries a plan out on its model, which is not usable afterwards for another. */
-export async function writePlan(
-  survey: Survey,
-  plan: Plan,
-  fileName: string,
-  progress?: (stage: string) => void,
-): Promise<Written> {
+export async function buildPlan(survey: Survey, plan: Plan, progress?: Progress): Promise<Built> {
   const { model } = survey;
-  const { codec, recodes, isPlain } = plan.storage;
+  const { codec, recodes, isPlain, imageFormat, quantizes } = plan.storage;
   const keep = findUnused(model.json);
-  const geometry = await GeometryStore.open(model, codec);
+  const geometry = await GeometryStore.open(model, codec, quantizes);
   const materials = new MaterialStore(model.json, plan.atlases);
 
-  progress?.('Packing textures');
+  const features = new FeatureStore(model, survey.scene, plan.hasPartIds);
+  await progress?.('Packing textures');
   const encodings = await paintPages(materials.pages, survey.images);
 
-  progress?.('Merging meshes');
+  await progress?.('Merging meshes');
   if (recodes) recodePrimitives(survey, plan, geometry);
-  const removedNodes = buildBatches(survey, plan, { geometry, materials });
+  const removedNodes = buildBatches(survey, plan, { geometry, materials, features });
 
-  progress?.('Writing');
+  if (quantizes && !plan.fixed.any.length) quantizeClips(model, geometry.compressor);
+  await progress?.('Writing');
   const tidy = (removed: Set<number>): void =>
-    prune(model, { removedNodes: removed, keep, fixed: plan.fixed }, geometry.compressView);
+    prune(model, { removedNodes: removed, keep, fixed: plan.fixed }, geometry.compressor?.compress);
   tidy(removedNodes);
   const expands = codec !== 'meshopt' && model.json.bufferViews.some(meshoptOf);
   if (expands) expandViews(model);
-  if (isPlain) await convertImages(model);
-  if (expands || isPlain) tidy(new Set());
+  if (isPlain || imageFormat) await convertImages(model, imageFormat);
+  if (expands || isPlain || imageFormat) tidy(new Set());
 
   const pages = (await Promise.all(encodings)).filter(({ image }) => model.json.images.includes(image));
-  const images = attachPages(model, pages, fileName);
-  return { files: [...writeModel(model, fileName), ...images], wasWelded: geometry.wasWelded };
+  return { pages, wasWelded: geometry.wasWelded };
+}
+
+export async function writePlan(
+  survey: Survey,
+  plan: Plan,
+  { fileName, atlasName }: { fileName: string; atlasName: string },
+  progress?: Progress,
+): Promise<Written> {
+  const { pages, wasWelded } = await buildPlan(survey, plan, progress);
+  const images = attachPages(survey.model, pages, atlasName, isGltfName(fileName));
+  return { files: [...writeModel(survey.model, fileName), ...images], wasWelded };
 }

@@ -1,7 +1,8 @@
 import { CancellationError, QuickPickItemKind, Uri, window, type QuickPickItem } from 'vscode';
-import { findModels } from '../../files/find';
+import { findTasks, markClashes, type Task } from '../../files/each';
+import { findFiles, FOREIGN_SUFFIX, isSourceName } from '../../files/find';
 import type { Job } from '../../files/job';
-import { RECIPE_SUFFIX } from '../../files/recipe';
+import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { InputError } from '../../gltf/errors';
 import type { OpenModels } from '../open-models';
 import { pickText } from '../plain-text';
@@ -10,22 +11,25 @@ import { hrefOf, nameOf, uriOf } from '../uris';
 import { inWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 import { combineEach } from './each';
-import { combineOne } from './one';
+import { combineOne, withOptions } from './one';
 import { showOptionsDialog } from './options-dialog';
-import { withProgress, type Outcome } from './run';
+import { type Outcome, withProgress } from './run';
+
+const urlsOf = (targets: Uri[]): URL[] => targets.map((uri) => new URL(hrefOf(uri)));
+
+const noModelIn = ([folder]: Uri[]): InputError =>
+  new InputError(`${nameOf(folder)}: there is no .glb, .gltf or .vrm model in this folder.`);
 
 async function modelsIn(targets: Uri[]): Promise<Uri[]> {
-  const found = await findModels(
-    workspaceStorage,
-    targets.map((uri) => new URL(hrefOf(uri))),
-  );
-  if (!found.length)
-    throw new InputError(`${nameOf(targets[0])}: there is no .glb, .gltf or .vrm model in this folder.`);
+  const found = await findFiles(workspaceStorage, urlsOf(targets), isSourceName);
+  if (!found.length) throw noModelIn(targets);
   return found.map(uriOf);
 }
 
-async function jobOf(models: OpenModels, file: Uri): Promise<Job> {
-  return RECIPE_SUFFIX.test(file.path) ? inWorker((worker) => worker.readRecipe(hrefOf(file))) : models.jobFor(file);
+async function tasksOf(models: OpenModels, file: Uri): Promise<Task[]> {
+  return RECIPE_SUFFIX.test(file.path)
+    ? inWorker((worker) => worker.tasksOfRecipe(hrefOf(file)))
+    : [{ job: models.jobFor(file) }];
 }
 
 async function pickBone(prop: string, bones: string[]): Promise<string | undefined> {
@@ -45,13 +49,33 @@ async function pickBone(prop: string, bones: string[]): Promise<string | undefin
 
 /** "Combine meshes": each model, recipe, or model in a folder, on its own. */
 export async function combine(models: OpenModels, targets: Uri[]): Promise<Outcome[]> {
-  const jobs = await Promise.all((await modelsIn(targets)).map((file) => jobOf(models, file)));
-  return jobs.length > 1 ? combineEach(jobs) : [await combineOne(jobs[0])].filter((outcome) => outcome !== undefined);
+  const given = urlsOf(targets);
+  const found = await findFiles(workspaceStorage, given, (name) => isSourceName(name) || FOREIGN_SUFFIX.test(name));
+  const foreign = found.filter((url) => FOREIGN_SUFFIX.test(url.pathname) && !given.includes(url));
+  const files = found.filter((url) => !foreign.includes(url)).map(uriOf);
+  if (!files.length) throw noModelIn(targets);
+  const tasks = markClashes((await Promise.all(files.map((file) => tasksOf(models, file)))).flat());
+  if (tasks.length > 1 || tasks[0].job.kit || tasks[0].fault || foreign.length) return combineEach(tasks, foreign);
+  return [await combineOne(tasks[0].job)].filter((outcome) => outcome !== undefined);
+}
+
+/** "Share one atlas": a result for each model, all on one atlas. */
+export async function shareAtlas(targets: Uri[]): Promise<Outcome[]> {
+  const { inputs, ...shared } = jobFromSettings(targets);
+  const { tasks, foreign } = await findTasks(workspaceStorage, urlsOf(targets), { sharedAtlas: true }, shared);
+  if (!(tasks[0]?.job.inputs.length > 1))
+    throw new InputError('Select two or more models, or a folder of them, to share one atlas.');
+  return combineEach(tasks, foreign);
 }
 
 export async function combineWithOptions(models: OpenModels, targets: Uri[]): Promise<void> {
   const files = await modelsIn(targets);
-  showOptionsDialog(files.length > 1 ? jobFromSettings(files) : await jobOf(models, files[0]));
+  const tasks = files.length > 1 ? [{ job: jobFromSettings(files) }] : await tasksOf(models, files[0]);
+  if (tasks.length > 1 || tasks[0].job.kit)
+    throw new InputError(
+      `${nameOf(files[0])}: it makes many results, and the options page shows one. Edit it as text.`,
+    );
+  showOptionsDialog(tasks[0].job);
 }
 
 export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefined> {
@@ -66,7 +90,14 @@ export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefine
   return combineOne({ ...job, inputs: [base, ...job.inputs.filter((input) => input !== base)], attachments });
 }
 
+/** Combines only these nodes, whatever else Settings or the recipe choose. */
 export function combineNodes(models: OpenModels, model: string, onlyNodes: number[]): Promise<Outcome | undefined> {
   const job = models.jobFor(Uri.parse(model));
-  return combineOne({ ...job, selection: { ...job.selection, onlyNodes } });
+  return combineOne({ ...withOptions(job, { only: [] }), selection: { ...job.selection, onlyNodes } });
+}
+
+/** Combines the whole model, with each of these nodes as a group. */
+export function combineGroups(models: OpenModels, model: string, groupNodes: number[]): Promise<Outcome | undefined> {
+  const job = models.jobFor(Uri.parse(model));
+  return combineOne({ ...job, selection: { ...job.selection, groupNodes } });
 }

@@ -1,42 +1,41 @@
+import { CancellationError } from 'vscode';
+import type { Task } from '../../files/each';
+import { FOREIGN_ADVICE } from '../../files/find';
+import { outputsOf } from '../../files/job';
+import { sum } from '../../util/collections';
 import { plural } from '../../util/format';
-import type { Job } from '../../files/job';
 import { faultOf, log, notify } from '../messages';
-import { nameOf } from '../uris';
+import { nameOf, pathOf } from '../uris';
+import { workspaceStorage } from '../workspace-storage';
 import { describeSaving } from './one';
-import { askToReplace, combineAndSave, withProgress, type Outcome } from './run';
+import { askToReplace, combineAndSave, type Outcome, type Run, withProgress } from './run';
 
-/** Combines each job on its own. A bad file is reported, and does not stop the rest. */
-export async function combineEach(jobs: Job[]): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
-  const faults: string[] = [];
-  let choice = '';
-  const mayReplace = async (files: string[]): Promise<boolean> => {
-    if (choice !== 'Replace all') choice = await askToReplace(files, 'Replace all', 'Skip');
-    return choice !== 'Skip';
-  };
-  await withProgress(
-    `Combining ${plural(jobs.length, 'model')}`,
-    async (run) => {
-      for (const [index, job] of jobs.entries()) {
-        run.report(nameOf(job.inputs[0]), index && 100 / jobs.length);
-        const fault = await faultOf(async () => {
-          const outcome = await combineAndSave(run, job, mayReplace);
-          if (outcome) outcomes.push(outcome);
-        });
-        if (fault) faults.push(fault);
-      }
-    },
-    false,
-  );
-  for (const fault of faults) log().error(fault);
+interface Tally {
+  outcomes: Outcome[];
+  skipped: number;
+  faults: string[];
+  isCancelled: boolean;
+}
+
+/** A message about one of many files gives its path. */
+export function withPath(href: string, message: string): string {
+  return `${pathOf(href)}: ${message.startsWith(`${nameOf(href)}: `) ? message.slice(nameOf(href).length + 2) : message}`;
+}
+
+function announce({ outcomes, skipped, faults, isCancelled }: Tally, models: number, foreign: number): void {
   const combined = outcomes.filter(({ written }) => written.length);
-  const total = (key: 'drawsBefore' | 'drawsAfter'): number => combined.reduce((sum, outcome) => sum + outcome[key], 0);
+  const total = (key: 'drawsBefore' | 'drawsAfter'): number => sum(combined, (outcome) => outcome[key]);
+  const saving = combined.length ? `: ${describeSaving(total('drawsBefore'), total('drawsAfter'))}` : '';
   const idle = outcomes.length - combined.length;
   const losing = combined.filter(({ lost }) => lost.length).length;
   const noted = outcomes.filter(({ notes }) => notes.length).length;
   const sentences = [
-    `Combined ${combined.length} of ${plural(jobs.length, 'model')}${combined.length ? `: ${describeSaving(total('drawsBefore'), total('drawsAfter'))}` : ''}.`,
+    isCancelled && 'Cancelled.',
+    `Combined ${combined.length} of ${plural(models, 'model')}${saving}.`,
+    isCancelled && combined.length && 'Their results stay.',
     idle && `${idle} had nothing to gain.`,
+    skipped && `${skipped} skipped.`,
+    foreign && `Passed over ${plural(foreign, 'file')} in other formats than glTF.`,
     losing && `${losing} lost something that the report lists.`,
     noted && `${noted} came with notes.`,
     faults.length && `${faults.length} failed: ${faults[0]}`,
@@ -44,5 +43,36 @@ export async function combineEach(jobs: Job[]): Promise<Outcome[]> {
   notify(faults.length || losing ? 'Warning' : 'Information', sentences.filter(Boolean).join(' '), {
     'Show report': () => log().show(),
   });
-  return outcomes;
+}
+
+/** Does each task on its own. A bad file is reported, and does not stop the rest. */
+export async function combineEach(tasks: Task[], foreign: URL[] = []): Promise<Outcome[]> {
+  const tally: Tally = { outcomes: [], skipped: 0, faults: [], isCancelled: false };
+  const models = sum(tasks, ({ job }) => job.kit?.outputs.length ?? 1);
+  let choice = '';
+  const mayReplace = async (files: string[]): Promise<boolean> => {
+    if (!choice.endsWith(' all')) choice = await askToReplace(files, 'Replace all', 'Skip', 'Skip all');
+    return choice.startsWith('Replace');
+  };
+  const work = async (run: Run): Promise<void> => {
+    for (const [index, { job, fault: clash }] of tasks.entries()) {
+      run.report(pathOf(job.inputs[0]), index && 100 / tasks.length);
+      const combine = async (): Promise<void> => {
+        const isSkipped = choice === 'Skip all' && (await workspaceStorage.stat(outputsOf(job)[0]));
+        const outcomes = isSkipped ? [] : await combineAndSave(run, job, mayReplace);
+        tally.outcomes.push(...outcomes);
+        if (!outcomes.length) tally.skipped += outputsOf(job).length;
+      };
+      const fault = clash ?? (await faultOf(combine));
+      if (fault) tally.faults.push(job.kit ? fault : withPath(job.inputs[0], fault));
+    }
+  };
+  await withProgress(`Combining ${plural(models, 'model')}`, work, tasks.length === 1).catch((error: unknown) => {
+    if (!(error instanceof CancellationError)) throw error;
+    tally.isCancelled = true;
+  });
+  for (const { href } of foreign) log().warn(withPath(href, FOREIGN_ADVICE));
+  for (const fault of tally.faults) log().error(fault);
+  announce(tally, models, foreign.length);
+  return tally.outcomes;
 }

@@ -1,12 +1,13 @@
-import { formatCount, plural } from '../../util/format';
 import type { Job } from '../../files/job';
 import { ExtensionError } from '../../gltf/errors';
+import { describeOutcomeOf } from '../../report/offers';
+import { formatCount } from '../../util/format';
 import { log, notify } from '../messages';
 import { nameOf, uriOf } from '../uris';
 import { compare } from '../views/compare-view';
 import { openInEditor } from '../views/model-editor';
 import { saveRecipe } from './recipes';
-import { askToReplace, combineAndSave, withProgress, type Outcome } from './run';
+import { askToReplace, combineAndSave, type Outcome, withProgress } from './run';
 
 export function describeSaving(before: number, after: number): string {
   return `${formatCount(before)} -> ${formatCount(after)} draw calls`;
@@ -17,7 +18,7 @@ export function withOptions(job: Job, options: Job['options']): Job {
 }
 
 function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingToGain, notes, lost }: Outcome): void {
-  const further = offers.map(({ title, drawsAfter }) => ` ${title}: ${plural(drawsAfter, 'draw')}.`).join('');
+  const further = offers.map((offer) => ` ${offer.title}: ${describeOutcomeOf(offer)}.`).join('');
   const offerActions = Object.fromEntries(
     offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), written)]),
   );
@@ -47,7 +48,7 @@ export async function combineOne(job: Job, ownFiles: string[] = []): Promise<Out
   const mayReplace = async (files: string[]): Promise<boolean> =>
     files.every((file) => ownFiles.includes(file)) || !!(await askToReplace(files));
   try {
-    const outcome = await withProgress(`Combining ${subject}`, (run) => combineAndSave(run, job, mayReplace));
+    const [outcome] = await withProgress(`Combining ${subject}`, (run) => combineAndSave(run, job, mayReplace));
     if (outcome) announce(job, outcome);
     return outcome;
   } catch (error) {

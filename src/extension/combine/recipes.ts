@@ -1,7 +1,7 @@
 import { Uri, window, workspace } from 'vscode';
 import { MODEL_SUFFIX } from '../../files/find';
 import type { Job } from '../../files/job';
-import { RECIPE_SUFFIX } from '../../files/recipe';
+import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { hrefOf, nameOf, uriOf } from '../uris';
 import { inWorker } from '../workers';
 

@@ -1,18 +1,15 @@
 import { CancellationError, ProgressLocation, window } from 'vscode';
 import type { Job } from '../../files/job';
-import { findReplaced, saveFiles } from '../../files/save';
+import { findReplaced, saveResult } from '../../files/save';
 import { log } from '../messages';
 import { notificationText } from '../plain-text';
-import { nameOf } from '../uris';
-import type { Combined } from '../worker/jobs';
+import { pathOf } from '../uris';
+import type { Made } from '../worker/jobs';
 import { inWorker, type ModelWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 
-/** What a run of Combine did. The commands return these, for other extensions and for tasks. */
-export interface Outcome extends Omit<Combined, 'files' | 'inputs' | 'details'> {
-  /** The files that were written, the model first. Empty where there was nothing to gain. */
-  written: string[];
-}
+/** What a run of Combine did for one model. The commands return these, for other extensions and for tasks. */
+export type Outcome = Made;
 
 export interface Run {
   worker: ModelWorker;
@@ -39,7 +36,7 @@ export async function withProgress<T>(title: string, task: (run: Run) => Promise
 
 /** Asks whether files may be replaced, and gives the button that was pressed. Dismissing it cancels the run. */
 export async function askToReplace(files: string[], ...otherChoices: string[]): Promise<string> {
-  const [first, ...others] = files.map(nameOf);
+  const [first, ...others] = files.map(pathOf);
   const detail = others.length ? `These files will be replaced too:\n${others.join('\n')}` : undefined;
   const choice = await window.showWarningMessage(
     `${first} already exists. Replace it?`,
@@ -51,18 +48,21 @@ export async function askToReplace(files: string[], ...otherChoices: string[]): 
   return choice;
 }
 
-/** Combines in the worker, then writes the files. Undefined where `mayReplace` refuses. */
+/** Combines in the worker, then writes the files. There is no outcome where `mayReplace` refuses. */
 export async function combineAndSave(
   { worker, signal }: Run,
   job: Job,
   mayReplace: (files: string[]) => Promise<boolean>,
-): Promise<Outcome | undefined> {
-  const { files, inputs, details, ...facts } = await worker.combine(job);
-  const written = files.map(({ url }) => url);
-  const replaced = await findReplaced(workspaceStorage, written, inputs);
-  if (replaced.length && !(await mayReplace(replaced.map(({ href }) => href)))) return undefined;
+): Promise<Outcome[]> {
+  const result = await worker.combine(job);
+  const replaced = await findReplaced(
+    workspaceStorage,
+    result.files.map(({ url }) => url),
+    result.inputs,
+  );
+  if (replaced.length && !(await mayReplace(replaced.map(({ href }) => href)))) return [];
   signal.throwIfAborted();
-  await saveFiles(workspaceStorage, files, signal);
-  log().info(details);
-  return { ...facts, written };
+  await saveResult(workspaceStorage, result, signal);
+  log().info(result.details);
+  return result.reports;
 }

@@ -18,17 +18,6 @@ export function serve(api: object): void {
   host = connect<HostApi>(parentPort!, api).remote;
 }
 
-/** One array that owns its buffer, as a transfer needs. */
-export function joinChunks(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const joined = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    joined.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return joined;
-}
-
 /** Large data passes through the host as bytes, which it need not copy or walk. */
 export function jsonBytes(value: unknown): Uint8Array {
   const bytes = new TextEncoder().encode(JSON.stringify(value)) as Uint8Array<ArrayBuffer>;

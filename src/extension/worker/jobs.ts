@@ -2,26 +2,32 @@
 import { RigError } from '../../combine/join/rigs';
 import { resolveOptions } from '../../combine/options';
 import { previewCurves } from '../../combine/preview';
+import { type DigestedResult, runDigested } from '../../files/build-record';
+import type { Task } from '../../files/each';
 import { type Job, type JobResult, openJob, planJob, runJob } from '../../files/job';
 import { openModel } from '../../files/open';
 import { formatRecipe, readRecipe } from '../../files/recipe';
-import { fileName } from '../../files/storage';
+import type { CombineReport } from '../../files/results';
 import { type Model, modelError } from '../../gltf/model';
-import type { Curve, PlanSummary, RigSummary } from '../../report/summary';
+import type { Curve, RigSummary } from '../../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
+import { joinChunks } from '../../util/bytes';
 import { describeCredit } from '../../util/credit';
 import type { Figures, PlanOutline, Rig } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
-import { host, joinChunks, jsonBytes } from './host';
+import { host, jsonBytes } from './host';
 import { outlinePlan } from './plan-outline';
 import { currentWorkspace } from './workspace';
 
-/** A job's result without its long lists, which would be slow for the host to receive. */
-export interface Combined
-  extends
-    Pick<JobResult, 'files' | 'inputs' | 'lost'>,
-    Pick<PlanSummary, 'drawsBefore' | 'drawsAfter' | 'offers' | 'notes' | 'nothingToGain'> {
+/** What came of one model, without the long lists, which would be slow for the host to receive. */
+export type Made = Pick<
+  CombineReport,
+  'drawsBefore' | 'drawsAfter' | 'offers' | 'notes' | 'nothingToGain' | 'lost' | 'written'
+>;
+
+export interface Combined extends Omit<JobResult, 'reports'> {
+  reports: Made[];
   /** The report for the output channel: where each node went, and what did not survive. */
   details: string;
 }
@@ -30,16 +36,26 @@ async function openOne(href: string): Promise<Model> {
   return (await openModel(await currentWorkspace(), new URL(href))).model;
 }
 
-function describe(job: Job, { plan, files, nodes, lost }: JobResult): string {
-  const names = (hrefs: string[]): string => hrefs.map((href) => fileName(new URL(href))).join(', ');
+function describe(sources: string[], report: CombineReport): string {
+  const { drawsBefore, drawsAfter, written, nothingToGain, notes, credits, lost, nodes } = report;
+  const names = (hrefs: string[]): string => hrefs.map((href) => decodeURIComponent(new URL(href).pathname)).join(', ');
   const lines = [
-    `${names(job.inputs)}: ${files.length ? `${plan.drawsBefore} -> ${plan.drawsAfter} draw calls, in ${names(files.map(({ url }) => url))}` : plan.nothingToGain}`,
-    ...plan.notes,
-    ...plan.credits.map((credit) => `Credit: ${describeCredit(credit)}`),
+    `${names(sources)}: ${written.length ? `${drawsBefore} -> ${drawsAfter} draw calls, in ${names(written)}` : nothingToGain}`,
+    ...notes,
+    ...credits.map((credit) => `Credit: ${describeCredit(credit)}`),
     ...lost.map((sentence) => `Not carried over: ${sentence}`),
-    ...(files.length ? nodes : []).map(({ node, batches }) => `${node} -> ${batches.join(', ')}`),
+    ...(written.length ? nodes : []).map(({ node, batches }) => `${node} -> ${batches.join(', ')}`),
   ];
   return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n  ');
+}
+
+/** Hands a result's files over to the host, which writes them. */
+function handOverFiles<T extends Pick<JobResult, 'files'>>(result: T): T {
+  const files = result.files.map(({ url, chunks }) => ({ url, chunks: [joinChunks(chunks)] }));
+  return handOver(
+    { ...result, files },
+    files.flatMap(({ chunks }) => chunks),
+  );
 }
 
 export const jobs = {
@@ -63,29 +79,25 @@ export const jobs = {
   },
 
   async combine(job: Job): Promise<Combined> {
-    const result = await runJob(await currentWorkspace(), job, (stage) => void host.progress(stage));
-    const {
-      inputs,
-      lost,
-      plan: { drawsBefore, drawsAfter, offers, notes, nothingToGain },
-    } = result;
-    const files = result.files.map(({ url, chunks }) => ({ url, chunks: [joinChunks(chunks)] }));
-    const combined = {
-      files,
-      inputs,
-      lost,
-      drawsBefore,
-      drawsAfter,
-      offers,
-      notes,
-      nothingToGain,
-      details: describe(job, result),
-    };
-    return handOver(
-      combined,
-      files.flatMap(({ chunks }) => chunks),
-    );
+    const { reports, ...result } = await runJob(await currentWorkspace(), job, {
+      progress: (stage) => void host.progress(stage),
+    });
+    return handOverFiles({
+      ...result,
+      reports: reports.map(({ drawsBefore, drawsAfter, offers, notes, nothingToGain, lost, written }) => ({
+        drawsBefore,
+        drawsAfter,
+        offers,
+        notes,
+        nothingToGain,
+        lost,
+        written,
+      })),
+      details: reports.map((report, i) => describe(job.kit ? [job.inputs[i]] : job.inputs, report)).join('\n'),
+    });
   },
+
+  build: async (job: Job): Promise<DigestedResult> => handOverFiles(await runDigested(await currentWorkspace(), job)),
 
   /** Also gives `base`, the file that names the result: the one with most clips, as a skeleton's file has. */
   async rig(job: Job): Promise<Rig & { base: string }> {
@@ -108,7 +120,8 @@ export const jobs = {
     return { bones: [...bones], props, base: (rigged[0] ?? opened[0]).file };
   },
 
-  readRecipe: async (href: string): Promise<Job> => readRecipe((await currentWorkspace()).storage, new URL(href)),
+  tasksOfRecipe: async (href: string): Promise<Task[]> =>
+    (await readRecipe((await currentWorkspace()).storage, new URL(href))).tasks,
 
   /** A recipe outlives node indices, so nodes that are marked to stay separate are saved by name. */
   async recipeText(job: Job, href: string): Promise<string> {

@@ -42,7 +42,6 @@ describe('onedraw combine', () => {
       ['model.gltf', 'model.gltf'],
       ['../link/model.gltf', 'model.gltf'],
       ['a.gltf', 'a.bin'],
-      ['b.glb', 'b.atlas.baseColor.png'],
     ]) {
       assert.deepEqual(
         run('combine', 'model.gltf', '--force', '--output', output),
@@ -50,6 +49,8 @@ describe('onedraw combine', () => {
       );
       assert.deepEqual(read(victim), files[victim]);
     }
+    assert.match(run('combine', 'model.gltf', '--force', '--output', 'b.glb').stdout, /wrote b\.glb\.atlas\.baseColor/);
+    assert.deepEqual(read('b.atlas.baseColor.png'), files['b.atlas.baseColor.png']);
     assert.deepEqual(
       run('combine', 'model.gltf', '--output', 'model.gltf'),
       refusal('model.gltf: it is an input, and inputs are never written over.'),
@@ -66,8 +67,8 @@ describe('onedraw combine', () => {
     assert.deepEqual(JSON.parse(run('combine', 'model.glb', '--json').stdout), {
       ...planned,
       nodes: [
-        { node: 'A', batches: ['Combined'] },
-        { node: 'B', batches: ['Combined'] },
+        { node: 'A', index: 0, batches: ['Combined'], ranges: [{ batch: 'Combined', first: 0, count: 1 }] },
+        { node: 'B', index: 1, batches: ['Combined'], ranges: [{ batch: 'Combined', first: 1, count: 1 }] },
       ],
       written: [path('model.combined.glb')],
     });

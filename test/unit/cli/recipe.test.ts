@@ -47,8 +47,8 @@ describe('a recipe', () => {
     });
   });
 
-  const read = (text: string) =>
-    readRecipe(memoryWorkspace({ 'hero.onedraw.json': text }).storage, at('hero.onedraw.json'));
+  const read = async (text: string) =>
+    (await readRecipe(memoryWorkspace({ 'hero.onedraw.json': text }).storage, at('hero.onedraw.json'))).tasks[0].job;
 
   it('is written without its defaults', async () => {
     const written = JSON.parse(formatRecipe(await read(VERSION_1), at('hero.onedraw.json')));

@@ -286,7 +286,7 @@ describe('the figures that a plan states', () => {
       const f = new Fixture();
       const ball = f.sheet(null, 20);
       times(30, (i) => f.node(`Ball ${i}`, ball.clone().setMaterial(f.paint()), f.randomPlace()));
-      const { plan, json } = await assertStated({ fixture: f }, { compression, keep: ['Ball *'] });
+      const { plan, json } = await assertStated({ fixture: f }, { compression, keep: ['Ball *'], atlas: false });
       assert.deepEqual([plan.after, json.accessors.length], [plan.before, 4]);
     });
   }

@@ -193,7 +193,7 @@ describe('output in kind', () => {
 
   it('refers to the atlas files from a .gltf', async () => {
     const model = await readModel('my level.glb', await glbOf(await scene()), assert.fail);
-    const { files } = await combineModel(model, resolveOptions(), { fileName: 'my level.gltf' });
+    const { files } = await combineModel(model, resolveOptions(), { fileName: 'my level.gltf', atlasName: 'my level' });
     const { images, buffers } = JSON.parse(Buffer.concat(files[0].chunks));
     assert.deepEqual(
       files.map(({ name }) => name),

@@ -72,6 +72,18 @@ describe('files of one character', () => {
       assert.deepEqual(nodeOf(result, name).getWorldMatrix(), nodeOf(body(), name).getWorldMatrix());
   });
 
+  it('come out in metres, whichever file is in centimetres', async () => {
+    const inCentimetres = { world: scaled(100), axes: () => scaled(0.01) };
+    for (const [worn, moved] of [
+      [inCentimetres, {}],
+      [{}, inCentimetres],
+    ]) {
+      const files = { hat: figure({ wears: ['Hat'], ...worn }), dance: figure({ dances: true, ...moved }) };
+      const { plan } = await assertWhole(files, { wears: ['Hat'], dances: true });
+      assert.match(plan.notes.join(), worn.world ? /"hat.glb" are converted/ : /"dance.glb" are converted/);
+    }
+  });
+
   it('take a clip that was saved in its first frame, in centimetres', async () => {
     const dance = figure({ dances: true, pose: DANCE[0], world: scaled(100), axes: () => scaled(0.01) });
     await assertWhole({ body: figure({ wears: ['Body', 'Coat'] }), dance }, DRESSED);

@@ -231,8 +231,8 @@ describe('what stays in the hierarchy', () => {
       'Rock_LOD1',
       'UCX_Crate_01',
       'Helper-noimp.001',
-      'Crate-colonly_001',
-      'Gate$colonly_north',
+      'Crate-convcol_001',
+      'Gate$rigid_north',
       'Front_wheel',
     ];
     for (const name of [...names, 'Column', 'Melody_2', 'Cartwheel']) f.node(name, f.patch(f.paint()));

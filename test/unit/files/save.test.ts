@@ -31,6 +31,19 @@ describe('saving', () => {
     });
   }
 
+  it('keeps the new version where a failed move has already deleted the old one', async () => {
+    const { storage, files } = memoryWorkspace({ 'a.glb': 'old' });
+    storage.rename = async (_, to) => {
+      files.delete(to.href);
+      throw new Error('the connection was lost');
+    };
+    await assertRefused(
+      saveFiles(storage, [{ url: at('a.glb').href, chunks: [Buffer.from('new')] }]),
+      /The new version is beside it/,
+    );
+    assert.deepEqual([...files.values()].map(String), ['new']);
+  });
+
   it('leaves nothing when it is cancelled', async () => {
     const { storage, files } = memoryWorkspace({});
     await assert.rejects(

@@ -5,7 +5,7 @@ import { project, refusal } from '../cli/run';
 import { openGlb, png, Raw, trianglesAt, twoParts } from '../gltf/raw';
 import { assertRefused, at, combineGiven, memoryWorkspace } from './memory';
 
-const OUTSIDE = "it lies outside the model's folder and the workspace";
+const OUTSIDE = "it lies outside the model's folder and the workspace. Allow its folder with --root";
 
 describe('an untrusted model', () => {
   const raw = twoParts();
@@ -61,6 +61,30 @@ describe('an untrusted model', () => {
     );
   });
 
+  it('cannot take a picture from past the folder above its own, unless --root allows it', async () => {
+    const files = { '../art/textures/near.png': await png(), '../private/far.png': await png() };
+    for (const [name, uri] of Object.entries({
+      near: '../textures/near.png',
+      far: '../../private/far.png',
+      linked: 'link/far.png',
+    })) {
+      const model = new Raw();
+      model.texturedPart('Picture', { uri });
+      files[`../art/models/${name}.gltf`] = model.gltf();
+    }
+    const { run, path } = project(files);
+    symlinkSync(path('../private'), path('../art/models/link'), 'junction');
+    const combine = (name, ...flags) => run('combine', `../art/models/${name}.gltf`, '-fo', 'out.glb', ...flags);
+    assert.equal(combine('near').status, 0);
+    for (const name of ['far', 'linked']) {
+      assert.match(
+        combine(name).stderr,
+        /far\.png" cannot be read: it lies outside the folder above the model's .* --root/,
+      );
+      assert.equal(combine(name, '--root', '../private').status, 0);
+    }
+  });
+
   it('cannot pass off another file as an image', () => {
     const textured = new Raw();
     textured.texturedPart('Notes', { uri: '../notes.txt', mimeType: 'image/png' });
@@ -74,11 +98,11 @@ describe('an untrusted model', () => {
     const name = '../../x\u001b[2J\n\u009b\u202e';
     const named = new Raw();
     for (const red of [100, 200]) named.texturedPart(name, await png([red, 0, 0]));
-    named.part(`${name}-col`);
+    named.part(`${name}-convcol`);
     const { run, list, read } = project({ 'model.glb': named.glb() });
-    assert.ok(run('combine', 'model.glb').stdout.includes('"../../x\\u001b[2J\\u000a\\u009b\\u202e-col"'));
+    assert.ok(run('combine', 'model.glb').stdout.includes('"../../x\\u001b[2J\\u000a\\u009b\\u202e-convcol"'));
     assert.deepEqual(list(), ['model.atlas.baseColor.png', 'model.combined.glb', 'model.glb']);
-    assert.equal(openGlb(read('model.combined.glb')).json.nodes[0].name, `${name}-col`);
+    assert.equal(openGlb(read('model.combined.glb')).json.nodes[0].name, `${name}-convcol`);
     for (const args of [
       ['inspect', 'model.glb'],
       ['check', '.'],

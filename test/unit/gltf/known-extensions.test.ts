@@ -315,12 +315,15 @@ describe('the report', () => {
     raw.part('Mixed', { primitives: [raw.primitive(), raw.primitive({ mode: 0 })] });
     raw.part('Sliver', { primitives: [raw.primitive({ indices: raw.accessor('SCALAR', [0, 1], Uint16Array) })] });
     const { report } = await combineRaw(raw);
-    assert.deepEqual(report.nodes, [
-      { node: 'A', batches: ['Combined'] },
-      { node: 'B', batches: ['Combined'] },
-      { node: 'Mixed', batches: ['Combined', 'Mixed'] },
-      { node: 'Sliver', batches: [] },
-    ]);
+    assert.deepEqual(
+      report.nodes.map(({ node, batches }) => ({ node, batches })),
+      [
+        { node: 'A', batches: ['Combined'] },
+        { node: 'B', batches: ['Combined'] },
+        { node: 'Mixed', batches: ['Combined', 'Mixed'] },
+        { node: 'Sliver', batches: [] },
+      ],
+    );
     assert.deepEqual(report.lost, ['1 primitive that drew nothing.']);
   });
 });

@@ -13,7 +13,7 @@ import {
   type BufferGeometry,
 } from 'three';
 import { wholePart, type Drawable } from '../../../webview/viewer/parts';
-import { pickDraw } from '../../../webview/viewer/pick';
+import { pick } from '../../../webview/viewer/pick';
 
 const downZ = (x: number) => new Ray(new Vector3(x, 0.01, 10), new Vector3(0, 0, -1));
 
@@ -35,7 +35,7 @@ describe('picking', () => {
         still(new TorusGeometry(2, 0.5, segments, segments), 0, 1),
       ];
       assert.deepEqual(
-        [0, 2, 5].map((x) => pickDraw(parts, downZ(x))),
+        [0, 2, 5].map((x) => pick(parts, downZ(x))?.draw),
         [0, 1, undefined],
       );
     });
@@ -48,12 +48,12 @@ describe('picking', () => {
     const [mesh, bone] = [new SkinnedMesh(geometry, new MeshBasicMaterial()), new Bone()];
     mesh.bind(new Skeleton([bone]));
     const part = place(mesh, 0, 5);
-    assert.equal(pickDraw([part], downZ(0)), 5);
+    assert.equal(pick([part], downZ(0))?.draw, 5);
     bone.position.x = 3;
     bone.updateMatrixWorld();
     part.poseChanged();
     assert.deepEqual(
-      [0, 3].map((x) => pickDraw([part], downZ(x))),
+      [0, 3].map((x) => pick([part], downZ(x))?.draw),
       [undefined, 5],
     );
   });

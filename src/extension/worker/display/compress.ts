@@ -1,7 +1,7 @@
-import { sum } from '../../../util/collections';
 import { accessorBytes, elementBytes } from '../../../gltf/accessors';
 import { meshoptCompressor } from '../../../gltf/meshopt';
-import { declareExtension, MESHOPT_EXTENSIONS, viewBytes, type Model } from '../../../gltf/model';
+import { declareExtension, MESHOPT_EXTENSIONS, type Model, viewBytes } from '../../../gltf/model';
+import { sum } from '../../../util/collections';
 
 /** Below this, sending the bytes is quicker than starting the encoder. */
 const WORTHWHILE_BYTES = 8 << 20;
@@ -11,7 +11,7 @@ export async function compressLarge(display: Model): Promise<void> {
   const { json } = display;
   if (sum(json.accessors, accessorBytes) < WORTHWHILE_BYTES) return;
   const [extension] = MESHOPT_EXTENSIONS;
-  const compress = await meshoptCompressor(display, extension);
+  const { compress } = await meshoptCompressor(display, extension);
   declareExtension(json, extension, true);
   const triangleLists = new Set(
     json.meshes.flatMap(({ primitives }) =>

@@ -12,13 +12,14 @@ import {
 } from '../../../gltf/model';
 import { writeModel } from '../../../gltf/write';
 import { type Draw, readScene, type Scene } from '../../../scene/draws';
+import { joinChunks } from '../../../util/bytes';
 import { groupSome } from '../../../util/collections';
 import type { DisplayExtras } from '../../protocol';
-import { joinChunks } from '../host';
 import { bake, bakeable } from './bake';
 import { compressLarge } from './compress';
 import { copyMaterials } from './materials';
 import { MeshWriter } from './meshes';
+import { listPartNames } from './part-names';
 
 const LIGHTS = 'KHR_lights_punctual';
 
@@ -129,6 +130,8 @@ export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>>
       return copy === undefined ? [] : [{ sampler, target: { node: copy, path } }];
     }),
   }));
+  const parts = listPartNames(model, draws);
+  display.json.scenes[0].extras = { parts } satisfies DisplayExtras['scene'];
   await compressLarge(display);
   return joinChunks(writeModel(display, 'display.glb')[0].chunks);
 }

@@ -1,0 +1,95 @@
+// What names, selections and scenes ask of whole subtrees.
+import { descend, sceneRoots } from '../../gltf/hierarchy';
+import { type Gltf, hasExtras, labelOf, type Model } from '../../gltf/model';
+import { hasNodeHint, mergeableHintOf } from '../../gltf/name-hints';
+import { REASONS } from '../../report/reasons';
+import type { Reason } from '../../report/summary';
+import type { Scene } from '../../scene/draws';
+import type { CombineOptions, Selection } from '../options';
+import { nameMatcher } from '../patterns';
+import type { Constraints } from './constraints';
+
+/** A tree that another scene shows too merges only within itself, so that both scenes show the result. */
+export function confineSharedTrees(json: Gltf, { joints }: Scene, { frames, solo }: Constraints): void {
+  const elsewhere = new Set(json.scenes.flatMap(({ nodes = [] }, index) => (index === (json.scene ?? 0) ? [] : nodes)));
+  const reason: Reason = { code: 'other-scene', message: 'Another scene shows it too.' };
+  for (const root of sceneRoots(json).filter((node) => elsewhere.has(node))) {
+    frames.set(root, reason);
+    // A merged skin goes beside its parts, which may be outside the tree.
+    if (joints.has(root) || json.nodes[root].skin !== undefined)
+      for (const node of descend(json, [root])) solo.set(node, reason);
+  }
+}
+
+/** The hint under which a node's mesh can merge with others. Godot hands a node's extras and children to its collider. */
+function findHint(json: Gltf, index: number): string | undefined {
+  const node = json.nodes[index];
+  if (node.mesh === undefined || node.skin !== undefined || node.children?.length || hasExtras(node)) return undefined;
+  return mergeableHintOf(node.name, json.meshes[node.mesh].name);
+}
+
+/** Subtrees that engines read, or that are outside the chosen part, stay exactly as they are. */
+export function pinSubtrees(
+  json: Gltf,
+  scene: Scene,
+  { only }: CombineOptions,
+  selection: Selection,
+  { pinned, hints }: Constraints,
+): void {
+  const isChosen = nameMatcher(only);
+  const chosen = new Set(selection.onlyNodes);
+  const choosesAll = !only.length && !chosen.size;
+  const ownReason = (index: number): Reason | undefined => {
+    const { name, mesh, extensions } = json.nodes[index];
+    if (extensions?.MSFT_lod) return REASONS.extension('MSFT_lod', 'swaps it by distance');
+    if (!hasNodeHint(name) && !hasNodeHint(json.meshes[mesh ?? -1]?.name)) return undefined;
+    const hint = findHint(json, index);
+    if (hint) hints.set(index, hint);
+    return !hint && hasNodeHint(name) ? REASONS.engineName(name!) : undefined;
+  };
+  for (const node of scene.order) {
+    const parent = scene.parents[node];
+    const reason = pinned.get(parent) ?? ownReason(node);
+    if (reason) pinned.set(node, reason);
+    if (!choosesAll && (chosen.has(parent) || isChosen(json.nodes[node].name))) chosen.add(node);
+  }
+  if (choosesAll) return;
+  for (const node of scene.order) if (!chosen.has(node) && !pinned.has(node)) pinned.set(node, REASONS.notSelected);
+}
+
+/** A kept node's mesh stays on it, and a group's parts merge under it. Both still share the atlas. */
+export function keepSubtrees(
+  json: Gltf,
+  scene: Scene,
+  options: CombineOptions,
+  selection: Selection,
+  { solo, frames, pinned }: Constraints,
+): void {
+  const [isKept, isGroup] = [options.keep, options.group].map(nameMatcher);
+  const [keptNodes, groupNodes] = [new Set(selection.keepNodes), new Set(selection.groupNodes)];
+  const kept = new Map<number, Reason>();
+  for (const index of scene.order) {
+    const node = json.nodes[index];
+    const label = (): string => labelOf(node, 'node', index);
+    if (groupNodes.has(index) || isGroup(node.name)) {
+      frames.set(index, REASONS.group(label()));
+      // A merged skin goes beside its first part, which would be outside the group.
+      if (node.skin !== undefined) solo.set(index, frames.get(index)!);
+    }
+    const isOwn = keptNodes.has(index) || isKept(node.name);
+    const reason = kept.get(scene.parents[index]) ?? (isOwn ? REASONS.kept(label()) : undefined);
+    if (!reason) continue;
+    kept.set(index, reason);
+    // A mesh without a material is a trigger or a collider, and gains nothing from one.
+    const hasMaterial = json.meshes[node.mesh ?? -1]?.primitives.some(({ material }) => material !== undefined);
+    (hasMaterial ? solo : pinned).set(index, reason);
+  }
+}
+
+/** Files that share an atlas each merge on their own, under their one root where they have one. */
+export function separateMembers({ json, members = [] }: Model, { frames }: Constraints): void {
+  for (const member of members) {
+    const roots = json.nodes[member].children ?? [];
+    for (const node of roots.length === 1 ? [member, ...roots] : [member]) frames.set(node, REASONS.otherFile);
+  }
+}

@@ -1,0 +1,47 @@
+// Engines cull a draw as a whole, so a level in one draw is drawn whole from everywhere.
+import { UNIT_VALUES } from '../../gltf/accessors';
+import { type Bounds, extentOf, transformBounds } from '../../gltf/bounds';
+import { NO_NODE } from '../../gltf/hierarchy';
+import { multiply, scaling } from '../../gltf/matrices';
+import type { Gltf } from '../../gltf/model';
+import type { Draw } from '../../scene/draws';
+import { LEAST_LEVEL_TRIANGLES, looksLikeLevel } from '../../scene/views';
+import { formatCount, plural } from '../../util/format';
+import { describeOutcomeOf } from '../offers';
+import { nameParts, observe, type Rule } from './rule';
+
+/** From the JSON alone: an accessor of positions states its bounds. */
+function statedBounds({ accessors }: Gltf, { primitive, world }: Draw): Bounds | undefined {
+  const { min, max, normalized, componentType } = accessors[primitive.attributes.POSITION] ?? {};
+  if (min?.length !== 3 || max?.length !== 3) return undefined;
+  const toMetres = scaling(normalized ? 1 / UNIT_VALUES[componentType] : 1);
+  return transformBounds(multiply(world, toMetres), { min, max });
+}
+
+export const defeatsCulling: Rule = ({ model, parts, plan }) => {
+  const heavy = parts.filter(
+    ({ draw, triangles }) => triangles >= LEAST_LEVEL_TRIANGLES && draw.mover === NO_NODE && draw.skin === undefined,
+  );
+  const wide = heavy.filter(({ draw }) => {
+    const bounds = statedBounds(model.json, draw);
+    return bounds && looksLikeLevel(bounds);
+  });
+  const offer = plan?.offers.find(({ inView }) => inView);
+  const fix = offer
+    ? `${offer.title} (${offer.flags}) would leave ${describeOutcomeOf(offer)}.`
+    : 'Split it by place, with --cells auto.';
+  if (!wide.length) {
+    return observe(offer ? parts.slice(0, 1) : [], () => ({
+      subject: 'node',
+      problem: 'Combine would weld this level into batches that are too large to cull.',
+      fix,
+      beyondCombine: true,
+    }));
+  }
+  return observe(wide, ({ draw, triangles }) => ({
+    subject: 'node',
+    problem: `${nameParts(wide)}: ${plural(triangles, 'triangle')} over ${formatCount(extentOf(statedBounds(model.json, draw)!))} m are one draw, so from inside none of them is culled.`,
+    fix,
+    beyondCombine: true,
+  }));
+};
