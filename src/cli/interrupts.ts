@@ -4,25 +4,32 @@ import type { Storage } from '../files/storage';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** The storage, with interrupts held back from a temporary file's first byte until none is left. */
+/**
+ * The storage, with interrupts held back while a temporary file exists. It listens from the first write on, and for
+ * good: a signal that arrives just before its listener is removed would be lost.
+ */
 export function holdingInterrupts(storage: Storage): Storage {
   const temporary = new Set<string>();
   let received: NodeJS.Signals | undefined;
-  const note = (signal: NodeJS.Signals): void => void (received = signal);
-  const listen = (how: 'on' | 'off'): void => SIGNALS.forEach((signal) => process[how](signal, note));
+  const endIfAsked = (): void => {
+    if (!received || temporary.size) return;
+    for (const signal of SIGNALS) process.off(signal, note);
+    process.kill(process.pid, received);
+  };
+  const note = (signal: NodeJS.Signals): void => {
+    received = signal;
+    endIfAsked();
+  };
   const settle = async (url: URL): Promise<void> => {
-    if (!temporary.has(url.href)) return;
-    // Node hears of a signal only between turns of its event loop.
-    if (temporary.size === 1) await nextTurn().then(() => nextTurn());
     temporary.delete(url.href);
-    if (temporary.size) return;
-    listen('off');
-    if (received) process.kill(process.pid, received);
+    endIfAsked();
+    // Node hears of a signal only between turns of its event loop.
+    await nextTurn();
   };
   return {
     ...storage,
     write(url, chunks) {
-      if (!temporary.size) listen('on');
+      if (!process.listeners('SIGINT').includes(note)) for (const signal of SIGNALS) process.on(signal, note);
       temporary.add(url.href);
       return storage.write(url, chunks);
     },

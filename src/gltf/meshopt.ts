@@ -53,7 +53,7 @@ export interface Compressor {
   compress: CompressView;
   /** Compresses floats into a new view. Also returns the bytes that it will decode to. */
   addFiltered(values: Float32Array, byteStride: number, filter: Filter): { view: number; decoded: Uint8Array };
-  /** Orders a triangle list in place. Returns each vertex's new index, and how many are used. */
+  /** Orders a triangle list in place, for size. Returns each vertex's new index, and how many are used. */
   reorder(indices: Uint32Array): [Uint32Array, number];
 }
 
@@ -95,5 +95,5 @@ export async function meshoptCompressor(model: Model, extension: string): Promis
     MeshoptDecoder.decodeGltfBuffer(decoded, count, byteStride, model.buffers[data.buffer], 'ATTRIBUTES', name);
     return { view, decoded };
   };
-  return { compress, addFiltered, reorder: (indices) => MeshoptEncoder.reorderMesh(indices, true, false) };
+  return { compress, addFiltered, reorder: (indices) => MeshoptEncoder.reorderMesh(indices, true, true) };
 }

@@ -54,9 +54,7 @@ function orderByNeed(models: Model[], avatar: Model | undefined): Model[] {
 function appendList(whole: Gltf, part: Gltf, target: keyof typeof EXTENSION_LISTS): number[] {
   const items = listOf(part, target) as { name?: string }[];
   if (!items.length) return [];
-  const [extension, key] = EXTENSION_LISTS[target];
   const list = openList(whole, target) as { name?: string }[];
-  delete (part.extensions![extension] as JsonObject)[key];
   const unmatched = new Set(target === 'variants' ? list.keys() : []);
   return items.map((item) => {
     const same = [...unmatched].find((index) => list[index].name === item.name) ?? -1;
@@ -87,6 +85,8 @@ function append(whole: Model, part: Model): Source {
   visitReferences(part.json, (index, { target }) =>
     target === 'scenes' ? index : (lists[target as Target]?.[index] ?? index + listOf(json, target).length),
   );
+  // Only now: the lists' items hold indices too.
+  for (const [extension, key] of Object.values(EXTENSION_LISTS)) delete extensionOf(part.json, extension)?.[key];
   const source = sourceOf(part, json.animations.length);
   checkSchemas(json, part);
   keepMaterialsApart(json, part);

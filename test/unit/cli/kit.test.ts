@@ -19,9 +19,10 @@ describe('--each --shared-atlas', () => {
   const props = async () => ({
     'kit/crate.glb': await prop(1),
     'kit/flag.glb': await prop(2, (material) => material.setDoubleSided(true)),
-    'kit/garden/fence.glb': await prop(3, async (material, f) =>
-      material.setAlphaMode('MASK').setBaseColorTexture(await f.noise(16, 16, 4)),
-    ),
+    'kit/garden/fence.glb': await prop(3, async (material, f) => {
+      material.getBaseColorTexture()?.dispose();
+      return material.setAlphaMode('MASK').setBaseColorTexture(await f.noise(16, 16, 4));
+    }),
   });
 
   it('gives each model its look, name and pivot, on one identical material', async () => {

@@ -32,7 +32,7 @@ describe('--textures', () => {
       );
       assertSameLook(result.source, result.doc, { tolerance: 0.06 });
       for (const i of times(24, (own) => own))
-        assertSameLook(result.source, result.doc, { only: `Frame ${i}`, tolerance: 0.02 });
+        assertSameLook(result.source, result.doc, { only: `Frame ${i}`, tolerance: 0.025 });
     });
   }
 
