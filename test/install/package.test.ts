@@ -40,6 +40,15 @@ const SCRIPT = `.then(async ({ combine, inspect, InputError }) => console.log(JS
   await combine('missing.glb').catch((error) => error instanceof InputError && error.message),
 ])));`;
 
+const TRANSFORM = `
+import { NodeIO } from '@gltf-transform/core';
+import { dedup, prune } from '@gltf-transform/functions';
+import { combine } from 'onedraw/gltf-transform';
+const io = new NodeIO();
+const document = await io.read('model.glb');
+await document.transform(dedup(), combine({ target: 'godot' }), prune({ keepSolidTextures: true }));
+await io.write('transformed.glb', document);`;
+
 describe('the npm package', () => {
   let scratch: string;
   let source: string;
@@ -134,6 +143,24 @@ describe('the npm package', () => {
         };
         write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['use.mts', 'use.cts'] }));
         assert.equal(run(user, `node "${resolve('node_modules/typescript/bin/tsc')}" -p .`), '');
+      });
+
+      it("runs among glTF-Transform's own functions, with the command line's result", () => {
+        run(user, 'npm install --no-audit --no-fund --prefer-offline @gltf-transform/functions@4');
+        write('transform.mjs', TRANSFORM);
+        run(user, 'node transform.mjs');
+        run(user, 'npx --no onedraw combine model.glb --target godot --output direct.glb');
+        const [transformed, direct] = ['transformed.glb', 'direct.glb'].map((name) => {
+          const { json, values, viewBytes } = openGlb(read(name));
+          const [{ attributes }, ...others] = json.meshes.flatMap(({ primitives }) => primitives);
+          return [
+            others,
+            values(attributes.POSITION),
+            values(attributes.TEXCOORD_0),
+            viewBytes(json.images[0].bufferView),
+          ];
+        });
+        assert.deepEqual(transformed, direct);
       });
 
       it('ships its licence and those of all that it bundles or depends on', () => {

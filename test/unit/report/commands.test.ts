@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import Ajv from 'ajv-draft-04';
+import addFormats from 'ajv-formats';
+import sarifSchema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json';
 import { Command } from 'commander';
 import { addInspectCommands } from '../../../src/cli/inspect-commands';
 import { plain } from '../../../src/cli/terminal';
@@ -128,5 +131,23 @@ describe('inspect and check', () => {
       [run.invocations[0].executionSuccessful, run.invocations[0].toolExecutionNotifications.length],
       [false, 1],
     );
+  });
+
+  it("writes SARIF that fits its schema, with code scanning's fields and paths from the repository's root", async () => {
+    mkdirSync('.git', { recursive: true });
+    process.chdir('good');
+    const { stdout } = await onedraw('check', '.', '../mixed/a.glb', '--format', 'sarif').finally(() =>
+      process.chdir('..'),
+    );
+    const log = JSON.parse(stdout);
+    const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(sarifSchema);
+    assert.ok(validate(log), JSON.stringify(validate.errors));
+    assert.ok(!validate({ ...log, runs: [{}] }));
+    const [{ tool, results }] = log.runs;
+    assert.deepEqual(
+      tool.driver.rules.filter((rule) => !(rule.shortDescription.text && rule.fullDescription.text && rule.help.text)),
+      [],
+    );
+    assert.equal(results[0].locations[0].physicalLocation.artifactLocation.uri, 'good/three%20capsules.gltf');
   });
 });
