@@ -73,6 +73,15 @@ export const EMISSIVE_STRENGTH = 'KHR_materials_emissive_strength';
 
 export const BASE_COLOR = surface(PBR, 'baseColor');
 export const DIFFUSE = surface(SPEC_GLOSS, 'diffuse');
+export const METALLIC_ROUGHNESS = slot(
+  PBR,
+  'metallicRoughness',
+  [1, 2],
+  [
+    ['roughnessFactor', G, 1],
+    ['metallicFactor', B, 1],
+  ],
+);
 export const NORMAL = slot('', 'normal', RGB, [], FLAT_NORMAL);
 export const CLEARCOAT_NORMAL = slot('KHR_materials_clearcoat', 'clearcoatNormal', RGB, [], FLAT_NORMAL);
 export const EMISSIVE = colour('', 'emissive', 0);
@@ -95,15 +104,7 @@ export const TOON_SLOTS = [SHADE, RIM, OUTLINE_WIDTH];
 
 export const SLOTS: Slot[] = [
   BASE_COLOR,
-  slot(
-    PBR,
-    'metallicRoughness',
-    [1, 2],
-    [
-      ['roughnessFactor', G, 1],
-      ['metallicFactor', B, 1],
-    ],
-  ),
+  METALLIC_ROUGHNESS,
   NORMAL,
   slot('', 'occlusion', R, [], { strength: 'strength', page: 'metallicRoughness' }),
   EMISSIVE,

@@ -58,29 +58,37 @@ export interface Encoding {
   readonly quality?: number;
   /** Take about twice as long for a smaller file. */
   readonly isThorough?: boolean;
+  /** For WebP without a quality: a channel may be 2 of 255 off, for a smaller file. */
+  readonly isNearlyExact?: boolean;
+  /** The error, as a root mean square in steps of 255, past which `encodeWithin` raises the quality. */
+  readonly tolerance?: number;
 }
 
 // Chroma is kept at full resolution where the format allows: a page may hold directions, and swatches.
-const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, quality?: number, effort?: number) => Sharp> = {
-  jpeg: (image, quality) => image.jpeg({ quality, chromaSubsampling: '4:4:4' }),
-  webp: (image, quality, effort) =>
-    image.webp({ quality, lossless: !quality, alphaQuality: 100, smartSubsample: true, exact: true, effort }),
-  avif: (image, quality) => image.avif({ quality, effort: 2 }),
+const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, encoding: Encoding) => Sharp> = {
+  jpeg: (image, { quality }) => image.jpeg({ quality, chromaSubsampling: '4:4:4' }),
+  webp: (image, { quality, isThorough, isNearlyExact }) =>
+    image.webp({
+      // In the near-lossless mode, the quality says how many low bits may change.
+      ...(isNearlyExact ? { nearLossless: true, quality: 60 } : { lossless: !quality, quality }),
+      alphaQuality: 100,
+      smartSubsample: true,
+      exact: true,
+      effort: isThorough ? 4 : 2,
+    }),
+  avif: (image, { quality }) => image.avif({ quality, effort: 2 }),
 };
 
 /** glTF wants a JPEG to begin with a JFIF segment, which sharp leaves out. */
 const JFIF_START = Buffer.from('ffd8ffe000104a46494600010100000100010000', 'hex');
 
-export async function encodeImage(
-  pixels: Pixels,
-  { format, quality, isThorough }: Encoding,
-  srgb: boolean,
-): Promise<Uint8Array> {
+export async function encodeImage(pixels: Pixels, encoding: Encoding, srgb: boolean): Promise<Uint8Array> {
+  const { format } = encoding;
   if (format === 'png') return encodePng(pixels);
   const { data, width, height, channels } = pixels;
   const image = loadSharp()(data, { raw: { width, height, channels }, limitInputPixels: false });
   if (format === 'ktx2')
     return encodeKtx2({ data: await image.ensureAlpha().raw().toBuffer(), width, height }, { srgb });
-  const bytes = await ENCODERS[format](image, quality, isThorough ? 4 : 2).toBuffer();
+  const bytes = await ENCODERS[format](image, encoding).toBuffer();
   return format === 'jpeg' ? Buffer.concat([JFIF_START, bytes.subarray(2)]) : bytes;
 }

@@ -11,15 +11,18 @@ const LONGEST_KTX2_SIDE = 2560;
 /** The longest side that each format, or its encoder, takes. */
 export const LONGEST_SIDES: Partial<Record<ImageFormat, number>> = { webp: 16383, ktx2: LONGEST_KTX2_SIDE };
 
-/** Directions and roughness show an encoder's errors sooner than colour does. */
-const QUALITIES = { colour: 80, data: 85 };
+export type Content = 'colour' | 'data' | 'directions';
+
+const FIRST_QUALITY = 80;
+/** In steps of 255. A reflection magnifies a normal's error, and a step there is nearly half a degree. */
+const TOLERANCES: Record<Content, number> = { colour: 3, data: 3, directions: 1.5 };
 
 /** `isExact` is for flat colours and pixel art, where every texel is seen on its own. */
-export function askedEncoding(format: AskedFormat, isColour: boolean, hasAlpha: boolean, isExact: boolean): Encoding {
+export function askedEncoding(format: AskedFormat, content: Content, hasAlpha: boolean, isExact: boolean): Encoding {
   if (format === 'png' || (format === 'jpeg' && hasAlpha)) return { format: 'png' };
   if (format === 'ktx2') return { format };
   if (isExact) return { format, quality: format === 'jpeg' ? 100 : undefined };
-  return { format, quality: QUALITIES[isColour ? 'colour' : 'data'], isThorough: true };
+  return { format, quality: FIRST_QUALITY, tolerance: TOLERANCES[content], isThorough: true };
 }
 
 /** The format that an image of this size can have. KTX2 comes in whole blocks. */

@@ -1,7 +1,8 @@
 import { imagesOfTexture } from '../gltf/images';
 import { NEAREST, REPEAT, texturesOf } from '../gltf/materials';
 import type { Gltf } from '../gltf/model';
-import { SLOTS } from '../gltf/slots';
+import { type Slot, SLOTS } from '../gltf/slots';
+import type { Content } from '../image/formats';
 import type { Sampling } from '../image/resample';
 import { cached } from '../util/collections';
 
@@ -9,6 +10,12 @@ import { cached } from '../util/collections';
 export interface ImageUse extends Sampling {
   /** The alpha cut-off, where it is a mask. */
   readonly cutoff?: number;
+  readonly content: Content;
+}
+
+export function contentOf({ srgb, texture }: Pick<Slot, 'srgb' | 'texture'>): Content {
+  if (srgb) return 'colour';
+  return /(normalTexture|_BumpMap)$/i.test(texture) ? 'directions' : 'data';
 }
 
 /** MToon's textures that hold colours. */
@@ -26,10 +33,12 @@ export function findImageUses(json: Gltf): Map<number, ImageUse> {
         wrapT = REPEAT,
         magFilter,
       } = json.samplers[json.textures[info.index].sampler ?? -1] ?? {};
-      const use = {
+      const isColour = slot?.srgb ?? TOON_COLOURS.test(path);
+      const use: ImageUse = {
         wrap: [wrapS, wrapT],
         nearest: magFilter === NEAREST,
-        isColour: slot?.srgb ?? TOON_COLOURS.test(path),
+        isColour,
+        content: contentOf({ srgb: isColour, texture: path }),
         cutoff: slot?.coverage && material.alphaMode === 'MASK' ? (material.alphaCutoff ?? 0.5) : undefined,
       };
       for (const image of imagesOfTexture(json, info.index)) cached(uses, image, () => use);

@@ -4,6 +4,7 @@ import { BASE_COLOR, SHADE, type Slot } from '../../gltf/slots';
 import type { Encoding } from '../../image/codecs';
 import { askedEncoding, type AskedFormat } from '../../image/formats';
 import { reencodingQuality } from '../../image/quality';
+import { contentOf } from '../../scene/image-uses';
 import type { ResolvedMaterial } from '../../scene/materials';
 import { type SlotTexture, texturesIn } from '../../scene/slot-values';
 import { clamp, groupBy, max, min, range, sum, varies } from '../../util/collections';
@@ -122,7 +123,7 @@ export function designPages(slots: Slot[], tileSets: TileSet[], cell: number, se
     const page = { slots: own, hasAlpha, reduction };
     if (!settings.format) return { ...page, ...encodingOf(texturesOn(own), hasAlpha, settings) };
     const isExact = texturesOn(own).every(({ nearest }) => nearest);
-    return { ...page, ...askedEncoding(settings.format, own[0].srgb, hasAlpha, isExact), guardsSwatches: true };
+    return { ...page, ...askedEncoding(settings.format, contentOf(own[0]), hasAlpha, isExact) };
   });
 }
 

@@ -43,8 +43,6 @@ export interface Page extends Encoding {
   /** The page has the layer's size divided by this. */
   readonly reduction: number;
   readonly hasAlpha: boolean;
-  /** Its quality is raised until its swatches keep their colours. */
-  readonly guardsSwatches?: boolean;
 }
 
 /** Slots that share one arrangement of tiles, and one UV set. Until it is packed, its size is its tiles' area alone. */

@@ -1,12 +1,11 @@
-import { decodeBytes, encodeImage, type Pixels } from '../../image/codecs';
+import type { Pixels } from '../../image/codecs';
+import { encodeWithin } from '../../image/within';
 import { range } from '../../util/collections';
 import { type Rect, scaleRect } from '../../util/rects';
 import type { Layer, Page } from '../layout/types';
 
 /** A swatch may be this far from its colour, in steps of 255. JPEG's own change of colour space moves it by one or two. */
 const SWATCH_ERROR = 2;
-/** Tried in turn. The last is lossless, where the format has that. */
-const HIGHER_QUALITIES = [92, 98, 100, undefined];
 
 function keepsSwatches(was: Pixels, is: Pixels, swatches: Rect[]): boolean {
   return swatches.every(({ x, y, width, height }) => {
@@ -18,16 +17,9 @@ function keepsSwatches(was: Pixels, is: Pixels, swatches: Rect[]): boolean {
   });
 }
 
-export async function encodePage(pixels: Pixels, layer: Layer, page: Page): Promise<Uint8Array> {
-  const { format, quality, slots, guardsSwatches } = page;
+export function encodePage(pixels: Pixels, layer: Layer, page: Page): Promise<Uint8Array> {
   const swatches = [...layer.tiles].flatMap(([{ used }, tiles]) =>
     used ? [] : tiles.map(({ place }) => scaleRect(place, 1 / page.reduction)),
   );
-  let bytes = await encodeImage(pixels, page, slots[0].srgb);
-  if (!guardsSwatches || !quality || !swatches.length) return bytes;
-  for (const higher of HIGHER_QUALITIES.filter((own) => (own ? own > quality : format === 'webp'))) {
-    if (keepsSwatches(pixels, await decodeBytes(bytes, format), swatches)) break;
-    bytes = await encodeImage(pixels, { ...page, quality: higher }, slots[0].srgb);
-  }
-  return bytes;
+  return encodeWithin(pixels, page, page.slots[0].srgb, (decoded) => keepsSwatches(pixels, decoded, swatches));
 }

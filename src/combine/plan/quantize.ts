@@ -2,6 +2,8 @@
 import { BYTE, FLOAT, type Format, sharedBounds, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT } from '../../gltf/accessors';
 import { extentOf, transformBounds, unionOf } from '../../gltf/bounds';
 import { mapValues } from '../../gltf/geometry';
+import { DIFFUSE, METALLIC_ROUGHNESS } from '../../gltf/slots';
+import type { ResolvedMaterial } from '../../scene/materials';
 import { max, min } from '../../util/collections';
 import type { Part } from '../constraints/parts';
 import { bakedMatrix, FEWEST_STEPS, SHORT_STEPS, units } from './layout';
@@ -43,6 +45,14 @@ function hasUnitUvs({ parts, atlas }: BatchContents, name: string): boolean {
   return parts.every(isPlain) && ((!!layer && !layer.inlay) || parts.every(isInside));
 }
 
+/** From this roughness on, a reflection is blurred by more than 8-bit normals would move it. */
+const BLURRING_ROUGHNESS = 0.3;
+
+function mayMirror({ slots }: ResolvedMaterial): boolean {
+  const { texture, value = [1, 1] } = slots.get(METALLIC_ROUGHNESS) ?? {};
+  return !!texture || value[1] < BLURRING_ROUGHNESS || slots.has(DIFFUSE);
+}
+
 /** Under meshopt, positions and UVs stay floats: its filter stores only the bits that each needs. */
 export function quantizeLayout(batch: BatchContents, layout: VertexLayout, isFiltered: boolean): VertexLayout {
   const { attributes, targets, rescalesPositions } = layout;
@@ -51,6 +61,7 @@ export function quantizeLayout(batch: BatchContents, layout: VertexLayout, isFil
   const narrowed = (format: Format, name: string): Format => {
     if (format.componentType !== FLOAT) return format;
     if (name === 'POSITION') return rescales ? units(SHORT, 3) : format;
+    if (name === 'NORMAL' && batch.materials.some(mayMirror)) return units(SHORT, 3);
     if (name === 'NORMAL' || name === 'TANGENT') return units(BYTE, format.size);
     if (name.startsWith('WEIGHTS_')) return units(UNSIGNED_BYTE, 4);
     const isInRange =

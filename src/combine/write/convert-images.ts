@@ -2,10 +2,11 @@
 import { removeExtension } from '../../gltf/extensions';
 import { FORMAT_EXTENSIONS, imageBytes, imageHeader, imagesOfTexture } from '../../gltf/images';
 import { addView, type Model } from '../../gltf/model';
-import { decodeImage, encodeImage, type Encoding } from '../../image/codecs';
+import { decodeImage, type Encoding } from '../../image/codecs';
 import { askedEncoding, type AskedFormat, possibleFormat } from '../../image/formats';
 import { qualityOf, reencodingQuality } from '../../image/quality';
 import { isOpaque } from '../../image/statistics';
+import { encodeWithin } from '../../image/within';
 import { DECODES_AT_ONCE } from '../../scene/image-survey';
 import { findImageUses, type ImageUse } from '../../scene/image-uses';
 import { inParallel, unique } from '../../util/collections';
@@ -32,9 +33,9 @@ async function convert(
     header.lossless || hasAlpha
       ? { format: 'png' }
       : { format: 'jpeg', quality: reencodingQuality([qualityOf(stored, header.format)]) };
-  const encoding = format ? askedEncoding(format, use!.isColour, hasAlpha, isFlat || use!.nearest) : plain;
+  const encoding = format ? askedEncoding(format, use!.content, hasAlpha, isFlat || use!.nearest) : plain;
   if (encoding.format === header.format) return;
-  const bufferView = addView(model, await encodeImage(pixels, encoding, !!use?.isColour));
+  const bufferView = addView(model, await encodeWithin(pixels, encoding, !!use?.isColour));
   Object.assign(model.json.images[image], { mimeType: `image/${encoding.format}`, bufferView });
 }
 

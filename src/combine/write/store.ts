@@ -38,7 +38,7 @@ const ELEMENT_ARRAY_BUFFER = 34963;
 const MODES = { points: 0, lines: 1, triangles: undefined } as const;
 
 /** Draco's own default, which keeps a normal within a fifth of a degree. */
-const DRACO_NORMAL_BITS = 10;
+const FINE_NORMAL_BITS = 10;
 
 function asIndices(indices: ArrayLike<number>, componentType: number): Uint16Array | Uint32Array {
   const Type = componentType === UNSIGNED_INT ? Uint32Array : Uint16Array;
@@ -99,12 +99,14 @@ export class GeometryStore {
     return { ...this.describe(name, stream), bufferView };
   }
 
-  /** Floats on their grid, or 8-bit directions, through meshopt's filters. */
+  /** Floats on their grid, or directions, through meshopt's filters. */
   private filteredAccessor(name: string, stream: Stream, stepOf: (vertex: number) => number): Accessor {
     const isFloat = stream.componentType === FLOAT;
-    const byteStride = isFloat ? bytesOfFormat(stream) : 4;
+    const byteStride = isFloat ? bytesOfFormat(stream) : 4 * stream.array.BYTES_PER_ELEMENT;
     const values = (isFloat ? packed(stream) : restride(asFloats(stream), 4).array) as Float32Array;
-    const filter: Filter = isFloat ? { name: 'EXPONENTIAL', stepOf } : { name: 'OCTAHEDRAL', bits: 8 };
+    const filter: Filter = isFloat
+      ? { name: 'EXPONENTIAL', stepOf }
+      : { name: 'OCTAHEDRAL', bits: stream.componentType === BYTE ? 8 : FINE_NORMAL_BITS };
     const { view, decoded } = this.compressor!.addFiltered(values, byteStride, filter);
     Object.assign(this.model.json.bufferViews[view], { byteStride, target: ARRAY_BUFFER });
     return {
@@ -144,7 +146,7 @@ export class GeometryStore {
     // Rounded weights would no longer sum to one.
     const isRounded = step && stream.componentType === FLOAT && !name.startsWith('WEIGHTS');
     if (this.quantizes && this.compressor) {
-      const isDirection = !isTarget && stream.componentType === BYTE && (name === 'NORMAL' || name === 'TANGENT');
+      const isDirection = !isTarget && stream.componentType !== FLOAT && (name === 'NORMAL' || name === 'TANGENT');
       if (isRounded || isDirection) return this.filteredAccessor(name, stream, grid ?? (() => step));
     }
     const stored = isRounded ? floatStream(snap(packed(stream) as Float32Array, step), stream.size) : stream;
@@ -167,7 +169,7 @@ export class GeometryStore {
   private addDraco(geometry: Geometry, request: StoreRequest): Primitive | undefined {
     const steps = this.stepsOf(request)!;
     const bitsOf = (name: string, stream: Stream): number =>
-      name === 'NORMAL' ? DRACO_NORMAL_BITS : bitsFor(stream, attributeStep(name, steps));
+      name === 'NORMAL' ? FINE_NORMAL_BITS : bitsFor(stream, attributeStep(name, steps));
     const encoded = this.encodeDraco!(geometry, bitsOf, request.keepsOrder || geometry.targets.length > 0);
     // Draco refuses a mesh in which every triangle is degenerate.
     if (!encoded?.corners) return undefined;
