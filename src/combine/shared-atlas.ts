@@ -1,14 +1,14 @@
 // --each --shared-atlas: one result for each model, all on one atlas and one material.
 import { InputError } from '../gltf/errors';
-import { imageBytes, pageFileName } from '../gltf/images';
-import type { Model } from '../gltf/model';
+import { FORMAT_EXTENSIONS, imageBytes, pageFileName } from '../gltf/images';
+import { DRACO, MESHOPT_EXTENSIONS, type Model, QUANTIZATION } from '../gltf/model';
 import { findUnused, prune } from '../gltf/prune';
 import { isGltfName, type NamedFile, writeModel } from '../gltf/write';
 import { quoteNames } from '../report/phrases';
 import { REASONS } from '../report/reasons';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import { Survey } from '../scene/survey';
-import { best, distinct, groupBy, varies } from '../util/collections';
+import { best, groupBy, unique, varies } from '../util/collections';
 import { digestOf } from '../util/digest';
 import type { Progress } from '../util/progress';
 import type { Combined } from './combine';
@@ -39,14 +39,30 @@ export interface CombinedKit {
 /** One material is the whole point here, so by default it may cost as much as a page of a given shape may. */
 const KIT_BUDGET = '6x';
 
-/** Says which materials missed the atlas that most are on. */
-function describeMaterials({ chooser, plan }: Planning): string[] {
-  const materials = distinct(chooser.candidates.free, ({ material }) => material);
-  const largest = best(plan.atlases, ({ sources }) => sources.length);
-  const shared = new Set(largest?.sources.map(({ material }) => material) ?? materials.slice(0, 1));
-  const names = quoteNames(materials.flatMap((material) => (shared.has(material) ? [] : material.name)));
-  const causes = 'They shade otherwise, are kept, or would pass --atlas-size or --texture-budget';
-  return names ? [`Not on the one material: ${names}. ${causes}.`] : [];
+/** Returns a function that says which materials of some draws missed the one that most draws are on. */
+function materialNotes({ chooser, plan }: Planning): (isOwn: (draw: number) => boolean) => string[] {
+  const { free } = chooser.candidates;
+  const atlasOf = new Map(plan.atlases.flatMap((atlas) => atlas.sources.map(({ material }) => [material, atlas])));
+  const shares = [...groupBy(free, ({ material }) => atlasOf.get(material) ?? material).values()];
+  const shared = shares.length ? best(shares, ({ length }) => length) : [];
+  const missed = shares.filter((parts) => parts !== shared).flat();
+  const causes = 'They shade otherwise, are kept, or need a larger --atlas-size, --texture-budget or --padding';
+  return (isOwn) => {
+    const names = unique(missed.flatMap(({ draw, material }) => (isOwn(draw.index) ? material.name : [])));
+    return names.length ? [`Not on the one material: ${quoteNames(names)}. ${causes}.`] : [];
+  };
+}
+
+/** Extensions that a reader needs a decoder for. */
+const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];
+const MIXED_NOTE =
+  'The files were compressed in different ways, so the results are plain glTF. --compression sets one way for all.';
+
+/** The results are all stored alike, and none may come to need a decoder that its source did not. */
+function isMixed(models: Model[], { compression }: CombineOptions): boolean {
+  const needsOf = ({ json }: Model): string =>
+    ENCODINGS.filter((name) => json.extensionsRequired?.includes(name)).join();
+  return compression === 'source' && varies(models, needsOf);
 }
 
 /** Results that are .gltf files refer to the pages, and to any other texture that several have. */
@@ -82,7 +98,12 @@ export async function combineKit(models: Model[], given: CombineOptions, request
   const { fileNames, atlasName, selection, progress } = request;
   if (given.partIds)
     throw new InputError('Part IDs name the nodes of one file, so they cannot be used with a shared atlas.');
-  const options = { ...given, textureBudget: given.textureBudget === 'auto' ? KIT_BUDGET : given.textureBudget };
+  const goesPlain = isMixed(models, given);
+  const options: CombineOptions = {
+    ...given,
+    compression: goesPlain ? 'none' : given.compression,
+    textureBudget: given.textureBudget === 'auto' ? KIT_BUDGET : given.textureBudget,
+  };
   const sources = models.map((model) => {
     const { draws } = readScene(model);
     const { lost = [], credits = [], downscaledBytes = 0 } = model;
@@ -102,7 +123,8 @@ export async function combineKit(models: Model[], given: CombineOptions, request
   const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
   const { survey, takes } = planning.chooser.candidates;
   const whole = summarize(planning);
-  const notes = [...whole.notes, ...importNotes(takes, whole.pages, fileNames[0]), ...describeMaterials(planning)];
+  const notes = [...whole.notes, ...importNotes(takes, whole.pages, fileNames[0]), ...(goesPlain ? [MIXED_NOTE] : [])];
+  const describeMaterials = materialNotes(planning);
   const [nodes, losses] = [mapNodes(survey, whole, planning.plan), listLosses(planning)];
 
   const { pages } = await buildPlan(survey, planning.plan, progress);
@@ -119,17 +141,18 @@ export async function combineKit(models: Model[], given: CombineOptions, request
     const isOwn = (draw: number): boolean => draw >= firstDraw && draw < firstDraw + source.drawsBefore;
     const batches = whole.batches
       .filter(({ draws }) => isOwn(draws[0]))
-      .map(({ draws, reason, ...batch }) => ({
+      .map(({ draws, reason, ...batch }, _, all) => ({
         ...batch,
         draws: draws.map((draw) => draw - firstDraw),
-        reason: reason === REASONS.otherFile ? undefined : reason,
+        reason: reason === REASONS.otherFile || all.length === 1 ? undefined : reason,
       }));
     const own = nodes
       .filter(({ index }) => index >= firstNode && index < firstNode + nodeCount)
       .map((node) => ({ ...node, index: node.index - firstNode }));
-    [firstDraw, firstNode] = [firstDraw + source.drawsBefore, firstNode + nodeCount];
     // What concerns them all is said once.
-    const plan = { ...source, ...afters[i], offers: [], notes: i ? [] : notes, batches, pages: whole.pages };
+    const ownNotes = [...(i ? [] : notes), ...describeMaterials(isOwn)];
+    [firstDraw, firstNode] = [firstDraw + source.drawsBefore, firstNode + nodeCount];
+    const plan = { ...source, ...afters[i], offers: [], notes: ownNotes, batches, pages: whole.pages };
     return { plan, nodes: own, lost: i ? lost : [...lost, ...losses], files: writeMember(results[i], fileNames[i]) };
   });
   return { members: combined, images };

@@ -1,21 +1,17 @@
 // Runs recipes, and passes over the results whose inputs, options and version of OneDraw have not changed.
 import { version } from '../../package.json';
 import { InputError, messageOf } from '../gltf/errors';
+import { isGltfName } from '../gltf/write';
 import { cached, sum } from '../util/collections';
 import { digestOf } from '../util/digest';
 import { formatCount } from '../util/format';
-import {
-  type BuildRecord,
-  type DigestedResult,
-  digestOfFile,
-  type JobRecord,
-  readRecord,
-  writeRecord,
-} from './build-record';
+import { checkReplaceable, findOrphans, removeWritten } from './build-files';
+import { type DigestedResult, digestOfFile, type JobRecord, writeRecord } from './build-record';
 import { markClashes, type Task } from './each';
 import { findFiles, MODEL_SUFFIX } from './find';
 import { type Job, outputsOf } from './job';
-import { figuresOf, findOverruns, formatRecipe, readRecipe, type ResultFigures } from './recipe';
+import { figuresOf, findOverruns, formatRecipe, type ResultFigures } from './recipe';
+import { filesIn, type OpenRecipe, openRecipes } from './recipe-chain';
 import { type Limits, RECIPE_SUFFIX } from './recipe-format';
 import type { CombineReport } from './results';
 import { findReplaced, saveResult } from './save';
@@ -42,14 +38,6 @@ export interface BuildControls {
   runners: ((job: Job) => Promise<DigestedResult>)[];
   onOutcome?: (outcome: BuildOutcome) => void;
   onProgress?: (done: number, total: number) => void;
-}
-
-interface OpenRecipe {
-  url: URL;
-  limits: Limits;
-  record: BuildRecord;
-  /** The record as it was read. */
-  earlier: BuildRecord;
 }
 
 interface BuildTask extends Task {
@@ -88,6 +76,7 @@ class Build {
   private readonly recipes: OpenRecipe[] = [];
   /** Many models may share one texture. */
   private digests = new Map<string, Promise<string>>();
+  private readonly retired = new Map<OpenRecipe, Promise<string[]>>();
   private readonly unsaved = new Set<OpenRecipe>();
   private savedAt = Date.now();
 
@@ -97,7 +86,12 @@ class Build {
   ) {}
 
   async run(urls: URL[]): Promise<void> {
-    const found = (await Promise.all(urls.map((url) => this.open(url)))).flat();
+    for (const recipe of await openRecipes(this.storage, urls)) {
+      const { href } = recipe.url;
+      if ('error' in recipe) this.tell({ recipe: href, file: href, status: 'failed', error: messageOf(recipe.error) });
+      else this.recipes.push(recipe);
+    }
+    const found = this.recipes.flatMap((recipe) => recipe.tasks.map((task) => ({ ...task, recipe })));
     const tasks = markClashes(found).map((task, i) => ({ ...found[i], ...task }));
     let done = 0;
     try {
@@ -125,18 +119,12 @@ class Build {
     this.controls.onOutcome?.(whole);
   }
 
-  private async open(url: URL): Promise<BuildTask[]> {
-    try {
-      const { tasks, limits } = await readRecipe(this.storage, url);
-      for (const { job } of tasks) outputsOf(job);
-      const record = await readRecord(this.storage, url);
-      const recipe = { url, limits, record, earlier: new Map(record) };
-      this.recipes.push(recipe);
-      return tasks.map((task) => ({ ...task, recipe }));
-    } catch (error) {
-      this.tell({ recipe: url.href, file: url.href, status: 'failed', error: messageOf(error) });
-      return [];
-    }
+  /** The recipe's earlier models that this build will remove. */
+  private retiredBy(recipe: OpenRecipe): Promise<string[]> {
+    return cached(this.retired, recipe, () => {
+      const outputs = new Set(recipe.tasks.flatMap(({ job }) => outputsOf(job).map(({ href }) => href)));
+      return findOrphans(this.storage, recipe, (href) => outputs.has(href) || !isGltfName(href));
+    });
   }
 
   private digestAt(url: URL): Promise<string> {
@@ -168,7 +156,7 @@ class Build {
           this.tell({ ...told, file: sibling(recipe.url, path).href, status: 'unchanged', figures }, recipe.limits);
         return;
       }
-      const result = await runner(job);
+      const result = await runner({ ...job, retired: await this.retiredBy(recipe) });
       await this.save(task, result);
       result.reports.forEach((report, i) =>
         this.tell(
@@ -187,18 +175,14 @@ class Build {
     const { job, recipe } = task;
     const from = (href: string): string => relativePath(recipe.url, href);
     const files = Object.fromEntries(result.files.map(({ url, chunks }) => [from(url), digestOf(chunks)]));
-    for (const url of await findReplaced(
-      this.storage,
-      result.files.map((file) => file.url),
-      result.inputs,
-    )) {
-      if (this.controls.force || !fileName(url).includes('.atlas.') || result.earlier.includes(url.href)) continue;
-      const versions = [files, recipe.record.get(nameOf(task))?.files].map((own) => own?.[from(url.href)]);
-      if (!versions.includes(await digestOfFile(this.storage, url)))
-        throw new InputError(
-          `${fileName(url)} was repainted, or is not OneDraw's. Move it away, or use --force to replace it.`,
-        );
-    }
+    const recorded = (href: string): string | undefined => recipe.written.get(from(href));
+    if (this.controls.force)
+      await findReplaced(
+        this.storage,
+        result.files.map(({ url }) => url),
+        result.inputs,
+      );
+    else await checkReplaceable(this.storage, result, (href) => [files[from(href)], recorded(href)]);
     await saveResult(this.storage, result, this.controls.signal);
     recipe.record.set(nameOf(task), {
       key: keyOf(task),
@@ -218,23 +202,16 @@ class Build {
       for (const name of recipe.record.keys())
         if (!names.has(`${recipe.url} ${name}`) && recipe.record.delete(name)) this.unsaved.add(recipe);
     }
-    const filesIn = (url: URL, paths: object): string[] =>
-      Object.keys(paths)
-        .filter(isRelative)
-        .map((path) => sibling(url, path).href);
     const needed = new Set([
       ...tasks.flatMap(({ job }) => job.inputs),
       ...this.recipes.flatMap(({ url, record }) =>
         [...record.values()].flatMap(({ files, inputs }) => filesIn(url, { ...files, ...inputs })),
       ),
     ]);
-    for (const { url, earlier } of this.recipes) {
-      for (const { files } of earlier.values()) {
-        for (const href of filesIn(url, files).filter((own) => !needed.has(own) && WRITTEN_NAME.test(own))) {
-          if ((await digestOfFile(this.storage, new URL(href))) !== files[relativePath(url, href)]) continue;
-          await this.storage.remove(new URL(href));
-          if (MODEL_SUFFIX.test(href)) this.tell({ recipe: url.href, file: href, status: 'removed' });
-        }
+    for (const recipe of this.recipes) {
+      for (const file of await findOrphans(this.storage, recipe, (href) => needed.has(href))) {
+        await removeWritten(this.storage, file);
+        if (MODEL_SUFFIX.test(file)) this.tell({ recipe: recipe.url.href, file, status: 'removed' });
       }
     }
   }
@@ -249,9 +226,6 @@ class Build {
     }
   }
 }
-
-/** A record comes with the project, and is not trusted to name any other kind of file. */
-const WRITTEN_NAME = /\.(glb|gltf|vrm|bin)$|\.atlas\.[^/]*$/i;
 
 /** One bad recipe or model does not stop the rest. */
 export async function buildRecipes(storage: Storage, recipes: URL[], controls: BuildControls): Promise<BuildOutcome[]> {

@@ -36,7 +36,7 @@ export function markClashes(tasks: Task[]): Task[] {
       const stem = keyOf(output).replace(MODEL_SUFFIX, '');
       const owner = owners.get(stem);
       if (owner)
-        return `its result would have the same name as that of ${fileName(new URL(owner))}. Combine it with --output.`;
+        return `its result would have the same name as that of ${relativePath(new URL(job.inputs[i]), owner)}. Combine it with --output.`;
       owners.set(stem, job.inputs[i]);
       return undefined;
     });

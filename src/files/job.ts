@@ -26,6 +26,8 @@ export interface Job {
   output?: string;
   /** Set where the inputs stay separate and share an atlas: each one's output, and what the pages are named after. */
   kit?: { outputs: string[]; atlas: string };
+  /** Earlier results that are about to be removed, and so no longer need their pages. */
+  retired?: string[];
 }
 
 export interface JobResult {
@@ -156,7 +158,7 @@ export async function runJob(
   const wanted = job.kit
     ? new URL(job.kit.atlas)
     : sibling(outputs[0], fileName(outputs[0]).replace(/(\.combined)?\.\w+$/i, ''));
-  const { atlas, own: earlier } = await placePages(workspace, wanted, outputs);
+  const { atlas, own: earlier } = await placePages(workspace, wanted, outputs, job);
   const { members, images, inputs } = await (job.kit ? makeKit : makeModel)(workspace, job, atlas, progress);
 
   const place = ({ name, chunks }: NamedFile): OutputFile => ({ url: sibling(atlas, name).href, chunks });

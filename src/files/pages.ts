@@ -5,6 +5,7 @@ import type { Gltf } from '../gltf/model';
 import { isGltfName } from '../gltf/write';
 import { cached } from '../util/collections';
 import { digestOf } from '../util/digest';
+import { findFiles } from './find';
 import { readFile, type Workspace } from './open';
 import { fileName, isRelative, sibling, type Storage } from './storage';
 
@@ -46,13 +47,16 @@ async function pagesNamedBy(storage: Storage, url: URL, stems: URL[]): Promise<[
   }
 }
 
-async function findPageUsers(storage: Storage, folder: URL): Promise<PageUsers> {
+/** A shared atlas also has users in the folders below its own. */
+async function findPageUsers(storage: Storage, folder: URL, isShared: boolean): Promise<PageUsers> {
   const names = (await storage.list(folder).catch(() => [])).map(({ name }) => name);
   const users: PageUsers = new Map();
-  for (const name of names.some((own) => own.includes('.atlas.')) ? names.filter(isGltfName) : []) {
-    const user = sibling(folder, name);
+  if (!names.some((name) => name.includes('.atlas.'))) return users;
+  const models = isShared
+    ? await findFiles(storage, [folder], isGltfName)
+    : names.filter(isGltfName).map((name) => sibling(folder, name));
+  for (const user of models)
     for (const [page] of await pagesNamedBy(storage, user, [])) cached(users, page, () => []).push(user.href);
-  }
   return users;
 }
 
@@ -64,12 +68,17 @@ export interface PagePlace {
 }
 
 /** Names the pages of some outputs after `wanted`, unless another result's pages have that name. */
-export async function placePages({ storage, pageUsers }: Workspace, wanted: URL, outputs: URL[]): Promise<PagePlace> {
+export async function placePages(
+  { storage, pageUsers }: Workspace,
+  wanted: URL,
+  outputs: URL[],
+  { kit, retired = [] }: { kit?: object; retired?: string[] },
+): Promise<PagePlace> {
   const folder = sibling(wanted, '.');
-  const users = await cached(pageUsers ?? new Map<string, Promise<PageUsers>>(), folder.href, () =>
-    findPageUsers(storage, folder),
+  const users = await cached(pageUsers ?? new Map<string, Promise<PageUsers>>(), `${!!kit} ${folder.href}`, () =>
+    findPageUsers(storage, folder, !!kit),
   );
-  const ours = new Set(outputs.map(({ href }) => href));
+  const ours = new Set([...outputs.map(({ href }) => href), ...retired]);
   const inUse = new Set([...users].flatMap(([page, own]) => (own.some((user) => !ours.has(user)) ? page : [])));
   const isFree = (stem: URL): boolean => ![...inUse].some((page) => page.startsWith(`${stem.href}.atlas.`));
 

@@ -37,12 +37,13 @@ export type Filter =
 
 /** An exponent's byte, and a mantissa's three. */
 const MANTISSA_BITS = 24;
+const LARGEST_MANTISSA = 2 ** (MANTISSA_BITS - 1) - 1;
 
 /** The library chooses exponents from the values' size. Ours come from the error that is allowed. */
 function encodeExponential(values: Float32Array, size: number, stepOf: (element: number) => number): Uint8Array {
   const encoded = new Int32Array(values.length);
   for (let at = 0; at < values.length; at++) {
-    const fitting = Math.ceil(Math.log2(Math.abs(values[at]))) - (MANTISSA_BITS - 2);
+    const fitting = Math.ceil(Math.log2(Math.abs(values[at]) / LARGEST_MANTISSA));
     const exponent = clamp(Math.max(Math.floor(Math.log2(stepOf(Math.floor(at / size)))), fitting), -100, 100);
     encoded[at] = (exponent << MANTISSA_BITS) | (Math.round(values[at] / 2 ** exponent) & (2 ** MANTISSA_BITS - 1));
   }

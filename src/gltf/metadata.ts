@@ -65,6 +65,8 @@ const PART_CLASS = 'onedraw_part';
 export const PART_LABEL = 'part';
 
 export function checkRoomForParts(model: Model): void {
+  if (objectsAt(model.json.extensions, `${METADATA}/propertyTables/*`).some((table) => table.class === PART_CLASS))
+    throw modelError(model, 'it already has part IDs, and keeps them without --part-ids.');
   if (extensionOf(model.json, METADATA)?.schemaUri)
     throw modelError(model, '--part-ids needs a class in the metadata schema, which this model keeps in another file.');
 }

@@ -13,7 +13,8 @@ export const LONGEST_SIDES: Partial<Record<ImageFormat, number>> = { webp: 16383
 
 export type Content = 'colour' | 'data' | 'directions';
 
-const FIRST_QUALITY = 80;
+/** Directions and roughness show an encoder's errors sooner than colour does. */
+const FIRST_QUALITIES: Record<Content, number> = { colour: 80, data: 90, directions: 90 };
 /** In steps of 255. A reflection magnifies a normal's error, and a step there is nearly half a degree. */
 const TOLERANCES: Record<Content, number> = { colour: 3, data: 3, directions: 1.5 };
 
@@ -22,7 +23,7 @@ export function askedEncoding(format: AskedFormat, content: Content, hasAlpha: b
   if (format === 'png' || (format === 'jpeg' && hasAlpha)) return { format: 'png' };
   if (format === 'ktx2') return { format };
   if (isExact) return { format, quality: format === 'jpeg' ? 100 : undefined };
-  return { format, quality: FIRST_QUALITY, tolerance: TOLERANCES[content], isThorough: true };
+  return { format, quality: FIRST_QUALITIES[content], tolerance: TOLERANCES[content], isThorough: true };
 }
 
 /** The format that an image of this size can have. KTX2 comes in whole blocks. */

@@ -138,9 +138,9 @@ function keepMaterials(
 }
 
 /** Why a node's mesh must stay as it is, from what the mesh and its parts carry. */
-function meshConstraint(json: Gltf, node: Node, guarded: Guarded, hint?: string): Reason | undefined {
+function meshConstraint(json: Gltf, node: Node, guarded: Guarded, keepsHint: boolean): Reason | undefined {
   const mesh = json.meshes[node.mesh!];
-  if (!hint && hasNodeHint(mesh.name))
+  if (!keepsHint && hasNodeHint(mesh.name))
     return { code: 'engine-name', message: `Engines read the name of its mesh, "${mesh.name}".` };
   const own = guarded.meshes.get(node.mesh!) ?? guarded.skins.get(node.skin ?? -1);
   if (own) return own;
@@ -184,9 +184,9 @@ export function findConstraints(
     if (path === 'weights' && guarded.animations.has(clip)) constraints.solo.set(node, guarded.animations.get(clip)!);
   }
   keepMaterials(json, guarded, options, constraints.materials);
-  pinSubtrees(json, scene, options, selection, constraints);
+  pinSubtrees(model, scene, options, selection, constraints);
   separateMembers(model, constraints);
-  keepSubtrees(json, scene, options, selection, constraints);
+  keepSubtrees(model, scene, options, selection, constraints);
   confineSharedTrees(json, scene, constraints);
   for (const index of scene.order) {
     const node = json.nodes[index];
@@ -196,8 +196,9 @@ export function findConstraints(
     const control = carried(node, SUBTREE_EXTENSIONS);
     if (own || control) constraints.frames.set(index, own ?? REASONS.extension(control!, 'applies to it'));
     if (node.mesh === undefined) continue;
-    const pin =
-      constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded, constraints.hints.get(index));
+    const keepsHint =
+      constraints.hints.has(index) || ['kept', 'engine-name'].includes(constraints.solo.get(index)?.code ?? '');
+    const pin = constraints.pinned.get(index) ?? own ?? meshConstraint(json, node, guarded, keepsHint);
     if (pin) constraints.pinned.set(index, pin);
     // A merged skinned mesh goes beside its first part, which would take it out from under this node.
     if (control && node.skin !== undefined) constraints.solo.set(index, constraints.frames.get(index)!);

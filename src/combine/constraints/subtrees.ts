@@ -30,7 +30,7 @@ function findHint(json: Gltf, index: number): string | undefined {
 
 /** Subtrees that engines read, or that are outside the chosen part, stay exactly as they are. */
 export function pinSubtrees(
-  json: Gltf,
+  { json, members }: Model,
   scene: Scene,
   { only }: CombineOptions,
   selection: Selection,
@@ -38,10 +38,12 @@ export function pinSubtrees(
 ): void {
   const isChosen = nameMatcher(only);
   const chosen = new Set(selection.onlyNodes);
+  const holders = new Set(members);
   const choosesAll = !only.length && !chosen.size;
   const ownReason = (index: number): Reason | undefined => {
-    const { name, mesh, extensions } = json.nodes[index];
-    if (extensions?.MSFT_lod) return REASONS.extension('MSFT_lod', 'swaps it by distance');
+    const { name, mesh } = json.nodes[index];
+    // The node that holds a file is named after it, and no engine sees it.
+    if (holders.has(index)) return undefined;
     if (!hasNodeHint(name) && !hasNodeHint(json.meshes[mesh ?? -1]?.name)) return undefined;
     const hint = findHint(json, index);
     if (hint) hints.set(index, hint);
@@ -49,17 +51,20 @@ export function pinSubtrees(
   };
   for (const node of scene.order) {
     const parent = scene.parents[node];
-    const reason = pinned.get(parent) ?? ownReason(node);
+    const swapped = json.nodes[node].extensions?.MSFT_lod
+      ? REASONS.extension('MSFT_lod', 'swaps it by distance')
+      : undefined;
+    const reason = swapped ?? pinned.get(parent) ?? ownReason(node);
     if (reason) pinned.set(node, reason);
     if (!choosesAll && (chosen.has(parent) || isChosen(json.nodes[node].name))) chosen.add(node);
   }
   if (choosesAll) return;
-  for (const node of scene.order) if (!chosen.has(node) && !pinned.has(node)) pinned.set(node, REASONS.notSelected);
+  for (const node of scene.order) if (!chosen.has(node)) pinned.set(node, REASONS.notSelected);
 }
 
 /** A kept node's mesh stays on it, and a group's parts merge under it. Both still share the atlas. */
 export function keepSubtrees(
-  json: Gltf,
+  { json, members }: Model,
   scene: Scene,
   options: CombineOptions,
   selection: Selection,
@@ -78,10 +83,16 @@ export function keepSubtrees(
     }
     const isOwn = keptNodes.has(index) || isKept(node.name);
     const reason = kept.get(scene.parents[index]) ?? (isOwn ? REASONS.kept(label()) : undefined);
-    if (!reason) continue;
-    kept.set(index, reason);
     // A mesh without a material is a trigger or a collider, and gains nothing from one.
     const hasMaterial = json.meshes[node.mesh ?? -1]?.primitives.some(({ material }) => material !== undefined);
+    const hinted = pinned.get(index)?.code === 'engine-name' ? pinned.get(index) : undefined;
+    // A hint needs only its node and its mesh, so where one material is asked for, it is no obstacle.
+    if (hinted && hasMaterial && (reason || members)) {
+      pinned.delete(index);
+      solo.set(index, hinted);
+    }
+    if (!reason) continue;
+    kept.set(index, reason);
     (hasMaterial ? solo : pinned).set(index, reason);
   }
 }

@@ -85,6 +85,63 @@ describe('onedraw build', () => {
     assert.deepEqual([again.status, again.stderr], [1, 'onedraw: made.glb: 2 triangles, over the limit of 1.\n']);
   });
 
+  it("follows a glob over another recipe's results, from the first build on", () => {
+    const { run, path, read, list } = project({
+      'models/a.glb': twoParts().glb(),
+      'models/b.glb': twoParts().glb(),
+      'all.onedraw.json': recipe({ inputs: ['mid/*.glb'], output: 'all.glb' }),
+      'each.onedraw.json': recipe({ inputs: ['models'], each: true, outDir: 'mid' }),
+    });
+    const triangles = () => {
+      assert.equal(run('build').status, 0);
+      const { json } = openGlb(read('all.glb'));
+      return json.accessors[json.meshes[0].primitives[0].indices].count / 3;
+    };
+    assert.equal(triangles(), 4);
+    writeFileSync(path('models/c.glb'), twoParts().glb());
+    assert.equal(triangles(), 6);
+    for (const name of ['a', 'b']) rmSync(path(`models/${name}.glb`));
+    assert.equal(triangles(), 2);
+    assert.deepEqual(
+      list().filter((name) => /^mid.*glb$/.test(name)),
+      ['mid/c.glb'],
+    );
+  });
+
+  it('refuses recipes whose globs feed each other', () => {
+    const { run } = project({
+      'a.glb': twoParts().glb(),
+      'x.onedraw.json': recipe({ inputs: ['**/*.glb'], each: true, outDir: 'x' }),
+      'y.onedraw.json': recipe({ inputs: ['**/*.glb'], each: true, outDir: 'y' }),
+    });
+    assert.match(run('build').stderr, /its inputs include what is made from its own results/);
+  });
+
+  it('replaces no model that it did not write, and leaves an edited result whole', async () => {
+    const foreign = project({
+      'raw/tree.glb': twoParts().glb(),
+      'props/tree.glb': twoParts().glb(),
+      'r.onedraw.json': recipe({ inputs: ['raw'], each: true, outDir: 'props' }),
+    });
+    assert.match(foreign.run('build').stderr, /tree\.glb was edited, or is not OneDraw's/);
+    assert.deepEqual(foreign.read('props/tree.glb'), foreign.read('raw/tree.glb'));
+
+    const { run, path, read, list } = project({
+      'raw/a.glb': twoParts().glb(),
+      'raw/b.glb': twoParts().glb(),
+      'r.onedraw.json': recipe({ inputs: ['raw'], each: true, outDir: 'out', format: 'gltf' }),
+    });
+    run('build');
+    const written = list().filter((name) => name.startsWith('out/'));
+    writeFileSync(path('out/b.gltf'), `${read('out/b.gltf')} `);
+    rmSync(path('raw/b.glb'));
+    run('build');
+    assert.deepEqual(
+      list().filter((name) => name.startsWith('out/')),
+      written,
+    );
+  });
+
   it('removes the results of a deleted source, but no page that was repainted', async () => {
     const own = await library(3);
     own.run('build');

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { figure } from '../combine/support/figure';
 import { Fixture } from '../combine/support/fixture';
 import { assertSameLook, combineParts, glbOf, openIo, playing, readBack } from '../combine/support/run';
@@ -54,6 +55,45 @@ describe('--each --shared-atlas', () => {
     const doc = await (await openIo()).read(path('out/garden/fence.gltf'));
     await decodeTextures(doc);
     assertSameLook(await readBack(files['kit/garden/fence.glb']), doc);
+  });
+
+  it('spares the page of a result in a subfolder, and a build reuses the name once that result goes', async () => {
+    const kit = { inputs: ['kit'], each: true, outDir: 'built', format: 'gltf', sharedAtlas: true };
+    const { run, path, read, list } = project({ ...(await props()), 'r.onedraw.json': JSON.stringify(kit) });
+    const share = () => run('combine', '--each', '--shared-atlas', 'kit', '--format', 'gltf', '--out-dir', 'out', '-f');
+    share();
+    run('build');
+    const page = read('out/kit.shared.atlas.baseColor.png');
+    rmSync(path('kit/garden/fence.glb'));
+    assert.deepEqual([share().status, run('build').status], [0, 0]);
+    assert.deepEqual(read('out/kit.shared.atlas.baseColor.png'), page);
+    assert.deepEqual(
+      list().filter((name) => /^built.*png$/.test(name)),
+      ['built/r.shared.atlas.baseColor.png'],
+    );
+  });
+
+  it('puts props with engine hints on the material, and needs no decoder that a source did not', async () => {
+    const hinted = async (seed, name) => {
+      const f = new Fixture(seed);
+      f.node(name, f.patch(await f.textured('Wood')))
+        .getMesh()
+        .setName(name);
+      return glbOf(f);
+    };
+    const files = {
+      'kit/Wall-col.glb': await hinted(1, 'Wall-col'),
+      'kit/Keg-rigid.glb': await hinted(2, 'Keg-rigid'),
+    };
+    const { run, read } = project({ ...files, 'crate.glb': await prop(3) });
+    run('combine', 'crate.glb', '--compression', 'draco', '-o', 'kit/crate.glb');
+    assert.equal(run('combine', '--each', '--shared-atlas', 'kit', '--out-dir', 'out').status, 0);
+    for (const name of ['Wall-col', 'Keg-rigid']) {
+      const { json } = openGlb(read(`out/${name}.glb`));
+      const names = [json.nodes, json.meshes, json.materials].flat().map((item) => item.name);
+      assert.deepEqual([names, json.extensionsRequired], [[name, name, 'Atlas'], undefined]);
+      assertSameLook(await readBack(files[`kit/${name}.glb`]), await readBack(read(`out/${name}.glb`)));
+    }
   });
 
   it('keeps each garment its skeleton and clips, and they join later with no new atlas', async () => {

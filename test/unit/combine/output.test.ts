@@ -36,6 +36,17 @@ describe('--textures', () => {
     });
   }
 
+  it('webp keeps an image that lossy chroma would smear within its stated error', async () => {
+    const f = new Fixture();
+    const texture = await f.noise(128, 128);
+    f.node('Confetti', f.patch(f.paint('Confetti').setBaseColorTexture(texture)));
+    const was = await sharp(texture.getImage()).removeAlpha().raw().toBuffer();
+    const { doc } = await combine(f, { textures: 'webp' });
+    const is = await sharp(doc.getRoot().listTextures()[0].getImage()).removeAlpha().raw().toBuffer();
+    const squares = was.reduce((total, value, i) => total + (value - is[i]) ** 2, 0);
+    assert.ok(Math.sqrt(squares / was.length) <= 3);
+  });
+
   it('ktx2 takes the memory that the plan states', async () => {
     const { json, plan } = await combine(await gallery(), { textures: 'ktx2', keepMaterial: ['Kept'] });
     assert.deepEqual(
@@ -76,6 +87,19 @@ describe('--max-texture-size', () => {
 });
 
 describe('--quantize', () => {
+  for (const compression of ['source', 'meshopt']) {
+    it(`with ${compression} keeps a mirror's normals within a quarter of a degree`, async () => {
+      const f = new Fixture();
+      f.node('Chrome', f.patch(f.paint().setRoughnessFactor(0.05)));
+      const { source, doc } = await combine(f, { quantize: true, compression });
+      const corners = facesOf(doc).flatMap((face) => face.corners);
+      for (const { position, normal } of facesOf(source).flatMap((face) => face.corners)) {
+        const same = corners.find((own) => own.position.distanceTo(position) < 1e-3);
+        assert.ok(same.normal.angleTo(normal) < Math.PI / 720);
+      }
+    });
+  }
+
   for (const compression of ['source', 'meshopt']) {
     it(`with ${compression} keeps a character's look and motion in less memory`, async () => {
       const fixture = () => figure({ wears: ['Body', 'Coat'], dances: true });
