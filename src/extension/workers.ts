@@ -28,6 +28,7 @@ export function startWorker(signal: AbortSignal, { onProgress }: WorkerListeners
       unsaved: unsavedDocuments().map(({ uri }) => hrefOf(uri)),
     }),
     stat: (href) => workspaceStorage.stat(new URL(href)),
+    list: (href) => workspaceStorage.list(new URL(href)),
     read: (href) => workspaceStorage.read(new URL(href)),
     readText: async (href) => (await workspace.openTextDocument(uriOf(href))).getText(),
     progress: (stage) => onProgress?.(stage),

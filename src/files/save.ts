@@ -49,9 +49,15 @@ const WRITE_FAULTS: Record<string, string> = {
 };
 
 /**
- * Writes every file under a temporary name before any takes its place, so a failure leaves earlier outputs whole.
- * The names are fixed, so that a run after a killed one takes up what that left.
+ * On a disk the name is fixed, so that a run after a killed one takes up what that left. In a virtual workspace it is
+ * not: once a provider has thrown at a write, VS Code never finishes another write to that name.
  */
+function temporaryFor(url: URL): URL {
+  const seed = url.protocol === 'file:' ? fileName(url) : crypto.randomUUID();
+  return sibling(url, `.onedraw-${digestOf([seed]).slice(0, 12)}.tmp`);
+}
+
+/** Writes every file under a temporary name before any takes its place, so a failure leaves earlier outputs whole. */
 export async function saveFiles(storage: Storage, files: OutputFile[], signal?: AbortSignal): Promise<void> {
   const moves = await Promise.all(
     files.map(async ({ url, chunks }) => {
@@ -59,7 +65,7 @@ export async function saveFiles(storage: Storage, files: OutputFile[], signal?: 
       return {
         chunks,
         to,
-        from: sibling(to, `.onedraw-${digestOf([fileName(to)]).slice(0, 12)}.tmp`),
+        from: temporaryFor(to),
         isMoving: false,
       };
     }),

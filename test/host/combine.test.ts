@@ -55,12 +55,38 @@ describe('Combine meshes', () => {
     await combine(uri('each'));
     await combine(uri('each'));
     const summary =
-      'Warning: Combined 2 of 4 models: 6 -> 2 draw calls. 1 had nothing to gain. 1 failed: b.glb: it is an FBX file, not glTF; export it as glTF 2.0.';
-    assert.deepEqual(messages, [summary, 'Warning: a.combined.glb already exists. Replace it?', summary]);
+      'Warning: Combined 2 of 4 models: 6 -> 2 draw calls. 1 had nothing to gain. 1 failed: each/b.glb: it is an FBX file, not glTF; export it as glTF 2.0.';
+    assert.deepEqual(messages, [summary, 'Warning: each/a.combined.glb already exists. Replace it?', summary]);
     assert.deepEqual(
       (await list(uri('each'))).filter((name) => name.includes('combined')),
       ['a.combined.glb', 'c.combined.glb'],
     );
+  });
+
+  it('shares one atlas between the models of a folder', async () => {
+    watchMessages();
+    await vscode.commands.executeCommand('onedraw.shareAtlas', uri('kit'));
+    assert.deepEqual(await list(uri('kit')), [
+      'a.combined.glb',
+      'a.glb',
+      'b.combined.glb',
+      'b.glb',
+      'kit.shared.atlas.baseColor.png',
+    ]);
+    assert.equal((await drawsOf(uri('kit/b.combined.glb'))).length, 1);
+  });
+
+  it("builds a folder's recipes, and passes over them while nothing changes", async () => {
+    const recipe = JSON.stringify({ inputs: ['*.glb'], each: true, outDir: 'out' });
+    await vscode.workspace.fs.writeFile(uri('build/all.onedraw.json'), Buffer.from(recipe));
+    const messages = watchMessages();
+    await vscode.commands.executeCommand('onedraw.buildRecipes', uri('build'));
+    await vscode.commands.executeCommand('onedraw.buildRecipes', uri('build'));
+    assert.deepEqual(
+      messages.map((text) => /\d built, \d unchanged/.exec(text)?.[0]),
+      ['2 built, 0 unchanged', '0 built, 2 unchanged'],
+    );
+    assert.equal((await drawsOf(uri('build/out/a.glb'))).length, 1);
   });
 
   it('works in a virtual workspace, where a failed write leaves nothing behind', async () => {

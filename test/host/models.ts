@@ -10,6 +10,8 @@ export async function writeHostModels(root: string) {
     settings: { 'trio.glb': trio() },
     idle: { 'cube.glb': single() },
     each: { 'a.glb': trio(), 'c.glb': trio(), 'cube.glb': single() },
+    kit: { 'a.glb': trio(), 'b.glb': trio() },
+    build: { 'a.glb': trio(), 'b.glb': trio() },
     virtual: { 'trio.gltf': trio() },
     unknown: { 'a.gltf': garment('Body', 0), 'b.gltf': garment('Hat', 1) },
     text: { 'trio.gltf': trio(), 'cube.gltf': single() },

@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import type { Entry } from '../../files/storage';
+import type { Entry, Storage } from '../../files/storage';
 import { connect, handOver, type Remote } from '../rpc';
 
 /** What a worker may ask of the extension host. Files are given as URL text. */
@@ -7,6 +7,7 @@ export interface HostApi {
   /** The workspace's folders, and the files with unsaved edits. */
   surroundings(): { roots: string[]; unsaved: string[] };
   stat(href: string): Promise<Entry | undefined>;
+  list(href: string): ReturnType<Storage['list']>;
   read(href: string): Promise<Uint8Array>;
   readText(href: string): Promise<string>;
   progress(stage: string): void;

@@ -25,6 +25,7 @@ export async function currentWorkspace(): Promise<Workspace> {
       if (unsaved.has(keyOf(url))) return Buffer.from(await host.readText(url.href));
       return isLocal(url) ? disk.read(url) : host.read(url.href);
     },
+    list: (url) => (isLocal(url) ? disk.list(url) : host.list(url.href)),
     resolve: async (url) => (isLocal(url) ? disk.resolve(url) : url),
   };
   return { storage, roots: surroundings.roots.map((root) => new URL(root)) };
