@@ -2,9 +2,10 @@ import { isAbsolute } from 'node:path';
 import { ConfigurationTarget, Uri, workspace } from 'vscode';
 import { OPTIONS, patternsOf, resolveOptions } from '../combine/options';
 import type { Job } from '../files/job';
-import { RULES } from '../report/catalog';
+import { RULES, SEVERITIES, TARGETS } from '../report/catalog';
 import type { ReportSettings, Target } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
+import { notify } from './messages';
 import { hrefOf } from './uris';
 
 export const SECTION = 'onedraw';
@@ -23,10 +24,25 @@ export function jobFromSettings(files: Uri[], keepNodes?: number[]): Job {
   return { inputs: files.map(hrefOf), options, selection: { keepNodes, sharedPatterns: patternsOf(options) } };
 }
 
+/** The mistakes that the user has been told of. */
+const told = new Set<string>();
+
+/** The settings that have one of the choices. A mistyped one is named, and its default applies. */
+function readValid(scope: Uri, keys: string[], choices: readonly unknown[], prefix = ''): object {
+  const entries = Object.entries(read(scope, keys, prefix));
+  for (const [key, value] of entries.filter(([, own]) => !choices.includes(own))) {
+    const message = `The setting ${SECTION}.${prefix}${key} is ${JSON.stringify(value)}, so its default applies. Choose from ${choices.join(', ')}.`;
+    if (!told.has(message)) notify('Warning', message);
+    told.add(message);
+  }
+  return Object.fromEntries(entries.filter(([, value]) => choices.includes(value)));
+}
+
 export function reportSettings(scope: Uri): ReportSettings {
   return resolveReportSettings({
-    ...read(scope, ['target', 'secondUvIsLightmap']),
-    severities: read(scope, Object.keys(RULES), 'rules.'),
+    ...readValid(scope, ['target'], Object.keys(TARGETS)),
+    ...readValid(scope, ['secondUvIsLightmap'], [true, false]),
+    severities: readValid(scope, Object.keys(RULES), SEVERITIES, 'rules.'),
   });
 }
 

@@ -14,7 +14,7 @@ import { fileName, relativePath, type Storage } from './storage';
 const WRITTEN_NAME = /\.(glb|gltf|vrm|bin)$|\.atlas\.[^/]*$/i;
 
 /** A result has atlas tiles, or a node of merged meshes. */
-const RESULT_MARKS = /"atlasTiles"|_combined(_\d+)?"/;
+const RESULT_MARKS = /"atlasTiles"|(_c|"C)ombined(_\d+)?"/;
 
 async function isCombineResult(storage: Storage, url: URL): Promise<boolean> {
   try {

@@ -1,8 +1,9 @@
 import { ARRAY_TYPES, BYTE, elementBytes, FLOAT, SHORT, TYPE_SIZES } from '../gltf/accessors';
-import { extensionOf, VARIANTS, type Accessor, type Gltf } from '../gltf/model';
+import { FEATURE_ID, featureIdsOf } from '../gltf/metadata';
+import { type Accessor, extensionOf, type Gltf, VARIANTS } from '../gltf/model';
 import type { Draw } from '../scene/draws';
 import { Pool, sum } from '../util/collections';
-import { NO_MATERIAL, type MaterialTraits } from './material-traits';
+import { type MaterialTraits, NO_MATERIAL } from './material-traits';
 import type { AttributeLayout } from './report-types';
 
 export const LIGHTMAP_UV = 'TEXCOORD_1';
@@ -39,8 +40,13 @@ export class VertexFormats extends Pool<VertexFormat> {
   of({ primitive, skin }: Draw): VertexFormat {
     const mappings = extensionOf<{ mappings?: { material: number }[] }>(primitive, VARIANTS)?.mappings ?? [];
     const shaders = [primitive, ...mappings].map(({ material = NO_MATERIAL }) => this.materials.get(material)!.reads);
+    const featureIds = primitive.extensions
+      ? featureIdsOf(primitive).map(({ attribute }) => FEATURE_ID + attribute)
+      : [];
     const isRead = (name: string): boolean =>
-      shaders.some((reads) => reads.has(name)) || (skin !== undefined && SKIN_ATTRIBUTE.test(name));
+      shaders.some((reads) => reads.has(name)) ||
+      featureIds.includes(name) ||
+      (skin !== undefined && SKIN_ATTRIBUTE.test(name));
     let key = '';
     for (const name in primitive.attributes) {
       const { componentType, normalized, type } = this.json.accessors[primitive.attributes[name]];

@@ -65,7 +65,7 @@ export interface AttributeInfo {
   type: string;
   /** For each vertex. */
   bytes: number;
-  /** Whether the draw's material or skin reads it. */
+  /** Whether the draw's material or skin reads it, or it holds feature IDs. */
   used: boolean;
 }
 

@@ -45,6 +45,47 @@ describe('Combine', () => {
     assert.equal(drawsOfGlb(read('trio.combined.glb')).length, 1);
   });
 
+  it('combines a group on its own, and names the source part of a click', async () => {
+    await add({ 'trio.glb': trio() });
+    const view = await vscode.open('trio.glb');
+    await view.getByRole('tab', { name: 'Scene' }).click();
+    await view.getByRole('treeitem', { name: 'Row' }).click({ button: 'right' });
+    await vscode.menuItem('Combine this group on its own');
+    await vscode.notification('3 -> 2 draw calls').waitFor();
+    await vscode.reset();
+
+    const recipe = { inputs: ['trio.glb'], options: { partIds: true } };
+    writeFileSync(vscode.path('ids.onedraw.json'), JSON.stringify(recipe));
+    await vscode.rightClick('ids.onedraw.json', 'Rebuild from recipe');
+    await press('3 -> 1 draw calls', 'Open');
+    const result = await vscode.shown('ids.combined.glb');
+    await expectPicture(({ red }) => red > 0);
+    await canvas().click();
+    await expectText(result.getByText('Source part'), 'Source part: Ball');
+    assert.equal(await result.getByText('unused').count(), 0);
+  });
+
+  it('asks before an old offer replaces a newer result', async () => {
+    await add({ 'swing.glb': swing() });
+    await vscode.rightClick('swing.glb', 'Combine meshes');
+    const offer = vscode.notification('draw calls').getByRole('button', { name: /^Fold/ });
+    await offer.waitFor();
+    writeFileSync(vscode.path('swing.combined.glb'), 'newer');
+    await offer.click();
+    await vscode.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Cancel' }).click();
+    assert.equal(read('swing.combined.glb').toString(), 'newer');
+  });
+
+  it('keeps a prop in the scene when it is taken off its bone', async () => {
+    await add({ 'body.glb': garment('Body', 0), 'prop.glb': single() });
+    const recipe = { inputs: ['body.glb'], attachments: [{ file: 'prop.glb', bone: 'Hand' }] };
+    writeFileSync(vscode.path('all.onedraw.json'), JSON.stringify(recipe));
+    await vscode.rightClick('all.onedraw.json', 'Combine meshes with options...');
+    await vscode.view.getByLabel('Bone for prop.glb').selectOption('None: part of the scene');
+    await vscode.view.getByRole('button', { name: 'Combine', exact: true }).click();
+    await vscode.notification('2 -> 2 draw calls').waitFor();
+  });
+
   it('keeps a mesh separate, or combines a subtree, from a right click', async () => {
     await add({ 'trio.glb': trio() });
     const view = await vscode.open('trio.glb');

@@ -63,6 +63,12 @@ describe('Combine meshes', () => {
     );
   });
 
+  it('runs once on a double click', async () => {
+    const messages = watchMessages();
+    await Promise.all([combine(uri('twice/trio.glb')), combine(uri('twice/trio.glb'))]);
+    assert.deepEqual(messages, ['Information: trio.combined.glb: 3 -> 1 draw calls.']);
+  });
+
   it('shares one atlas between the models of a folder', async () => {
     watchMessages();
     await vscode.commands.executeCommand('onedraw.shareAtlas', uri('kit'));

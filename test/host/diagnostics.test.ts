@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { eventually } from '../browser/eventually';
-import { uri, withSetting } from './support';
+import { uri, watchMessages, withSetting } from './support';
 
 const { commands, languages, DiagnosticSeverity } = vscode;
 
@@ -68,6 +68,15 @@ describe('findings', () => {
     const { document, file } = await openText('text/cube.gltf');
     await eventually(async () => assert.match((await hoverText(document, '"Cube"'))[0].value, /^\*\*Cube\*\*/));
     assert.deepEqual(diagnosticsOf(file), []);
+  });
+
+  it('go on past a mistyped rule setting, which is named', async () => {
+    const messages = watchMessages();
+    await withSetting('rules.dynamic-vertex-limit', 'loud', async () => {
+      const { file } = await openText('text/trio.gltf');
+      assert.equal((await vertexLimit(file)).severity, DiagnosticSeverity.Warning);
+    });
+    assert.match(messages.join(), /onedraw\.rules\.dynamic-vertex-limit is "loud"/);
   });
 
   it('take the severity that the settings give their rule', async () => {

@@ -1,3 +1,4 @@
+import { workspace } from 'vscode';
 import type { Job } from '../../files/job';
 import { ExtensionError } from '../../gltf/errors';
 import { describeOutcomeOf } from '../../report/offers';
@@ -17,10 +18,17 @@ export function withOptions(job: Job, options: Job['options']): Job {
   return { ...job, options: { ...job.options, ...options } };
 }
 
-function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingToGain, notes, lost }: Outcome): void {
+/** Tells a file from a later version of it. */
+async function stampOf(href: string): Promise<string> {
+  const stat = await workspace.fs.stat(uriOf(href)).then(undefined, () => undefined);
+  return `${href} ${stat?.mtime} ${stat?.size}`;
+}
+
+function announce(job: Job, outcome: Outcome, stamps: string[]): void {
+  const { written, drawsBefore, drawsAfter, offers, nothingToGain, notes, lost } = outcome;
   const further = offers.map((offer) => ` ${offer.title}: ${describeOutcomeOf(offer)}.`).join('');
   const offerActions = Object.fromEntries(
-    offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), written)]),
+    offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), stamps)]),
   );
   if (notes.length) notify('Information', `${nameOf(job.inputs[0])}: ${notes.join(' ')}`);
   if (!written.length)
@@ -42,22 +50,31 @@ function announce(job: Job, { written, drawsBefore, drawsAfter, offers, nothingT
     });
 }
 
-/** Makes one model, and says what came of it. `ownFiles` were written a moment ago, and are replaced without asking. */
-export async function combineOne(job: Job, ownFiles: string[] = []): Promise<Outcome | undefined> {
+/** The jobs that are at work, as text. A double click asks for one twice. */
+const running = new Set<string>();
+
+/** Makes one model, and says what came of it. Files that still have one of `ownStamps` are replaced without asking. */
+export async function combineOne(job: Job, ownStamps: string[] = []): Promise<Outcome | undefined> {
+  const key = JSON.stringify(job);
+  if (running.has(key)) return undefined;
+  running.add(key);
   const subject = job.inputs.length > 1 ? `${job.inputs.length} files` : nameOf(job.inputs[0]);
   const mayReplace = async (files: string[]): Promise<boolean> =>
-    files.every((file) => ownFiles.includes(file)) || !!(await askToReplace(files));
+    (await Promise.all(files.map(stampOf))).every((stamp) => ownStamps.includes(stamp)) ||
+    !!(await askToReplace(files));
   try {
     const [outcome] = await withProgress(`Combining ${subject}`, (run) => combineAndSave(run, job, mayReplace));
-    if (outcome) announce(job, outcome);
+    if (outcome) announce(job, outcome, await Promise.all(outcome.written.map(stampOf)));
     return outcome;
   } catch (error) {
     if (!(error instanceof ExtensionError)) throw error;
     const dropExtension = [...(job.options?.dropExtension ?? []), error.extension];
     // The button takes the place of the command line's advice.
     notify('Warning', error.message.replace(/ Use --drop-extension .*$/s, ''), {
-      'Go on without it': () => combineOne(withOptions(job, { dropExtension }), ownFiles),
+      'Go on without it': () => combineOne(withOptions(job, { dropExtension }), ownStamps),
     });
     return undefined;
+  } finally {
+    running.delete(key);
   }
 }

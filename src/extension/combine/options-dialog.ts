@@ -1,6 +1,7 @@
 import { ViewColumn, window } from 'vscode';
 import { OPTIONS, resolveOptions } from '../../combine/options';
 import type { Job } from '../../files/job';
+import { unique } from '../../util/collections';
 import { faultOf } from '../messages';
 import type { FromOptions, ToOptions } from '../protocol';
 import { nameOf } from '../uris';
@@ -8,6 +9,13 @@ import { Page } from '../views/page';
 import { inWorker, Latest } from '../workers';
 import { combineOne } from './one';
 import { saveRecipe } from './recipes';
+
+/** A prop that is taken off its bone becomes a part of the scene. */
+function withChoices(start: Job, choices: Pick<Job, 'options' | 'attachments'>): Job {
+  const props = (start.attachments ?? []).map(({ file }) => file);
+  const loose = props.filter((prop) => !choices.attachments?.some(({ file }) => file === prop));
+  return { ...start, ...choices, inputs: unique([...start.inputs, ...loose]) };
+}
 
 /** Shows the options beside the plan that they lead to. */
 export function showOptionsDialog(start: Job): void {
@@ -40,7 +48,7 @@ export function showOptionsDialog(start: Job): void {
     }, planning.next());
   const page: Page<ToOptions, FromOptions> = new Page(panel, 'options', '', async (message) => {
     if (message.type === 'ready') return answer(form);
-    job = { ...start, ...message.choices };
+    job = withChoices(start, message.choices);
     if (message.type === 'plan') return answer(() => plan(job));
     if (message.type === 'saveRecipe') return saveRecipe(job);
     if ((await combineOne(job))?.written.length) panel.dispose();
