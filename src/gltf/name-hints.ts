@@ -6,9 +6,11 @@ function godotHint(hints: string): RegExp {
 }
 
 /** These make a collider or an occluder of the triangles as they are, so one mesh does what several did. */
-const TRIANGLE_HINTS = ['col', 'colonly', 'occ', 'occonly'];
+const TRIANGLE_HINTS = ['col', 'occ'];
 
 const OTHER_HINTS = [
+  // Godot never draws these, so merging them would cost their names and save nothing.
+  godotHint('colonly|occonly'),
   godotHint('convcol|convcolonly|navmesh|noimp|rigid|vehicle|wheel'),
   // Levels of detail, and Unreal's collision prefixes. Blender may have added ".001".
   /(^|[-_ .])lod_?\d+(\.\d+)?$/i,
@@ -27,8 +29,7 @@ export const hasNodeHint = (name = ''): boolean => NODE_HINTS.some((hint) => hin
 export function mergeableHintOf(...names: (string | undefined)[]): string | undefined {
   const hinted = names.filter((name): name is string => hasNodeHint(name));
   if (hinted.some((name) => OTHER_HINTS.some((hint) => hint.test(name)))) return undefined;
-  // "$colonly" holds "$col" too, and Godot tests for the longer one first.
-  const hints = TRIANGLE_HINTS.filter((hint) => hinted.some((name) => godotHint(`${hint}(?!only)`).test(name)));
+  const hints = TRIANGLE_HINTS.filter((hint) => hinted.some((name) => godotHint(hint).test(name)));
   return hints.length === 1 ? hints[0] : undefined;
 }
 

@@ -73,12 +73,13 @@ describe('a level', () => {
     f.node('Ice-col', f.patch(f.paint())).setExtras({ friction: 0 });
     const result = await combineFaithfully(f);
     const triangles = drawnNodes(result).map((node) => [
-      node.getName().replace(/_\d/, ''),
+      node.getName().replace(/(?<=Combined)_\d/, ''),
       node.getMesh().listPrimitives()[0].getIndices().getCount() / 3,
     ]);
     assert.deepEqual(Object.fromEntries(triangles), {
       'Combined-col': 6,
-      'Combined-colonly': 4,
+      'D-colonly': 2,
+      'E-colonly_001': 2,
       Combined: 4,
       'F-convcol': 2,
       'G-convcol': 2,
