@@ -17,6 +17,13 @@ import { joinChunks } from './util/bytes';
 export { ExtensionError, InputError } from './gltf/errors';
 export type { CombineOptions, CombineReport, Inspection, ReportSettings };
 
+// Lets the published types compile without those of Node or the DOM, with which this merges.
+declare global {
+  interface AbortSignal {
+    readonly aborted: boolean;
+  }
+}
+
 /** A model in memory. */
 export interface ModelBytes {
   /** With its suffix, as messages and pages are to name it. */
