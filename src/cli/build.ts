@@ -2,11 +2,12 @@ import { fileURLToPath } from 'node:url';
 import { type BuildOutcome, buildRecipes, describeBuild, findRecipes } from '../files/build';
 import { withPaths } from '../files/combine';
 import { MODEL_SUFFIX } from '../files/find';
+import { causeOf } from '../files/storage';
 import { InputError } from '../gltf/errors';
 import { sortBy } from '../util/collections';
 import { formatCount, plural } from '../util/format';
 import { describeRemarks } from './combine-text';
-import { causeOf, pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';
+import { pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';
 import { allRunners } from './threads';
 
 export interface BuildFlags {

@@ -1,17 +1,18 @@
 import { findFiles, FOREIGN_ADVICE, FOREIGN_SUFFIX, MODEL_SUFFIX } from '../files/find';
 import { inspectFile, inspectJob } from '../files/inspect';
-import { outputsOf } from '../files/job';
+import { inputsOf, outputsOf } from '../files/job';
 import { withRoots, type Workspace } from '../files/open';
 import { findOverruns, readRecipe } from '../files/recipe';
 import { type Limits, RECIPE_SUFFIX } from '../files/recipe-format';
 import type { Inspection } from '../files/results';
+import { causeOf } from '../files/storage';
 import { InputError, messageOf } from '../gltf/errors';
 import type { BatchCounts, Finding, ReportSettings } from '../report/report-types';
 import { sortBy } from '../util/collections';
 import { formatCount, plural } from '../util/format';
 import { type RuleFlags, settingsOf } from './inspect';
 import { findingLines } from './inspect-text';
-import { causeOf, pathOf, plain, printError, printJson, printLines, urlOf, workspace } from './terminal';
+import { pathOf, plain, printError, printJson, printLines, urlOf, workspace } from './terminal';
 
 export interface CheckFlags extends RuleFlags {
   maxDraws?: number;
@@ -80,12 +81,7 @@ async function* checkRecipeFile(
 ): AsyncGenerator<CheckedFile> {
   const { tasks, limits } = await readRecipe(own.storage, url, { root: own.roots.map(({ href }) => href) });
   for (const { job, fault } of tasks) {
-    for (const file of [
-      ...job.inputs,
-      ...(job.attachments ?? []).map((prop) => prop.file),
-      ...outputsOf(job).map(({ href }) => href),
-    ])
-      seen.add(file);
+    for (const file of [...inputsOf(job), ...outputsOf(job).map(({ href }) => href)]) seen.add(file);
     try {
       if (fault) throw new InputError(fault);
       for (const [output, inspection] of await inspectJob(own, job, settings))

@@ -1,9 +1,9 @@
 import { runAndSave } from '../files/combine';
 import type { Task } from '../files/each';
 import type { CombineReport, WritePolicy } from '../files/results';
-import { fileName } from '../files/storage';
+import { causeOf, fileName } from '../files/storage';
 import { InputError, messageOf } from '../gltf/errors';
-import { causeOf, pathOf, workspace } from './terminal';
+import { pathOf, workspace } from './terminal';
 import { allRunners, type Runner } from './threads';
 
 export interface Outcome {

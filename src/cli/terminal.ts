@@ -2,8 +2,6 @@ import { relative, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { disk } from '../files/disk';
 import type { Workspace } from '../files/open';
-import { fileName } from '../files/storage';
-import { messageOf } from '../gltf/errors';
 import { holdingInterrupts } from './interrupts';
 
 export const workspace: Workspace = { storage: holdingInterrupts(disk), roots: [urlOf('.')] };
@@ -15,12 +13,6 @@ export function urlOf(path: string): URL {
 /** From the working directory, with forward slashes. */
 export function pathOf(url: URL): string {
   return relative('.', fileURLToPath(url)).replaceAll(sep, '/') || '.';
-}
-
-/** A message without the file's name in front. A walk of folders may meet that name many times, and prints the path instead. */
-export function causeOf(url: URL, error: unknown): string {
-  const [message, prefix] = [messageOf(error), `${fileName(url)}: `];
-  return message.startsWith(prefix) ? message.slice(prefix.length) : message;
 }
 
 /** Characters that start escape sequences, break lines or turn the direction of text. */

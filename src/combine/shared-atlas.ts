@@ -1,7 +1,8 @@
 // --each --shared-atlas: one result for each model, all on one atlas and one material.
 import { InputError } from '../gltf/errors';
-import { FORMAT_EXTENSIONS, imageBytes, pageFileName } from '../gltf/images';
-import { DRACO, MESHOPT_EXTENSIONS, type Model, QUANTIZATION } from '../gltf/model';
+import { ENCODINGS } from '../gltf/extensions';
+import { imageBytes, pageFileName } from '../gltf/images';
+import type { Model } from '../gltf/model';
 import { findUnused, prune } from '../gltf/prune';
 import { isGltfName, type NamedFile, writeModel } from '../gltf/write';
 import { quoteNames } from '../report/phrases';
@@ -53,8 +54,6 @@ function materialNotes({ chooser, plan }: Planning): (isOwn: (draw: number) => b
   };
 }
 
-/** Extensions that a reader needs a decoder for. */
-const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];
 const MIXED_NOTE =
   'The files were compressed in different ways, so the results are plain glTF. --compression sets one way for all.';
 

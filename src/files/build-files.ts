@@ -2,12 +2,9 @@
 import { readContainer } from '../gltf/container';
 import { InputError } from '../gltf/errors';
 import { isGltfName } from '../gltf/write';
-import { digestOfFile } from './build-record';
 import { MODEL_SUFFIX } from './find';
-import type { JobResult } from './job';
-import { readFile } from './open';
+import { digestOfFile, readFile } from './open';
 import { filesIn, type OpenRecipe } from './recipe-chain';
-import { findReplaced } from './save';
 import { fileName, relativePath, type Storage } from './storage';
 
 /** A record comes with the project, and is not trusted to name any other kind of file. */
@@ -30,12 +27,12 @@ async function isCombineResult(storage: Storage, url: URL): Promise<boolean> {
  */
 export async function checkReplaceable(
   storage: Storage,
-  { files, inputs, earlier }: JobResult,
+  replaced: URL[],
+  earlierPages: string[],
   knownDigests: (href: string) => [made: string, recorded?: string],
 ): Promise<void> {
-  const ours = new Set(earlier);
-  const outputs = files.map(({ url }) => url);
-  for (const url of await findReplaced(storage, outputs, inputs)) {
+  const ours = new Set(earlierPages);
+  for (const url of replaced) {
     const [made, recorded] = knownDigests(url.href);
     const isOurs =
       ours.has(url.href) ||

@@ -42,13 +42,6 @@ export async function writeRecord(storage: Storage, recipe: URL, record: BuildRe
   await saveFiles(storage, [{ url: recordOf(recipe).href, chunks: [Buffer.from(text)] }]);
 }
 
-export async function digestOfFile(storage: Storage, url: URL): Promise<string> {
-  return readFile(storage, url).then(
-    (bytes) => digestOf([bytes]),
-    () => '',
-  );
-}
-
 export type DigestedResult = JobResult & { digests: Record<string, string> };
 
 /** Runs a job, and notes each input as it was read: one that changes meanwhile must count as changed. */

@@ -6,10 +6,11 @@ import { cached, sum } from '../util/collections';
 import { digestOf } from '../util/digest';
 import { formatCount } from '../util/format';
 import { checkReplaceable, findOrphans, removeWritten } from './build-files';
-import { type DigestedResult, digestOfFile, type JobRecord, writeRecord } from './build-record';
+import { type DigestedResult, type JobRecord, writeRecord } from './build-record';
 import { markClashes, type Task } from './each';
 import { findFiles, MODEL_SUFFIX } from './find';
-import { type Job, outputsOf } from './job';
+import { inputsOf, type Job, outputsOf } from './job';
+import { digestOfFile } from './open';
 import { figuresOf, findOverruns, formatRecipe, type ResultFigures } from './recipe';
 import { filesIn, type OpenRecipe, openRecipes } from './recipe-chain';
 import { type Limits, RECIPE_SUFFIX } from './recipe-format';
@@ -63,10 +64,7 @@ function inWaves(tasks: BuildTask[]): BuildTask[][] {
   const makers = new Map(
     tasks.flatMap((task) => (task.fault ? [] : outputsOf(task.job).map(({ href }) => [href, task]))),
   );
-  const waits = (task: BuildTask): boolean =>
-    [...task.job.inputs, ...(task.job.attachments ?? []).map(({ file }) => file)].some(
-      (href) => (makers.get(href) ?? task) !== task,
-    );
+  const waits = (task: BuildTask): boolean => inputsOf(task.job).some((href) => (makers.get(href) ?? task) !== task);
   const [now, later] = [false, true].map((waiting) => tasks.filter((task) => waits(task) === waiting));
   return now.length ? [now, ...inWaves(later)] : [later];
 }
@@ -166,7 +164,7 @@ class Build {
       );
     } catch (error) {
       signal?.throwIfAborted();
-      const isOneModel = job.inputs.length === 1 && !job.attachments?.length;
+      const isOneModel = inputsOf(job).length === 1;
       this.tell({ ...told, file: isOneModel ? job.inputs[0] : told.recipe, status: 'failed', error: messageOf(error) });
     }
   }
@@ -176,13 +174,10 @@ class Build {
     const from = (href: string): string => relativePath(recipe.url, href);
     const files = Object.fromEntries(result.files.map(({ url, chunks }) => [from(url), digestOf(chunks)]));
     const recorded = (href: string): string | undefined => recipe.written.get(from(href));
-    if (this.controls.force)
-      await findReplaced(
-        this.storage,
-        result.files.map(({ url }) => url),
-        result.inputs,
-      );
-    else await checkReplaceable(this.storage, result, (href) => [files[from(href)], recorded(href)]);
+    const outputs = result.files.map(({ url }) => url);
+    const replaced = await findReplaced(this.storage, outputs, result.inputs);
+    if (!this.controls.force)
+      await checkReplaceable(this.storage, replaced, result.earlier, (href) => [files[from(href)], recorded(href)]);
     await saveResult(this.storage, result, this.controls.signal);
     recipe.record.set(nameOf(task), {
       key: keyOf(task),

@@ -1,6 +1,6 @@
 // One result for each of many models: where each goes.
 import { range } from '../util/collections';
-import { findFiles, FOREIGN_SUFFIX, isSourceName, MODEL_SUFFIX, resultSuffix } from './find';
+import { findSources, MODEL_SUFFIX, resultSuffix } from './find';
 import { type Job, outputsOf } from './job';
 import { asFolder, commonFolder, fileName, relativePath, sibling, type Storage } from './storage';
 
@@ -87,11 +87,10 @@ export async function findTasks(
   const isResult = ({ href }: URL): boolean => !!settings.outDir && href.startsWith(asFolder(settings.outDir).href);
   const kinds = await Promise.all(urls.map((url) => storage.stat(url)));
   const starts = urls.map((url, i) => (kinds[i]?.kind === 'folder' ? asFolder(url) : url));
-  const found = await findFiles(storage, urls, (name) => isSourceName(name) || FOREIGN_SUFFIX.test(name));
+  const found = await findSources(storage, urls);
   // The output folder may lie inside a searched one.
-  const files = found.filter((url) => !isResult(url) || starts.some(isResult));
-  const foreign = files.filter((url) => FOREIGN_SUFFIX.test(url.pathname) && !urls.includes(url));
-  const models = files.filter((url) => !foreign.includes(url));
+  const isWanted = (url: URL): boolean => !isResult(url) || starts.some(isResult);
+  const [models, foreign] = [found.models.filter(isWanted), found.foreign.filter(isWanted)];
   if (!models.length) return { tasks: [], foreign };
   const name = fileName(new URL(urls[0].href.replace(/\/$/, ''))).replace(MODEL_SUFFIX, '');
   return { tasks: tasksForEach(models, commonFolder(starts), name, settings, shared), foreign };

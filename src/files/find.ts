@@ -35,3 +35,10 @@ export async function findFiles(storage: Storage, urls: URL[], isWanted: (name: 
   }
   return [...found.values()];
 }
+
+/** The models to combine, and the files beside them that are models in other formats. One that is named is always tried. */
+export async function findSources(storage: Storage, urls: URL[]): Promise<{ models: URL[]; foreign: URL[] }> {
+  const found = await findFiles(storage, urls, (name) => isSourceName(name) || FOREIGN_SUFFIX.test(name));
+  const isForeign = (url: URL): boolean => FOREIGN_SUFFIX.test(url.pathname) && !urls.includes(url);
+  return { models: found.filter((url) => !isForeign(url)), foreign: found.filter(isForeign) };
+}

@@ -100,6 +100,12 @@ export function outputOf(job: Job): URL {
   );
 }
 
+/** The models that a job reads, props included. */
+export const inputsOf = ({ inputs, attachments = [] }: Job): string[] => [
+  ...inputs,
+  ...attachments.map(({ file }) => file),
+];
+
 export const outputsOf = (job: Job): URL[] => job.kit?.outputs.map((href) => new URL(href)) ?? [outputOf(job)];
 
 export async function planJob(workspace: Workspace, job: Job): Promise<PlanSummary> {
@@ -114,10 +120,7 @@ async function makeModel(workspace: Workspace, job: Job, atlas: URL, progress?: 
   const output = outputOf(job);
   const { model, selection, inputs } = await openJob(workspace, job);
   // An earlier result would otherwise stay, out of date.
-  const isNeeded =
-    job.output !== undefined ||
-    job.inputs.length + (job.attachments?.length ?? 0) > 1 ||
-    !!(await workspace.storage.stat(output));
+  const isNeeded = job.output !== undefined || inputsOf(job).length > 1 || !!(await workspace.storage.stat(output));
   const { combineModel } = await import('../combine/combine');
   const request = {
     fileName: fileName(output),

@@ -4,6 +4,7 @@ import { InputError, messageOf } from '../gltf/errors';
 import { LIMITS } from '../gltf/limits';
 import type { Model } from '../gltf/model';
 import { readModel } from '../gltf/read';
+import { digestOf } from '../util/digest';
 import type { PageUsers } from './pages';
 import { asFolder, fileName, isRelative, sibling, type Storage } from './storage';
 
@@ -93,4 +94,12 @@ export function withFiles(workspace: Workspace, files: ReadonlyMap<string, Uint8
         : storage.resolve(url),
   };
   return { ...workspace, storage: overlaid };
+}
+
+/** Empty for a file that cannot be read. */
+export async function digestOfFile(storage: Storage, url: URL): Promise<string> {
+  return readFile(storage, url).then(
+    (bytes) => digestOf([bytes]),
+    () => '',
+  );
 }

@@ -6,7 +6,7 @@ import { isGltfName } from '../gltf/write';
 import { cached } from '../util/collections';
 import { digestOf } from '../util/digest';
 import { findFiles } from './find';
-import { readFile, type Workspace } from './open';
+import { digestOfFile, readFile, type Workspace } from './open';
 import { fileName, isRelative, sibling, type Storage } from './storage';
 
 /** For each page file of a folder, the .gltf files there that refer to it. */
@@ -20,14 +20,10 @@ interface StoredImage {
   extras?: { atlasDigest?: string };
 }
 
-async function readIfThere(storage: Storage, url: URL): Promise<Uint8Array | undefined> {
-  return readFile(storage, url).catch(() => undefined);
-}
-
 /** The page files that a result names, each with the digest that it was written with, where that is known. */
 async function pagesNamedBy(storage: Storage, url: URL, stems: URL[]): Promise<[href: string, digest?: string][]> {
   try {
-    const { text, binary } = readContainer((await readIfThere(storage, url))!);
+    const { text, binary } = readContainer(await readFile(storage, url));
     const { images = [], bufferViews } = JSON.parse(text.includes('atlas.') ? text : '{}') as Gltf;
     return (images as StoredImage[]).flatMap(
       ({ name = '', uri, mimeType, bufferView, extras }): [string, string?][] => {
@@ -93,9 +89,8 @@ export async function placePages(
   );
   const own: string[] = [];
   for (const [page, digest] of new Map(named.flat() as [string, string | undefined][])) {
-    const bytes =
-      inUse.has(page) || !page.startsWith(`${wanted.href}.`) ? undefined : await readIfThere(storage, new URL(page));
-    if (bytes && digestOf([bytes]) === digest) own.push(page);
+    if (!digest || inUse.has(page) || !page.startsWith(`${wanted.href}.`)) continue;
+    if ((await digestOfFile(storage, new URL(page))) === digest) own.push(page);
   }
   return { atlas: stems.at(-1)!, own };
 }

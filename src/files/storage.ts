@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { messageOf } from '../gltf/errors';
 
 export interface Entry {
   kind: 'file' | 'folder';
@@ -55,4 +56,10 @@ export function commonFolder(urls: URL[]): URL {
   while (folder.pathname !== '/' && !urls.every(({ pathname }) => pathname.startsWith(folder.pathname)))
     folder = sibling(folder, '..');
   return folder;
+}
+
+/** A message without the file's name in front. A walk of folders may meet that name many times, and prints the path instead. */
+export function causeOf(url: URL, error: unknown): string {
+  const [message, prefix] = [messageOf(error), `${fileName(url)}: `];
+  return message.startsWith(prefix) ? message.slice(prefix.length) : message;
 }

@@ -1,15 +1,19 @@
 import { unique } from '../util/collections';
 import { ExtensionError } from './errors';
+import { FORMAT_EXTENSIONS } from './images';
 import {
   type Collection,
   COLLECTIONS,
+  DRACO,
   type Gltf,
   isCount,
   isObject,
   type JsonObject,
   type Material,
+  MESHOPT_EXTENSIONS,
   type Model,
   type Primitive,
+  QUANTIZATION,
   VARIANTS,
 } from './model';
 import { KNOWN_EXTENSIONS } from './references';
@@ -138,3 +142,6 @@ export function fixedIndicesOf(uses: ExtensionUse[]): FixedIndices {
   const all = uses.map(indicesIn);
   return { any: unique(all.flatMap(({ any }) => any)), textures: unique(all.flatMap(({ textures }) => textures)) };
 }
+
+/** Without these the data that they encode could not be read. */
+export const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];

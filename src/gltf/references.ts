@@ -48,6 +48,7 @@ const row = (owner: Row['owner'], path: string, target: Target, constraint?: Con
   return { owner, path: steps, target, constraint, extension: at < 0 ? undefined : steps[at + 1] };
 };
 
+export const XMP = ['KHR_xmp_json_ld', 'KHR_xmp'];
 const XMP_OWNERS = ['scenes', 'nodes', 'meshes', 'materials', 'images', 'animations'] as const;
 
 /** Everywhere that glTF and each known extension hold an index. Checks, renumbering and clean-up read only this. */

@@ -175,3 +175,6 @@ export function memoryOf(model: Model, draws: Draw[]): Memory {
   const textureBytes = model.json.images.reduce((sum, _, image) => sum + imageMemory(model, image), 0);
   return { geometryBytes: geometryMemory(model.json, draws), textureBytes: Math.round(textureBytes) };
 }
+
+/** Whether nothing moves or skins a part's draw. */
+export const isStill = ({ draw }: { draw: Draw }): boolean => draw.mover === NO_NODE && draw.skin === undefined;

@@ -21,7 +21,7 @@ import {
   type Node,
 } from '../../gltf/model';
 import { hasMaterialHint, hasNodeHint } from '../../gltf/name-hints';
-import { KNOWN_EXTENSIONS, type Visitor, visitReferences } from '../../gltf/references';
+import { KNOWN_EXTENSIONS, type Visitor, visitReferences, XMP } from '../../gltf/references';
 import { MTOON } from '../../gltf/slots';
 import { materialValuesOf } from '../../gltf/vrm';
 import { shaderSettingsOf } from '../../gltf/vrm-materials';
@@ -95,7 +95,6 @@ function guardUnknown(model: Model, uses: ExtensionUse[], options: CombineOption
   }
 }
 
-const XMP = ['KHR_xmp_json_ld', 'KHR_xmp'];
 /** These hide, move or describe a node with all that is below it. */
 const SUBTREE_EXTENSIONS = ['KHR_node_visibility', 'VRMC_node_constraint', ...XMP];
 

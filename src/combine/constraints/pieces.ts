@@ -2,9 +2,9 @@
 import { asFloats } from '../../gltf/accessors';
 import { boundsOfPoints, extentOf, middleOf } from '../../gltf/bounds';
 import { compact } from '../../gltf/geometry';
-import { NO_NODE } from '../../gltf/hierarchy';
 import { determinant, transformPoint } from '../../gltf/matrices';
 import { sceneSizeOf, worldBoundsOf } from '../../scene/bounds';
+import { isStill } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { best, groupBy, range } from '../../util/collections';
 import type { CombineOptions } from '../options';
@@ -69,8 +69,7 @@ export function cutForCells(
   const isCut = ({ draw, material, geometry }: FreeDraw): boolean =>
     (side > 0 || draw.corners > 3 * MANY_TRIANGLES) &&
     draw.topology === 'triangles' &&
-    draw.mover === NO_NODE &&
-    draw.skin === undefined &&
+    isStill({ draw }) &&
     !geometry.targets.length &&
     !material.isSeeThrough &&
     !material.isThick &&

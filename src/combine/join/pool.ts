@@ -10,7 +10,7 @@ import { METADATA } from '../../gltf/metadata';
 import { type Gltf, isAvatar, type Model, modelError, type Node, QUANTIZATION } from '../../gltf/model';
 import { hasMaterialHint } from '../../gltf/name-hints';
 import { findUnused, prune } from '../../gltf/prune';
-import { EXTENSION_LISTS } from '../../gltf/references';
+import { EXTENSION_LISTS, XMP } from '../../gltf/references';
 import { type CombineOptions, patternsOf } from '../options';
 import { nameMatcher } from '../patterns';
 import { concatenate, extensionWithIndices, shareCopies } from './concatenate';
@@ -31,7 +31,7 @@ function checkPoolable(model: Model): void {
   const { json } = model;
   const advice = 'so it cannot share an atlas with files that stay separate';
   if (isAvatar(json)) throw modelError(model, `it is a VRM avatar, ${advice}.`);
-  const listed = [METADATA, 'KHR_xmp_json_ld', 'KHR_xmp'].find((name) => json.extensions?.[name]);
+  const listed = [METADATA, ...XMP].find((name) => json.extensions?.[name]);
   const extension = listed ?? extensionWithIndices(model);
   if (!extension) return;
   throw new ExtensionError(

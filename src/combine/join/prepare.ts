@@ -1,17 +1,13 @@
 import { ANIMATION_POINTER } from '../../gltf/animation';
 import { InputError } from '../../gltf/errors';
-import { findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
-import { FORMAT_EXTENSIONS } from '../../gltf/images';
+import { ENCODINGS, findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
 import { forgetPropertyTables, METADATA } from '../../gltf/metadata';
-import { type Animation, DRACO, extensionOf, MESHOPT_EXTENSIONS, type Model, QUANTIZATION } from '../../gltf/model';
+import { type Animation, extensionOf, type Model } from '../../gltf/model';
 import { type CombineOptions, resolveOptions } from '../options';
 import { checkPatterns } from '../patterns';
 import type { Assembled, Input } from './assemble';
 import { creditOf } from './licence';
 import { keepScene, markRemoved, noSuchScene } from './select';
-
-/** Without these the data that they encode could not be read. */
-const ENCODINGS = [DRACO, QUANTIZATION, ...MESHOPT_EXTENSIONS, ...Object.values(FORMAT_EXTENSIONS)];
 
 function dropExtensions({ json }: Model, names: string[]): string[] {
   const present = names.filter((name) => json.extensionsUsed?.includes(name));

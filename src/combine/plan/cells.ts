@@ -1,12 +1,12 @@
 // --cells: still geometry is split by place, so that engines can cull it.
 import { sharedBounds } from '../../gltf/accessors';
 import { type Bounds, middleOf, transformBounds, unionOf } from '../../gltf/bounds';
-import { NO_NODE } from '../../gltf/hierarchy';
 import { INSTANCE_FEATURES } from '../../gltf/metadata';
 import { objectsAt } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { InView } from '../../report/summary';
 import { instanceMatricesOf, restMatrixOf } from '../../scene/bounds';
+import { isStill } from '../../scene/draws';
 import { LEAST_LEVEL_TRIANGLES, looksLikeLevel, Views } from '../../scene/views';
 import { cached, groupBy, sum } from '../../util/collections';
 import type { Divider } from '../constraints/dividers';
@@ -20,8 +20,6 @@ import { partition, type Placed } from './partition';
 export const BY_CELL: Divider = { keyOf: ({ cell }) => cell, explain: () => REASONS.cell };
 
 export const cellName = (node: string, cell: number): string => `${node}_cell_${cell + 1}`;
-
-const isStill = ({ draw }: FreeDraw): boolean => draw.mover === NO_NODE && draw.skin === undefined;
 
 export class Cells {
   private knownViews?: Views;

@@ -1,6 +1,6 @@
 // --quantize: the narrowest formats whose error stays within what docs/builds.md states.
 import { BYTE, FLOAT, type Format, sharedBounds, SHORT, UNSIGNED_BYTE, UNSIGNED_SHORT } from '../../gltf/accessors';
-import { extentOf, transformBounds, unionOf } from '../../gltf/bounds';
+import { type Bounds, extentOf, transformBounds, unionOf } from '../../gltf/bounds';
 import { mapValues } from '../../gltf/geometry';
 import { DIFFUSE, METALLIC_ROUGHNESS } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
@@ -12,11 +12,12 @@ import type { BatchContents, VertexLayout } from './types';
 /** The largest part of a batch has this many steps along its longest side, as tools that quantize give each mesh. */
 const STEPS_OF_LARGEST = 2 ** 14;
 
+const bakedBounds = (batch: BatchContents, part: Part): Bounds =>
+  transformBounds(bakedMatrix(batch, part), sharedBounds(part.geometry.attributes.POSITION));
+
 /** For each part, the grid that its positions may be rounded to, in the units of the batch's node. */
 export function quantizedSteps(batch: BatchContents): number[] {
-  const extents = batch.parts.map((part) =>
-    extentOf(transformBounds(bakedMatrix(batch, part), sharedBounds(part.geometry.attributes.POSITION))),
-  );
+  const extents = batch.parts.map((part) => extentOf(bakedBounds(batch, part)));
   const common = max(extents, Number) / STEPS_OF_LARGEST || 1;
   return extents.map((extent) => Math.min(common, extent / FEWEST_STEPS || common));
 }
@@ -24,9 +25,7 @@ export function quantizedSteps(batch: BatchContents): number[] {
 /** Whether 16 bits span a batch at that step, with its morph targets. A mesh that stays on its node cannot be rescaled. */
 function spansInShorts(batch: BatchContents): boolean {
   if (batch.inPlace || batch.morphTargets.length || batch.parts.some(({ material }) => material.isThick)) return false;
-  const bounds = unionOf(batch.parts, (part) =>
-    transformBounds(bakedMatrix(batch, part), sharedBounds(part.geometry.attributes.POSITION)),
-  );
+  const bounds = unionOf(batch.parts, (part) => bakedBounds(batch, part));
   return extentOf(bounds) / SHORT_STEPS <= min(quantizedSteps(batch), Number);
 }
 

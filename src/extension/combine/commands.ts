@@ -1,6 +1,6 @@
 import { CancellationError, QuickPickItemKind, Uri, window, type QuickPickItem } from 'vscode';
 import { findTasks, markClashes, type Task } from '../../files/each';
-import { findFiles, FOREIGN_SUFFIX, isSourceName } from '../../files/find';
+import { findFiles, findSources, isSourceName } from '../../files/find';
 import type { Job } from '../../files/job';
 import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { InputError } from '../../gltf/errors';
@@ -49,10 +49,8 @@ async function pickBone(prop: string, bones: string[]): Promise<string | undefin
 
 /** "Combine meshes": each model, recipe, or model in a folder, on its own. */
 export async function combine(models: OpenModels, targets: Uri[]): Promise<Outcome[]> {
-  const given = urlsOf(targets);
-  const found = await findFiles(workspaceStorage, given, (name) => isSourceName(name) || FOREIGN_SUFFIX.test(name));
-  const foreign = found.filter((url) => FOREIGN_SUFFIX.test(url.pathname) && !given.includes(url));
-  const files = found.filter((url) => !foreign.includes(url)).map(uriOf);
+  const { models: found, foreign } = await findSources(workspaceStorage, urlsOf(targets));
+  const files = found.map(uriOf);
   if (!files.length) throw noModelIn(targets);
   const tasks = markClashes((await Promise.all(files.map((file) => tasksOf(models, file)))).flat());
   if (tasks.length > 1 || tasks[0].job.kit || tasks[0].fault || foreign.length) return combineEach(tasks, foreign);

@@ -2,10 +2,11 @@ import { CancellationError } from 'vscode';
 import type { Task } from '../../files/each';
 import { FOREIGN_ADVICE } from '../../files/find';
 import { outputsOf } from '../../files/job';
+import { causeOf } from '../../files/storage';
 import { sum } from '../../util/collections';
 import { plural } from '../../util/format';
 import { faultOf, log, notify } from '../messages';
-import { nameOf, pathOf } from '../uris';
+import { pathOf } from '../uris';
 import { workspaceStorage } from '../workspace-storage';
 import { describeSaving } from './one';
 import { askToReplace, combineAndSave, type Outcome, type Run, withProgress } from './run';
@@ -19,7 +20,7 @@ interface Tally {
 
 /** A message about one of many files gives its path. */
 export function withPath(href: string, message: string): string {
-  return `${pathOf(href)}: ${message.startsWith(`${nameOf(href)}: `) ? message.slice(nameOf(href).length + 2) : message}`;
+  return `${pathOf(href)}: ${causeOf(new URL(href), message)}`;
 }
 
 function announce({ outcomes, skipped, faults, isCancelled }: Tally, models: number, foreign: number): void {

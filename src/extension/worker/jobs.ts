@@ -4,7 +4,7 @@ import { resolveOptions } from '../../combine/options';
 import { previewCurves } from '../../combine/preview';
 import { type DigestedResult, runDigested } from '../../files/build-record';
 import type { Task } from '../../files/each';
-import { type Job, type JobResult, openJob, planJob, runJob } from '../../files/job';
+import { inputsOf, type Job, type JobResult, openJob, planJob, runJob } from '../../files/job';
 import { openModel } from '../../files/open';
 import { formatRecipe, readRecipe } from '../../files/recipe';
 import type { CombineReport } from '../../files/results';
@@ -12,6 +12,7 @@ import { type Model, modelError } from '../../gltf/model';
 import type { Curve, RigSummary } from '../../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
 import { joinChunks } from '../../util/bytes';
+import { unique } from '../../util/collections';
 import { describeCredit } from '../../util/credit';
 import type { Figures, PlanOutline, Rig } from '../protocol';
 import { handOver } from '../rpc';
@@ -101,7 +102,7 @@ export const jobs = {
 
   /** Also gives `base`, the file that names the result: the one with most clips, as a skeleton's file has. */
   async rig(job: Job): Promise<Rig & { base: string }> {
-    const files = [...new Set([...job.inputs, ...(job.attachments ?? []).map(({ file }) => file)])];
+    const files = unique(inputsOf(job));
     const opened = await Promise.all(files.map(async (file) => ({ file, ...(await openOne(file)) })));
     const bones = new Set<string>();
     const rigged = opened.filter(({ json }) => json.skins.length || !json.meshes.length);
@@ -139,7 +140,7 @@ export const jobs = {
   },
 
   async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {
-    const isOneFile = job.inputs.length === 1 && !job.attachments?.length && !job.rules && !job.options;
+    const isOneFile = inputsOf(job).length === 1 && !job.rules && !job.options;
     const model = isOneFile ? await openOne(job.inputs[0]) : (await openJob(await currentWorkspace(), job)).model;
     const { draws } = readScene(model);
     const figures = {

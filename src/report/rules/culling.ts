@@ -1,10 +1,9 @@
 // Engines cull a draw as a whole, so a level in one draw is drawn whole from everywhere.
 import { UNIT_VALUES } from '../../gltf/accessors';
 import { type Bounds, extentOf, transformBounds } from '../../gltf/bounds';
-import { NO_NODE } from '../../gltf/hierarchy';
 import { multiply, scaling } from '../../gltf/matrices';
 import type { Gltf } from '../../gltf/model';
-import type { Draw } from '../../scene/draws';
+import { type Draw, isStill } from '../../scene/draws';
 import { LEAST_LEVEL_TRIANGLES, looksLikeLevel } from '../../scene/views';
 import { formatCount, plural } from '../../util/format';
 import { describeOutcomeOf } from '../offers';
@@ -19,9 +18,7 @@ function statedBounds({ accessors }: Gltf, { primitive, world }: Draw): Bounds |
 }
 
 export const defeatsCulling: Rule = ({ model, parts, plan }) => {
-  const heavy = parts.filter(
-    ({ draw, triangles }) => triangles >= LEAST_LEVEL_TRIANGLES && draw.mover === NO_NODE && draw.skin === undefined,
-  );
+  const heavy = parts.filter((part) => part.triangles >= LEAST_LEVEL_TRIANGLES && isStill(part));
   const wide = heavy.filter(({ draw }) => {
     const bounds = statedBounds(model.json, draw);
     return bounds && looksLikeLevel(bounds);
