@@ -1,7 +1,7 @@
 // Bundles every entry point into dist/.
 import { build } from 'esbuild';
 import { metafile as cliFiles } from './build-cli.mjs';
-import { UNBUNDLED } from './lib/packages.mjs';
+import { UNBUNDLED, VALIDATOR } from './lib/packages.mjs';
 import { writeNotices } from './licenses.mjs';
 
 const shared = { bundle: true, metafile: true, logLevel: 'warning' };
@@ -14,7 +14,7 @@ const bundles = await Promise.all([
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
-    external: ['vscode', ...UNBUNDLED],
+    external: ['vscode', VALIDATOR, ...UNBUNDLED],
   }),
   build({
     ...shared,

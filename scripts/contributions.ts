@@ -72,6 +72,7 @@ const numbers = (minItems: number, maxItems = minItems): object => ({
 
 const fileRules = {
   remove: { ...typeOf(OPTIONS.remove), description: "Names of this file's nodes to leave out. !NAME stays." },
+  keep: { ...typeOf(OPTIONS.keep), description: "Names of this file's nodes to leave apart." },
   scene: { ...typeOf(OPTIONS.scene), description: 'The scene to take from this file, by name or index.' },
 };
 

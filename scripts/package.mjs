@@ -2,8 +2,9 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createVSIX, listFiles, PackageManager } from '@vscode/vsce';
-import { manifestOf, SHARP_WASM, UNBUNDLED, withDependencies } from './lib/packages.mjs';
+import { manifestOf, SHARP_WASM, UNBUNDLED, VALIDATOR, withDependencies } from './lib/packages.mjs';
 import { STAGE, VSIX } from './lib/places.mjs';
+import { writeSample } from './lib/sample.mjs';
 
 await import('./build.mjs');
 
@@ -13,9 +14,10 @@ rmSync(STAGE, { recursive: true, force: true });
 // vsce lists what .vscodeignore lets through.
 for (const path of await listFiles({ packageManager: PackageManager.None })) cpSync(path, `${STAGE}/${path}`);
 // Under dist/, where the worker finds them and where vsce does not ask npm about them.
-for (const folder of withDependencies([...UNBUNDLED, SHARP_WASM])) {
+for (const folder of withDependencies([...UNBUNDLED, SHARP_WASM, VALIDATOR])) {
   cpSync(folder, `${STAGE}/dist/${folder}`, { recursive: true, filter: (path) => !NOT_RUN.test(path) });
 }
+await writeSample(`${STAGE}/dist/village.glb`);
 const { bin, exports, types, files, scripts, dependencies, devDependencies, ...manifest } = manifestOf('.');
 writeFileSync(`${STAGE}/package.json`, JSON.stringify({ ...manifest, files: ['**'] }, null, 2));
 

@@ -1,7 +1,6 @@
 // From a fresh clone to a combined model: installs, packages, makes a sample, combines it, and opens it in VS Code.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { startCodeServer, workbenchUrl } from './lib/code-server.mjs';
 import { manifestOf } from './lib/packages.mjs';
 import { CACHE, findProgram, STAGE, VSIX } from './lib/places.mjs';
@@ -14,17 +13,8 @@ installDependencies();
 run('npm', ['run', '--silent', 'package'], { stdio: ['ignore', 'ignore', 'inherit'] });
 console.log(`Packaged ${VSIX}\n`);
 
-const { buildSync } = await import('esbuild');
-const maker = join(CACHE, 'village.mjs');
-buildSync({
-  entryPoints: ['scripts/sample/village.ts'],
-  outfile: maker,
-  bundle: true,
-  format: 'esm',
-  packages: 'external',
-});
 mkdirSync(folder, { recursive: true });
-await (await import(pathToFileURL(maker))).writeVillage(sample);
+copyFileSync(join(STAGE, 'dist', 'village.glb'), sample);
 run(process.execPath, [manifestOf('.').bin.onedraw, 'combine', sample, '--force']);
 
 const desktop = findProgram('code', 'code-insiders', 'codium');

@@ -51,3 +51,6 @@ export function useRemembered<T>(key: string, initial: T): [T, (value: T | ((pre
 
 /** What the extension wrote into the page: the model's URI, or the models of a comparison. */
 export const subject: string = document.body.dataset.subject ?? '';
+
+// The extension reads this back when it restores a tab.
+remember('subject', subject);

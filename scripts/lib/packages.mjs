@@ -3,6 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 /** Native code and WebAssembly find their files from their own folders, so they stay unbundled. */
 export const UNBUNDLED = ['sharp', 'draco3dgltf', 'meshoptimizer', 'ktx2-encoder'];
 
+/** Only the editor loads it, and only once it has nothing else to do. */
+export const VALIDATOR = 'gltf-validator';
+
 /** The .vsix ships this build of sharp alone: one package serves every platform, and native sharp can abort Electron on Linux. */
 export const SHARP_WASM = '@img/sharp-wasm32';
 

@@ -2,12 +2,11 @@ import type { Model } from '../gltf/model';
 import type { NamedFile } from '../gltf/write';
 import type { NodeSummary, PlanSummary } from '../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
-import { Survey } from '../scene/survey';
 import { formatBytes, plural } from '../util/format';
 import type { Progress } from '../util/progress';
 import { importNotes } from './notes';
 import type { CombineOptions, Selection } from './options';
-import { planCombine } from './plan/plan';
+import { planModel } from './preview';
 import { listLosses, mapNodes } from './report';
 import { summarize } from './summary';
 import { writePlan } from './write/write';
@@ -55,7 +54,7 @@ export async function combineModel(
   { fileName, atlasName = 'model', selection, evenWithoutGain, progress }: CombineRequest,
 ): Promise<Combined> {
   await progress?.('Planning');
-  const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
+  const planning = await planModel(model, options, selection);
   const { survey, takes } = planning.chooser.candidates;
   const plan = summarize(planning);
   plan.notes.push(...importNotes(takes, plan.pages, fileName));

@@ -118,7 +118,7 @@ export function findOffers(planning: Planning): Offer[] {
 }
 
 /** The draws that one budget buys as it grows from the source's cost, with the other as it is. */
-export function traceCurve({ chooser, before, limits }: Planning, budget: BudgetName): Curve {
+function traceCurve({ chooser, before, limits }: Planning, budget: BudgetName): Curve {
   const memory = MEMORY_OF[budget];
   const choice = chooser.choose(limits);
   const counts = unique(range(CURVE_POINTS + 1).map((step) => Math.round((step * chooser.all[budget]) / CURVE_POINTS)));
@@ -133,4 +133,9 @@ export function traceCurve({ chooser, before, limits }: Planning, budget: Budget
     if (draws < (points.at(-1)?.draws ?? Infinity)) points.push({ setting, bytes: reach[memory], draws });
   }
   return { budget, limit: Number.isFinite(limits[memory]) ? limits[memory] : null, points };
+}
+
+/** The draws that each budget would buy. */
+export function traceCurves(planning: Planning): Curve[] {
+  return [traceCurve(planning, 'textureBudget'), traceCurve(planning, 'geometryBudget')];
 }

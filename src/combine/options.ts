@@ -1,4 +1,4 @@
-import { InputError } from '../gltf/errors';
+import { InputError, OptionError } from '../gltf/errors';
 import { isCount } from '../gltf/model';
 
 export interface CombineOptions {
@@ -44,8 +44,7 @@ export interface CombineOptions {
 }
 
 export interface Selection {
-  /** Subtrees picked by node index, as a viewer does. They add to `keep`, `only` and `group`. */
-  keepNodes?: number[];
+  /** Subtrees picked by node index, as a viewer does. They add to `only` and `group`. */
   onlyNodes?: number[];
   groupNodes?: number[];
   /** Patterns that were given for many models, and so need not match in this one. */
@@ -312,7 +311,7 @@ const isCellSetting = (value: unknown): boolean =>
   value === '' || value === 'auto' || (/^[\d.]+$/.test(String(value)) && Number(value) > 0);
 
 /** What a value must be, where it is something else. */
-function expectation(spec: OptionSpec, value: unknown): string | undefined {
+export function expectation(spec: OptionSpec, value: unknown): string | undefined {
   switch (spec.type) {
     case 'boolean':
       return typeof value === 'boolean' ? undefined : 'true or false';
@@ -352,7 +351,10 @@ export function resolveOptions(given: object = {}): CombineOptions {
     options[key] = value;
   }
   if (options.compression === 'none' && ['webp', 'ktx2'].includes(options.textures as string))
-    throw new InputError(`--compression none gives PNG or JPEG, so it cannot go with --textures ${options.textures}.`);
+    throw new OptionError(
+      `--compression none gives PNG or JPEG, so it cannot go with --textures ${options.textures}.`,
+      'textures',
+    );
   return options as unknown as CombineOptions;
 }
 

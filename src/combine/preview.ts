@@ -1,10 +1,13 @@
 import type { Model } from '../gltf/model';
-import type { Curve, PlanSummary } from '../report/summary';
+import type { PlanSummary } from '../report/summary';
 import { Survey } from '../scene/survey';
-import { traceCurve } from './offers';
 import type { CombineOptions, Selection } from './options';
-import { planCombine } from './plan/plan';
+import { planCombine, type Planning } from './plan/plan';
 import { summarize } from './summary';
+
+export async function planModel(model: Model, options: CombineOptions, selection?: Selection): Promise<Planning> {
+  return planCombine(await Survey.of(model, options.atlas), options, selection);
+}
 
 /** What Combine would do with a model, without doing it. */
 export async function previewCombine(
@@ -12,11 +15,5 @@ export async function previewCombine(
   options: CombineOptions,
   selection?: Selection,
 ): Promise<PlanSummary> {
-  return summarize(await planCombine(await Survey.of(model, options.atlas), options, selection));
-}
-
-/** The draws that each budget would buy. */
-export async function previewCurves(model: Model, options: CombineOptions, selection?: Selection): Promise<Curve[]> {
-  const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
-  return [traceCurve(planning, 'textureBudget'), traceCurve(planning, 'geometryBudget')];
+  return summarize(await planModel(model, options, selection));
 }

@@ -6,8 +6,9 @@ import { animatedMaterials } from '../scene/likeness';
 import type { Survey } from '../scene/survey';
 import { LEGACY_SHADER, withAlphaMode } from '../scene/toon/legacy';
 import { plural } from '../util/format';
+import { nameMatcher } from './globs';
 import { type AlphaRule, type CombineOptions, parseAlphaRule } from './options';
-import { materialNames, nameMatcher } from './patterns';
+import { materialNames } from './patterns';
 
 /** For each material, what the last --alpha rule that matches it asks for. */
 export function alphaRequests(json: Gltf, { alpha }: CombineOptions): (AlphaRule['mode'] | undefined)[] {

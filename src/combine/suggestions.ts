@@ -6,8 +6,9 @@ import { coverageOf } from '../scene/materials';
 import type { Survey } from '../scene/survey';
 import { distinct, groupBy } from '../util/collections';
 import type { FreeDraw } from './constraints/parts';
+import { literalPattern } from './globs';
 import type { AlphaRule } from './options';
-import { literalPattern, materialNames } from './patterns';
+import { materialNames } from './patterns';
 import type { Candidates } from './plan/candidates';
 import type { Planning } from './plan/plan';
 

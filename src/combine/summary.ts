@@ -3,6 +3,7 @@ import { pageSize } from '../atlas/layout/pages';
 import { batchesByReason, type BatchSummary, type PlanSummary } from '../report/summary';
 import { type Draw, nodeName, trianglesOf } from '../scene/draws';
 import type { Survey } from '../scene/survey';
+import { usedVertices } from '../scene/used-vertices';
 import { best, groupBy, unique } from '../util/collections';
 import { plural } from '../util/format';
 import { listNotes } from './notes';
@@ -12,7 +13,7 @@ import type { Planning } from './plan/plan';
 import type { Plan } from './plan/types';
 import { listRequestedLosses } from './report';
 
-function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSummary[] {
+function listBatches({ model, scene }: Survey, plan: Plan): BatchSummary[] {
   const drawsOfNode = plan.instanceSets.length ? groupBy(scene.draws, ({ node }) => node) : undefined;
   const usesOf = new Map(plan.instanceSets.map(({ uses }) => [uses[0].draw.node, uses]));
   const indicesOf = ({ draw: { node, slot, index } }: { draw: Draw }): number[] =>
@@ -21,7 +22,12 @@ function listBatches({ model: { json }, scene }: Survey, plan: Plan): BatchSumma
   for (const { name, parts, vertices, reason } of plan.batches)
     list.push({ name, draws: unique(parts.flatMap(indicesOf)), vertices, reason, cell: parts[0].cell });
   for (const { draw, reason } of plan.untouched)
-    list.push({ name: nodeName(json, draw), draws: indicesOf({ draw }), vertices: draw.vertices, reason });
+    list.push({
+      name: nodeName(model.json, draw),
+      draws: indicesOf({ draw }),
+      vertices: usedVertices(model, draw),
+      reason,
+    });
   const inCells = (batch: BatchSummary): BatchSummary[] =>
     plan.instanceCells
       .get(scene.draws[batch.draws[0]].node)

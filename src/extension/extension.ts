@@ -1,4 +1,5 @@
-import { commands, Uri, workspace, type ExtensionContext } from 'vscode';
+import { commands, Uri, ViewColumn, workspace, type ExtensionContext } from 'vscode';
+import { withOptions } from '../files/job';
 import type { Offer } from '../report/summary';
 import { build } from './combine/build';
 import {
@@ -9,21 +10,24 @@ import {
   combineWithOptions,
   shareAtlas,
 } from './combine/commands';
-import { combineOne, withOptions } from './combine/one';
+import { combineOne } from './combine/one';
+import { registerOptionsPages } from './combine/options-page';
 import { reportingErrors } from './messages';
+import { jobOfModel } from './model-recipe';
 import { OpenModels } from './open-models';
 import type { MenuContext } from './protocol';
 import { turnRuleOff } from './settings';
-import { browseForModels, givenFiles, targetsOf } from './targets';
+import { givenFiles, pickModels, targetsOf } from './targets';
 import { registerDiagnostics } from './text/diagnostics';
 import { registerHovers } from './text/hovers';
 import { registerJsonView, showJson } from './text/json-view';
 import { compareModels } from './views/compare-command';
 import { registerComparisons } from './views/compare-view';
 import { ModelEditor, openInEditor, reopenOnFirstRun } from './views/model-editor';
+import { placeSample } from './walkthrough';
 
 /** Only registers. Models, codecs and the combiner load in workers, when a model is opened or combined. */
-export function activate({ subscriptions, globalState }: ExtensionContext): void {
+export function activate({ subscriptions, globalState, globalStorageUri }: ExtensionContext): void {
   const models = new OpenModels();
   const editor = new ModelEditor(models);
   const onFiles = (action: (files: Uri[]) => unknown) => async (clicked: unknown, selected: unknown) =>
@@ -31,14 +35,14 @@ export function activate({ subscriptions, globalState }: ExtensionContext): void
   const mark =
     (kept: boolean) =>
     ({ model, selectedNodes }: MenuContext) =>
-      editor.viewOf(Uri.parse(model))?.mark(selectedNodes, kept);
+      models.find(Uri.parse(model))?.mark(selectedNodes, kept);
   const handlers: Record<string, (...args: never[]) => unknown> = {
-    combine: onFiles((files) => combine(models, files)),
-    rebuildRecipe: onFiles((files) => combine(models, files)),
-    combineWithOptions: onFiles((files) => combineWithOptions(models, files)),
+    combine: onFiles(combine),
+    rebuildRecipe: onFiles(combine),
+    combineWithOptions: onFiles(combineWithOptions),
     combineIntoOne: async (clicked: unknown, selected: unknown) => {
       const given = givenFiles(clicked, selected);
-      const files = given.length ? given : await browseForModels('Combine into one model', true);
+      const files = given.length ? given : await pickModels('Combine into one model');
       return files.length ? combineIntoOne(files) : undefined;
     },
     shareAtlas: onFiles(shareAtlas),
@@ -48,11 +52,13 @@ export function activate({ subscriptions, globalState }: ExtensionContext): void
     },
     compare: onFiles(compareModels),
     open: onFiles(([file]) => openInEditor(file)),
+    openSample: async () => openInEditor(await placeSample(globalStorageUri), ViewColumn.Beside),
     showJson: onFiles(([file]) => showJson(file)),
-    combineSubtree: ({ model, node }: MenuContext) => combineNodes(models, model, [node]),
-    combineSelection: ({ model, selectedNodes }: MenuContext) => combineNodes(models, model, selectedNodes),
-    combineGroup: ({ model, selectedNodes }: MenuContext) => combineGroups(models, model, selectedNodes),
-    takeOffer: (model: Uri, options: Offer['options']) => combineOne(withOptions(models.jobFor(model), options)),
+    combineSubtree: ({ model, node }: MenuContext) => combineNodes(model, [node]),
+    combineSelection: ({ model, selectedNodes }: MenuContext) => combineNodes(model, selectedNodes),
+    combineGroup: ({ model, selectedNodes }: MenuContext) => combineGroups(model, selectedNodes),
+    takeOffer: async (model: Uri, options: Offer['options']) =>
+      combineOne(withOptions((await jobOfModel(model)).job, options)),
     keepSeparate: mark(true),
     allowMerging: mark(false),
     reveal: (model: string, finding: number) => editor.revealFinding(Uri.parse(model), finding),
@@ -62,6 +68,7 @@ export function activate({ subscriptions, globalState }: ExtensionContext): void
     models,
     editor.register(),
     registerComparisons(),
+    registerOptionsPages(),
     registerJsonView(models),
     registerDiagnostics(models),
     registerHovers(models),

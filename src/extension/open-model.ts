@@ -1,10 +1,13 @@
 import { EventEmitter, type Uri } from 'vscode';
-import type { Job } from '../files/job';
+import { resolveOptions } from '../combine/options';
+import type { Target } from '../report/report-types';
 import { faultOf, ignoreCancellation } from './messages';
-import { jobFromSettings, reportSettings } from './settings';
+import { changeRecipe, jobOfModel, type ModelJob, recipePlaces } from './model-recipe';
+import { reportSettings, setTarget } from './settings';
 import { SourceWatcher } from './source-watcher';
-import { hrefOf } from './uris';
-import { inWorker, Latest, startWorker, type ModelWorker } from './workers';
+import { hrefOf, nameOf } from './uris';
+import type { Viewpoint } from './worker/inspector';
+import { inWorker, Latest, type ModelWorker, startWorker } from './workers';
 
 /** `model`: the file was read again. `report`: the same model has new figures. `fault`: it cannot be read. */
 export type Change = 'model' | 'report' | 'fault';
@@ -19,82 +22,133 @@ export class OpenModel {
   loaded: Promise<void> = Promise.resolve();
   hasBeenRead = false;
   fault?: string;
-  private scene?: number;
-  private keptNodes: number[] = [];
+  private scene?: string;
+  private variant?: string;
+  private isValidated = false;
   /** Work that the user is watching, which planning must not slow down. */
   private foreground: Promise<unknown> = Promise.resolve();
+  private recipeEdits: Promise<unknown> = Promise.resolve();
   private readonly changes = new EventEmitter<Change>();
   readonly onDidChange = this.changes.event;
   private readonly life = new AbortController();
   private readonly planning = new Latest();
   private readonly watcher = new SourceWatcher(() => this.reload());
+  private readonly recipeWatcher = new SourceWatcher(() => this.reconfigure(true));
 
   constructor(readonly uri: Uri) {
     this.worker = startWorker(this.life.signal);
+    this.recipeWatcher.watch(recipePlaces(uri).map(hrefOf));
     this.reload();
   }
 
-  /** What plain "Combine meshes" does with this model. */
-  get job(): Job {
-    return jobFromSettings([this.uri], this.keptNodes);
+  /** A broken recipe or setting stops the plan, which then says so. The other figures do not need it. */
+  private async viewpoint(): Promise<Viewpoint> {
+    const { job, recipe } = await jobOfModel(this.uri).catch((): Partial<ModelJob> => ({}));
+    const settings = reportSettings(this.uri);
+    return {
+      settings: recipe ? { ...settings, target: resolveOptions(job!.options).target } : settings,
+      variant: this.variant,
+      recipe: recipe && nameOf(recipe),
+      keep: job?.options?.keep ?? [],
+    };
+  }
+
+  private enqueue(work: () => Promise<void>): void {
+    this.loaded = this.loaded.then(work).catch(ignoreCancellation);
   }
 
   reload(): void {
     this.planning.dispose();
-    this.loaded = this.loaded.then(() => this.read()).catch(ignoreCancellation);
+    this.enqueue(() => this.read());
   }
 
   private async read(): Promise<void> {
-    this.fault = await faultOf(async () => this.worker.open(hrefOf(this.uri), this.scene, reportSettings(this.uri)));
+    this.fault = await faultOf(async () => this.worker.open(hrefOf(this.uri), this.scene, await this.viewpoint()));
     // A worker that ran out of memory cannot answer, and that fault must still reach the editor.
     this.watcher.watch(await this.worker.sources().catch(() => []));
     this.hasBeenRead = true;
+    this.isValidated = false;
     this.changes.fire(this.fault ? 'fault' : 'model');
     this.replan();
   }
 
-  /** Takes in changed settings; the plan is made again only where they bear on it. */
-  async reconfigure(affectsPlan: boolean): Promise<void> {
-    await this.loaded;
-    if (this.fault || (await faultOf(async () => this.worker.configure(reportSettings(this.uri)))))
-      return this.reload();
-    this.changes.fire('report');
-    if (affectsPlan) this.replan();
+  /** Takes in a changed setting, recipe or variant. The plan is made again only where that bears on it. */
+  reconfigure(affectsPlan: boolean): void {
+    if (affectsPlan) this.planning.dispose();
+    this.enqueue(async () => {
+      if (this.fault) return this.read();
+      await this.worker.configure(await this.viewpoint(), affectsPlan);
+      this.changes.fire('report');
+      if (affectsPlan) this.replan();
+    });
   }
 
-  showScene(scene: number): void {
+  /** With none, the file's default scene. */
+  showScene(scene: string | undefined): void {
+    if (scene === this.scene) return;
     this.scene = scene;
     this.reload();
   }
 
-  keep(nodes: number[]): void {
-    if (nodes.join() === this.keptNodes.join()) return;
-    this.keptNodes = nodes;
-    void this.loaded.then(() => this.replan());
+  showVariant(variant: string | undefined): void {
+    if (variant === this.variant) return;
+    this.variant = variant;
+    this.reconfigure(false);
+  }
+
+  /** One change at a time, since each starts from the recipe as the last one left it. */
+  private changeKept(change: (patterns: string[]) => string[] | Promise<string[]>): Promise<void> {
+    const edit = this.recipeEdits.then(async () => {
+      const { job } = await jobOfModel(this.uri);
+      await changeRecipe(this.uri, { keep: await change(job.options?.keep ?? []) });
+      this.reconfigure(true);
+    });
+    this.recipeEdits = edit.catch(() => {});
+    return edit;
+  }
+
+  mark(nodes: number[], kept: boolean): Promise<void> {
+    return this.changeKept((patterns) => this.worker.marked(patterns, nodes, kept));
+  }
+
+  removeMark(pattern: string): Promise<void> {
+    return this.changeKept((patterns) => patterns.filter((other) => other !== pattern));
+  }
+
+  async setTarget(target: Target): Promise<void> {
+    const { recipe } = await jobOfModel(this.uri);
+    await (recipe ? changeRecipe(this.uri, { target }) : setTarget(this.uri, target));
   }
 
   planAfter(work: Promise<unknown>): void {
     this.foreground = work.catch(() => {});
   }
 
+  /** The validator is slow on large files, so it comes last. */
   private replan(): void {
     if (this.fault || this.life.signal.aborted) return;
     const signal = this.planning.next();
-    const plan = async (): Promise<void> => {
-      await this.foreground;
+    const plan = async (planner: ModelWorker): Promise<void> => {
       const fault = await faultOf(async () =>
-        this.worker.setPlan(await inWorker((planner) => planner.plan(this.job), signal)),
+        this.worker.setPlan(await planner.plan((await jobOfModel(this.uri)).job)),
       );
       if (fault) await this.worker.setPlanFault(fault);
       this.changes.fire('report');
+      if (this.isValidated) return;
+      const errors = await planner.validate(hrefOf(this.uri));
+      this.isValidated = true;
+      if (!errors.length) return;
+      await this.worker.setErrors(errors);
+      this.changes.fire('report');
     };
-    plan().catch(ignoreCancellation);
+    this.foreground.then(() => inWorker(plan, signal)).catch(ignoreCancellation);
   }
 
   dispose(): void {
     this.life.abort();
     this.planning.dispose();
     this.watcher.dispose();
+    this.recipeWatcher.dispose();
     this.changes.dispose();
   }
 }

@@ -1,9 +1,7 @@
 import { Disposable, EventEmitter, TabInputCustom, TabInputText, window, workspace, type Tab, type Uri } from 'vscode';
 import { OPTIONS } from '../combine/options';
-import type { Job } from '../files/job';
-import { ignoreCancellation } from './messages';
 import { OpenModel } from './open-model';
-import { jobFromSettings, SECTION } from './settings';
+import { SECTION } from './settings';
 import { modelOfText } from './text/json-uri';
 
 export const EDITOR_VIEW = 'onedraw.model';
@@ -34,7 +32,7 @@ export class OpenModels {
         const affectsPlan = Object.keys(OPTIONS).some((key) =>
           change.affectsConfiguration(`${SECTION}.${key}`, model.uri),
         );
-        model.reconfigure(affectsPlan).catch(ignoreCancellation);
+        model.reconfigure(affectsPlan);
       }
     }),
   );
@@ -76,11 +74,6 @@ export class OpenModels {
       this.closings.fire(model);
       model.dispose();
     }
-  }
-
-  /** Plain "Combine meshes" for a file; where it is open, with the nodes that are marked to stay separate. */
-  jobFor(uri: Uri): Job {
-    return this.find(uri)?.job ?? jobFromSettings([uri]);
   }
 
   dispose(): void {

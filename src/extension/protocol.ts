@@ -1,7 +1,7 @@
 // Everything that the extension and its webviews say to each other. The webviews import only these types.
 import type { Attachment } from '../combine/join/input';
 import type { CombineOptions, OptionSpec } from '../combine/options';
-import type { Report, Target } from '../report/report-types';
+import type { Finding, Report, Target } from '../report/report-types';
 import type { Curve, Offer, PageSummary, PlanSummary, Reason, RigSummary } from '../report/summary';
 import type { Memory } from '../util/memory';
 
@@ -20,19 +20,38 @@ export interface Failed {
 /** One node of the scene. Rows come in depth-first order. */
 export interface TreeRow {
   node: number;
+  /** Names it from one export to the next. */
+  selector: string;
   name: string;
   depth: number;
   kind: 'mesh' | 'bone' | 'camera' | 'light' | 'group';
 }
 
+/** A finding, or an error from the Khronos validator with its code for a rule. */
+export type Listed = Omit<Finding, 'rule'> & { rule: string };
+
+export type Fact = [label: string, value: string];
+
+export interface MaterialDetails {
+  facts: Fact[];
+  slots: { slot: string; image?: number; facts: Fact[] }[];
+  extensions: { name: string; facts: Fact[] }[];
+}
+
 export interface Inspection {
   fileBytes: number;
-  scene: number;
+  scene: string;
   scenes: string[];
   /** The name of each target on offer. */
   targets: Record<Target, string>;
   tree: TreeRow[];
   report: Report;
+  findings: Listed[];
+  materials: MaterialDetails[];
+  /** The name of the model's own recipe. */
+  recipe?: string;
+  /** The patterns of nodes that are kept separate. */
+  marks: { pattern: string; nodes: number[] }[];
   /** Faults that leave the rest of the model showable. */
   warnings: string[];
   /** Why there will be no plan. */
@@ -53,13 +72,15 @@ export interface AtlasTile {
   y: number;
   width: number;
   height: number;
+  /** The names of its materials, and of their images. */
   source: string;
+  image?: string;
 }
 
 /** The `extras` of the GLB that is made for the viewer. */
 export interface DisplayExtras {
-  /** `firstDraw` on a mesh that is shown as it is, `ranges` on one that holds many draws. */
-  node: { firstDraw?: number; ranges?: DrawRange[] };
+  /** `source` on the copy of a node, `firstDraw` on a mesh that is shown as it is, `ranges` on one that holds many draws. */
+  node: { source?: number; firstDraw?: number; ranges?: DrawRange[] };
   /** For each draw with part IDs: its runs of triangles, each as its end and the source part's name. */
   scene: { parts?: Record<number, [end: number, name: string][]> };
   image: { atlasTiles?: AtlasTile[] };
@@ -77,14 +98,16 @@ export type ToEditor =
   | { type: 'inspection' /* payload: an Inspection as JSON */ }
   | { type: 'scene' /* payload: the display GLB */ }
   | { type: 'reveal' /* payload: draw indices as JSON */ }
-  | { type: 'mark'; nodes: number[]; kept: boolean }
+  | { type: 'unreadable'; message: string }
   | Failed;
 
 export type FromEditor =
   | Ready
   | { type: 'drawn' }
-  | { type: 'kept'; nodes: number[] }
-  | { type: 'showScene'; scene: number }
+  | { type: 'removeMark'; pattern: string }
+  | { type: 'openRecipe' }
+  | { type: 'showScene'; scene?: string }
+  | { type: 'showVariant'; variant?: string }
   | { type: 'target'; target: Target }
   | { type: 'takeOffer'; options: Offer['options'] }
   | { type: 'command'; command: 'combine' | 'combineWithOptions' | 'compare' };
@@ -121,18 +144,33 @@ export interface Choices {
   attachments: Attachment[];
 }
 
+/** What is wrong with some options, in the page's words. */
+export type FieldFaults = Partial<Record<keyof CombineOptions, string>>;
+
+export interface OptionsForm {
+  names: string[];
+  specs: Record<keyof CombineOptions, OptionSpec>;
+  /** As the recipe or Settings have them. */
+  choices: Choices;
+  rig: Rig;
+  /** The name of the recipe that they come from. */
+  recipe?: string;
+  /** The patterns that single files keep separate. */
+  marks: string[];
+}
+
+export interface OptionsPlan {
+  rigs: RigSummary[];
+  fields: FieldFaults;
+  outline?: PlanOutline;
+  output?: { path: string; exists: boolean };
+  fault?: string;
+}
+
 export type ToOptions =
-  | {
-      type: 'form';
-      names: string[];
-      specs: Record<keyof CombineOptions, OptionSpec>;
-      choices: Choices;
-      rig: Rig;
-      keptNodes: number;
-    }
-  | { type: 'plan'; outline: PlanOutline }
-  | { type: 'bones'; rigs: RigSummary[] }
+  | { type: 'form'; form: OptionsForm }
+  | { type: 'plan'; plan: OptionsPlan }
   | { type: 'curves'; curves: Curve[] }
   | Failed;
 
-export type FromOptions = Ready | { type: 'plan' | 'combine' | 'saveRecipe'; choices: Choices };
+export type FromOptions = Ready | { type: 'plan' | 'combine' | 'save' | 'saveAs'; choices: Choices };

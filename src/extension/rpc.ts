@@ -1,4 +1,4 @@
-import { ExtensionError, InputError, messageOf } from '../gltf/errors';
+import { ExtensionError, InputError, messageOf, OptionError } from '../gltf/errors';
 
 interface Port {
   postMessage(message: unknown, transfer?: ArrayBuffer[]): void;
@@ -10,6 +10,7 @@ interface Fault {
   stack?: string;
   isInput: boolean;
   extension?: string;
+  option?: string;
 }
 
 type Packet = { id: number; method: string; args: unknown[] } | { id: number; value?: unknown; fault?: Fault };
@@ -32,10 +33,18 @@ export function handOver<T extends object>(result: T, arrays: Uint8Array<ArrayBu
 
 function faultOf(error: unknown): Fault {
   const extension = error instanceof ExtensionError ? error.extension : undefined;
-  return { message: messageOf(error), stack: (error as Error).stack, isInput: error instanceof InputError, extension };
+  const option = error instanceof OptionError ? error.option : undefined;
+  return {
+    message: messageOf(error),
+    stack: (error as Error).stack,
+    isInput: error instanceof InputError,
+    extension,
+    option,
+  };
 }
 
-function errorOf({ message, stack, isInput, extension }: Fault): Error {
+function errorOf({ message, stack, isInput, extension, option }: Fault): Error {
+  if (option !== undefined) return new OptionError(message, option);
   if (extension !== undefined) return new ExtensionError(message, extension);
   return isInput ? new InputError(message) : Object.assign(new Error(message), { stack });
 }

@@ -17,11 +17,11 @@ function read(scope: Uri, keys: string[], prefix = ''): object {
 }
 
 /** Combines these files as Settings say. Their patterns are for every model, so they need not match in these. */
-export function jobFromSettings(files: Uri[], keepNodes?: number[]): Job {
+export function jobFromSettings(files: Uri[]): Job {
   const options = resolveOptions(read(files[0], Object.keys(OPTIONS)));
   const folder = workspace.getWorkspaceFolder(files[0])?.uri ?? Uri.joinPath(files[0], '..');
   options.root = rootsAt(files[0], folder);
-  return { inputs: files.map(hrefOf), options, selection: { keepNodes, sharedPatterns: patternsOf(options) } };
+  return { inputs: files.map(hrefOf), options, selection: { sharedPatterns: patternsOf(options) } };
 }
 
 /** The mistakes that the user has been told of. */

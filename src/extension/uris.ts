@@ -2,8 +2,10 @@ import { Uri, workspace } from 'vscode';
 
 /** The text of a URI as the file layer writes it, so that the two can be compared. */
 export function hrefOf(uri: Uri): string {
-  return new URL(uri.toString()).href;
+  return urlOf(uri).href;
 }
+
+export const urlOf = (uri: Uri): URL => new URL(uri.toString());
 
 export function uriOf(url: URL | string): Uri {
   return Uri.parse(url.toString(), true);

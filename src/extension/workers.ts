@@ -1,20 +1,18 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { CancellationError, workspace } from 'vscode';
+import { CancellationError } from 'vscode';
 import { connect, type Remote } from './rpc';
 import { allowedRoots } from './settings';
-import { hrefOf, uriOf } from './uris';
+import { hrefOf } from './uris';
 import type { HostApi } from './worker/host';
 import type { WorkerApi } from './worker/main';
-import { workspaceStorage } from './workspace-storage';
+import { editedStorage, unsavedDocuments, workspaceStorage } from './workspace-storage';
 
 export type ModelWorker = Remote<WorkerApi>;
 
 export interface WorkerListeners {
   onProgress?: (stage: string) => void;
 }
-
-const unsavedDocuments = (): typeof workspace.textDocuments => workspace.textDocuments.filter(({ isDirty }) => isDirty);
 
 /**
  * Starts a thread for reading and combining models. Aborting ends it at once, wherever it is, and fails its calls
@@ -29,8 +27,7 @@ export function startWorker(signal: AbortSignal, { onProgress }: WorkerListeners
     }),
     stat: (href) => workspaceStorage.stat(new URL(href)),
     list: (href) => workspaceStorage.list(new URL(href)),
-    read: (href) => workspaceStorage.read(new URL(href)),
-    readText: async (href) => (await workspace.openTextDocument(uriOf(href))).getText(),
+    read: (href) => editedStorage.read(new URL(href)),
     progress: (stage) => onProgress?.(stage),
   };
   const worker = new Worker(join(__dirname, 'worker.js'));

@@ -1,6 +1,6 @@
 import { realpath, rename } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { FileSystemError, FileType, workspace } from 'vscode';
+import { FileSystemError, FileType, type TextDocument, type Uri, workspace } from 'vscode';
 import type { Storage } from '../files/storage';
 import { uriOf } from './uris';
 
@@ -35,3 +35,24 @@ export const workspaceStorage: Storage = {
   resolve: async (url) =>
     url.protocol === 'file:' ? pathToFileURL(await realpath(url)) : new URL(uriOf(url).toString()),
 };
+
+export const unsavedDocuments = (): TextDocument[] => workspace.textDocuments.filter(({ isDirty }) => isDirty);
+
+export function unsavedDocument(file: Uri): TextDocument | undefined {
+  return unsavedDocuments().find(({ uri }) => uri.toString() === file.toString());
+}
+
+/** Files as the user sees them, with their unsaved edits. */
+export const editedStorage: Storage = {
+  ...workspaceStorage,
+  async read(url) {
+    const unsaved = unsavedDocument(uriOf(url));
+    return unsaved ? Buffer.from(unsaved.getText()) : workspaceStorage.read(url);
+  },
+};
+
+/** Tells a file from another version of it. */
+export async function stampOf(href: string): Promise<string> {
+  const stat = await fs.stat(uriOf(href)).then(undefined, () => undefined);
+  return `${href} ${stat?.ctime} ${stat?.mtime} ${stat?.size}`;
+}

@@ -30,6 +30,10 @@ export interface Job {
   retired?: string[];
 }
 
+export function withOptions(job: Job, options: Job['options']): Job {
+  return { ...job, options: { ...job.options, ...options } };
+}
+
 export interface JobResult {
   /** One for each model that the job makes. */
   reports: CombineReport[];
@@ -68,13 +72,12 @@ export async function openJob(workspace: Workspace, job: Job): Promise<OpenedJob
 
   const renumber = (nodes?: number[]): number[] | undefined =>
     nodes?.map((node) => model.json.nodes.indexOf(nodesAsRead[node]));
-  const { keepNodes, onlyNodes, groupNodes } = job.selection ?? {};
+  const { onlyNodes, groupNodes } = job.selection ?? {};
   const isAsRead = files.length > 1 || model.json.nodes === nodesAsRead;
   const selection = isAsRead
     ? job.selection
     : {
         ...job.selection,
-        keepNodes: renumber(keepNodes),
         onlyNodes: renumber(onlyNodes),
         groupNodes: renumber(groupNodes),
       };

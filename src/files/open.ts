@@ -52,20 +52,31 @@ async function isInside(storage: Storage, url: URL, folders: URL[]): Promise<boo
   return resolved.some((folder) => href.startsWith(asFolder(folder).href.replace(/\?.*/, '')));
 }
 
+/** Reads a file that a model refers to. `onFound` is told where it is, or would be. */
+export async function readReferred(
+  { storage, roots }: Workspace,
+  model: URL,
+  uri: string,
+  kind: 'image' | 'buffer',
+  onFound?: (url: URL) => void,
+): Promise<Uint8Array> {
+  const candidates = candidatePaths(uri).map((path) => sibling(model, path));
+  const entries = await Promise.all(candidates.map((candidate) => storage.stat(candidate)));
+  const found = candidates[Math.max(0, entries.findIndex(Boolean))];
+  onFound?.(found);
+  // Textures often live in ../textures, and must prove to be images. A buffer could be any file at all.
+  const [own, where] = kind === 'image' ? ['..', "the folder above the model's"] : ['.', "the model's folder"];
+  if (entries.some(Boolean) && !(await isInside(storage, found, [sibling(model, own), ...roots])))
+    throw new InputError(`it lies outside ${where} and the workspace. Allow its folder with --root`);
+  return readWithinLimit(storage, found);
+}
+
 /** Reads a model and the files that it refers to. `bytes` stands in for the file itself, as unsaved edits do. */
-export async function openModel({ storage, roots }: Workspace, url: URL, bytes?: Uint8Array): Promise<OpenedModel> {
+export async function openModel(workspace: Workspace, url: URL, bytes?: Uint8Array): Promise<OpenedModel> {
   const sources = [url];
-  const model = await readModel(fileName(url), bytes ?? (await readFile(storage, url)), async (uri, kind) => {
-    const candidates = candidatePaths(uri).map((path) => sibling(url, path));
-    const entries = await Promise.all(candidates.map((candidate) => storage.stat(candidate)));
-    const found = candidates[Math.max(0, entries.findIndex(Boolean))];
-    sources.push(found);
-    // Textures often live in ../textures, and must prove to be images. A buffer could be any file at all.
-    const [own, where] = kind === 'image' ? ['..', "the folder above the model's"] : ['.', "the model's folder"];
-    if (entries.some(Boolean) && !(await isInside(storage, found, [sibling(url, own), ...roots])))
-      throw new InputError(`it lies outside ${where} and the workspace. Allow its folder with --root`);
-    return readWithinLimit(storage, found);
-  });
+  const model = await readModel(fileName(url), bytes ?? (await readFile(workspace.storage, url)), (uri, kind) =>
+    readReferred(workspace, url, uri, kind, (found) => sources.push(found)),
+  );
   return { model, sources };
 }
 

@@ -5,6 +5,7 @@ import { InputError } from '../gltf/errors';
 import { isCount, isObject, type JsonObject } from '../gltf/model';
 import type { Job } from './job';
 
+export const RECIPE_ENDING = '.onedraw.json';
 export const RECIPE_SUFFIX = /\.onedraw\.json$/i;
 export const RECIPE_VERSION = 1;
 
@@ -54,6 +55,7 @@ const FIELDS: Record<string, [expected: string, fits: (value: unknown) => boolea
   textureMemory: ['a size such as "16MiB"', (value) => isText(value) && !!parseBudget(value)?.bytes],
   file: ['a path', isText],
   remove: ['a list of names', (value) => Array.isArray(value) && value.every(isText)],
+  keep: ['a list of names', (value) => Array.isArray(value) && value.every(isText)],
   scene: ['a name or an index', (value) => isText(value) || isCount(value)],
   bones: [
     'an object of bone names',
@@ -68,8 +70,8 @@ const FIELDS: Record<string, [expected: string, fits: (value: unknown) => boolea
   scale: ['one number or three', (value) => Number.isFinite(value) || isNumbers(value, 3)],
 };
 const RECIPE_FIELDS = ['options', 'output', 'exclude', 'each', 'outDir', 'format', 'sharedAtlas', 'limits'];
-const INPUT_FIELDS = ['file', 'remove', 'scene', 'bones'];
-const ATTACHMENT_FIELDS = ['file', 'remove', 'scene', 'bone', 'offset', 'rotation', 'scale'];
+const INPUT_FIELDS = ['file', 'remove', 'keep', 'scene', 'bones'];
+const ATTACHMENT_FIELDS = ['file', 'remove', 'keep', 'scene', 'bone', 'offset', 'rotation', 'scale'];
 
 function checkFields(entry: object, keys: string[], kind: string): void {
   const fields = entry as JsonObject;

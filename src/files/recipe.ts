@@ -130,7 +130,11 @@ export function formatRecipe(job: Job, url: URL): string {
       job.rules?.[href] ? { file: relative(href), ...job.rules[href] } : relative(href),
     ),
     attachments: job.attachments?.length
-      ? job.attachments.map((attachment) => ({ ...attachment, file: relative(attachment.file) }))
+      ? job.attachments.map((attachment) => ({
+          ...job.rules?.[attachment.file],
+          ...attachment,
+          file: relative(attachment.file),
+        }))
       : undefined,
     options: changed.length ? Object.fromEntries(changed) : undefined,
     output: job.output && relative(job.output),

@@ -13,6 +13,16 @@ export class ExtensionError extends InputError {
   }
 }
 
+/** An option has a value that cannot be used. A form marks that option's field. */
+export class OptionError extends InputError {
+  constructor(
+    message: string,
+    readonly option: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Refuses a file. Whoever reads the file puts its name in front of the cause. */
 export function fail(cause: string): never {
   throw new InputError(cause);

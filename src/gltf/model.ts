@@ -48,6 +48,8 @@ export interface Model {
   members?: number[];
   /** Nodes that the user asked to leave out. They stay in the JSON until a result is written. */
   removed?: Set<Node>;
+  /** Nodes that stay separate by a rule for their own file. */
+  kept?: Set<Node>;
   /** What was given up in making this model from its files, as sentences. */
   lost?: string[];
   /** What else the user should know of how it was made. */

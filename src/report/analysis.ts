@@ -1,11 +1,12 @@
 import type { Model } from '../gltf/model';
-import { VertexFormats, type VertexFormat } from './attributes';
-import { readScene, type Draw } from '../scene/draws';
-import { ENGINES, type Engine } from './engines';
-import { batchKey, estimate, type Condition, type Estimate } from './estimate';
+import { type Draw, readScene } from '../scene/draws';
+import { usedVertices } from '../scene/used-vertices';
 import { groupSome } from '../util/collections';
-import { readMaterialTraits, type MaterialTraits } from './material-traits';
-import { readParts, type InspectedPart } from './parts';
+import { type VertexFormat, VertexFormats } from './attributes';
+import { type Engine, ENGINES } from './engines';
+import { batchKey, type Condition, type Estimate, estimate } from './estimate';
+import { type MaterialTraits, readMaterialTraits } from './material-traits';
+import { type InspectedPart, readParts } from './parts';
 import type { BatchCounts, ReportSettings } from './report-types';
 import type { PlanSummary } from './summary';
 
@@ -57,6 +58,7 @@ function likelyBatch({ draw, material }: InspectedPart): string | undefined {
 
 export function analyse(model: Model, { target, secondUvIsLightmap }: ReportSettings, plan?: PlanSummary): Analysis {
   const { draws } = readScene(model);
+  for (const draw of draws) draw.vertices = usedVertices(model, draw);
   const engine = ENGINES[target];
   const materials = readMaterialTraits(model);
   const formats = new VertexFormats(model.json, materials, secondUvIsLightmap);

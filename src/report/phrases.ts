@@ -18,5 +18,5 @@ export function meshCount(count: number): string {
 }
 
 export function combineSaving(before: number, after: number): string {
-  return `Combine meshes: ${formatCount(before)} -> ${formatCount(after)} draws.`;
+  return `Combine meshes saves ${plural(before - after, 'draw')} here: ${formatCount(before)} become ${formatCount(after)}.`;
 }

@@ -10,7 +10,7 @@ import { cellsByDraw, type PlanSummary } from './summary';
 import { createJudge } from './verdicts';
 
 /**
- * Explains a model's draw calls on one target. It decodes no geometry and no image, so a first report can be
+ * Explains a model's draw calls on one target. It reads only indices and image headers, so a first report can be
  * shown at once, and built again with the plan when the survey is done.
  */
 export function buildReport(model: Model, settings: ReportSettings, plan?: PlanSummary): Report {

@@ -1,10 +1,11 @@
-import { accessorBytes } from '../gltf/accessors';
+import { accessorBytes, UNIT_VALUES } from '../gltf/accessors';
 import { movingNodes, nodeTracks, type Track } from '../gltf/animation';
+import { type Bounds, transformBounds } from '../gltf/bounds';
 import { accessorsOf } from '../gltf/geometry';
 import { type Hierarchy, NO_NODE, readHierarchy } from '../gltf/hierarchy';
 import { imageMemory } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
-import { determinant, type Matrix } from '../gltf/matrices';
+import { determinant, type Matrix, multiply, scaling } from '../gltf/matrices';
 import { extensionOf, type Gltf, INSTANCING, labelOf, type Model, modelError, type Primitive } from '../gltf/model';
 import { distinct, groupBy, sum } from '../util/collections';
 import type { Memory } from '../util/memory';
@@ -178,3 +179,14 @@ export function memoryOf(model: Model, draws: Draw[]): Memory {
 
 /** Whether nothing moves or skins a part's draw. */
 export const isStill = ({ draw }: { draw: Draw }): boolean => draw.mover === NO_NODE && draw.skin === undefined;
+
+/** From the JSON alone: an accessor of positions states its bounds. */
+export function statedBounds(
+  { accessors }: Gltf,
+  { primitive, world }: Pick<Draw, 'primitive' | 'world'>,
+): Bounds | undefined {
+  const { min, max, normalized, componentType } = accessors[primitive.attributes.POSITION] ?? {};
+  if (min?.length !== 3 || max?.length !== 3) return undefined;
+  const toMetres = scaling(normalized ? 1 / UNIT_VALUES[componentType] : 1);
+  return transformBounds(multiply(world, toMetres), { min, max });
+}

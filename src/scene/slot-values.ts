@@ -1,7 +1,7 @@
 import type { ImageHeader } from '../gltf/image-header';
 import { imageBytes, imageHeader, imagesOfTexture } from '../gltf/images';
 import { CLAMP, MIRROR, NEAREST, REPEAT, texCoordOf, textureAt, type TextureInfo, valueAt } from '../gltf/materials';
-import { extensionOf, type Material, type Model } from '../gltf/model';
+import { extensionOf, labelOf, type Material, type Model } from '../gltf/model';
 import {
   EMISSIVE,
   EMISSIVE_STRENGTH,
@@ -39,6 +39,7 @@ export interface Mapping {
 export interface SlotTexture extends ImageHeader {
   /** The first of the images with these bytes. */
   readonly image: number;
+  readonly imageName: string;
   /** The encoder quality of a lossy image, from 0 to 100, where its bytes tell. */
   readonly quality?: number;
   readonly mapping: Mapping;
@@ -125,6 +126,7 @@ function readTexture(model: Model, slot: Slot, info: TextureInfo, image: number)
   return {
     ...header,
     image,
+    imageName: labelOf(model.json.images[image], 'image', image),
     quality: header.lossless ? undefined : qualityOf(imageBytes(model, image), header.format),
     mapping,
     wrap: mapping.wrap,

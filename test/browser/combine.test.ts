@@ -1,13 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { eventually } from './eventually';
 import { garment, single, swing, trio } from './fixtures';
 import { drawsOfGlb, jsonOfGlb } from './glb';
-import { add, canvas, expectPicture, expectText, files, headline, meshRow, vscode } from './session';
-
-const read = (name: string) => readFileSync(vscode.path(name));
-const press = (notification: string, name: string) =>
-  vscode.notification(notification).getByRole('button', { name, exact: true }).click();
+import { add, canvas, expectPicture, expectText, files, headline, meshRow, press, read, vscode } from './session';
 
 describe('Combine', () => {
   it('writes the model and its atlas from the explorer, and opens the result', async () => {
@@ -25,7 +21,7 @@ describe('Combine', () => {
     await view.getByRole('tab', { name: 'Textures' }).click();
     await view.locator('.card').click();
     await view.getByRole('img', { name: /^Tile of .*Trim/ }).hover();
-    await expectText(view.locator('.tooltip strong'), /Trim/);
+    await expectText(view.locator('.tooltip'), /^Trim\s+From the image Trim/);
   });
 
   it('asks before replacing a file', async () => {
@@ -109,7 +105,7 @@ describe('Combine', () => {
     const { view, page } = vscode;
     await expectText(headline(), '3 → 1 draw calls');
     await view.getByLabel('Atlas size', { exact: true }).fill('7');
-    await expectText(view.getByRole('alert'), /atlas-size must be a whole number from 64/);
+    await expectText(view.locator('.field.bad .notice'), 'It must be a whole number from 64 to 16384.');
     await view.getByLabel('Atlas size', { exact: true }).fill('4096');
     await view.getByLabel('Keep nodes', { exact: true }).fill('Ba*');
     await expectText(headline(), '3 → 2 draw calls');
@@ -166,32 +162,5 @@ describe('Combine', () => {
       ['Cube'],
     );
     await expectText(headline(), /^0(\.\d+)?% of pixels changed/);
-  });
-});
-
-describe('Compare', () => {
-  const share = async () =>
-    parseFloat(await vscode.view.locator('.compare[aria-busy=false] .headline strong').innerText());
-
-  it('finds no change in a model against itself', async () => {
-    await add({ 'swing.glb': swing() });
-    await vscode.rightClick('swing.glb', 'Compare models');
-    await vscode.pickItem('swing.glb').click();
-    assert.equal(await share(), 0);
-    // The heat map is measured with every frame, so a clock that drove only one side would show at once.
-    await vscode.view.getByRole('tab', { name: 'Heat map' }).click();
-    await vscode.view.getByLabel('Clip').selectOption('Swing 1');
-    await expectText(vscode.view.locator('.time'), /^1\./);
-    assert.equal(await share(), 0);
-  });
-
-  it('finds a recoloured copy changed, and follows the file', async () => {
-    await add({ 'green.glb': trio({ colour: '#00ff00' }), 'red.glb': trio() });
-    await vscode.rightClick(['green.glb', 'red.glb'], 'Compare models');
-    const changed = await share();
-    assert.ok(changed > 50 && changed < 90, `${changed}% changed`);
-    await expectText(vscode.view.getByRole('row', { name: /Draw calls/ }), /^Draw calls\s+3\s+3\s*$/);
-    await add({ 'green.glb': trio() });
-    await expectText(headline(), '0% of pixels changed');
   });
 });

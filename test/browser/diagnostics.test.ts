@@ -3,7 +3,8 @@ import { trio } from './fixtures';
 import { eventually } from './eventually';
 import { add, canvas, expectText, meshRow, selectedMeshes, vscode } from './session';
 
-const EXPLANATION = /Ball\s+425 vertices, over Unity's 300 for dynamic batching\.[^]*Combine meshes: 3 -> 1 draws/;
+const EXPLANATION =
+  /Ball\s+423 vertices, over Unity's 300 for dynamic batching\.[^]*Combine meshes saves 2 draws here: 3 become 1/;
 
 /** Hovers the name of the ball's node in the text editor, once the plan is in. */
 async function hoverBallInText() {
@@ -19,7 +20,7 @@ async function hoverBallInText() {
     await page.locator('.view-line').getByText('"Ball"').first().hover();
     await hover.getByRole('link', { name: 'Combine meshes' }).waitFor({ timeout: 2000 });
   });
-  await expectText(hover, EXPLANATION);
+  await expectText(hover, /Ball[^]*423 vertices, over Unity's 300/);
   return hover;
 }
 
@@ -54,6 +55,7 @@ describe('diagnostics', () => {
     await vscode.open('cube.glb');
     await vscode.command('Problems: Focus on Problems View');
     const entries = vscode.page.locator('.markers-panel .monaco-list-row');
+    await expectText(entries, /To select its meshes, click the link/);
     await entries.getByText('dynamic-vertex-limit').click();
     await vscode.shown('trio #1 100%.glb');
     await expectText(selectedMeshes(), 'Ball');

@@ -13,6 +13,7 @@ import {
   files,
   headline,
   meshRow,
+  openAsModel,
   outsideRequests,
   selectedMeshes,
   vscode,
@@ -24,24 +25,18 @@ const figure = (label: string) =>
     .filter({ hasText: new RegExp(`^${label}`) })
     .locator('dd');
 
-async function openAsModel(name: string) {
-  await vscode.file(name).click();
-  await vscode.page.getByRole('button', { name: 'Open in 3D' }).click();
-  return vscode.shown(name);
-}
-
 describe('the editor', () => {
   it('draws a model beside its figures, for the chosen target', async () => {
     await add({ 'trio.glb': trio() });
     const view = await vscode.open('trio.glb');
     await expectPicture(({ red, blue, green }) => red > 0.05 && blue > 0.02 && green === 0);
     await expectText(headline(), '3 → 1 draw calls');
-    await expectText(figure('Vertices'), '473');
+    await expectText(figure('Vertices'), '471');
     await expectText(figure('Triangles'), '744');
     await expectText(figure('Static batches'), '2');
     await expectText(
       meshRow('Ball').getByRole('gridcell'),
-      /^Ball\n425\n720\n3 · 13\.3 KiB\nSkin\n+\s*Over 300 vertices$/,
+      /^Ball\n425\n720\n3 · 13\.2 KiB\nSkin\n\s*Over 300 vertices$/,
     );
 
     await view.getByLabel('Target').selectOption('Web (three.js)');
@@ -110,9 +105,12 @@ describe('the editor', () => {
     const { red } = await expectPicture((shares) => shares.red > 0.1);
     await view.getByLabel('Variant').selectOption('Sea');
     await expectPicture(({ red, blue }) => red === 0 && blue > 0.1);
+    await expectText(meshRow('Cube'), /Blue/);
     await view.getByRole('button', { name: 'Blend shapes' }).click();
-    await view.getByLabel('Shrink').fill('1');
+    await view.getByRole('slider', { name: 'Shrink' }).fill('1');
     await expectPicture(({ blue }) => blue > 0 && blue < red / 10);
+    await view.getByRole('button', { name: 'Reset Shrink' }).click();
+    await expectPicture(({ blue }) => blue > 0.1);
     await view.getByRole('combobox', { name: 'Scene' }).selectOption('Other');
     await expectPicture(({ green }) => green > 0.1);
   });

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KHRMaterialsVariants, KHRTextureBasisu } from '@gltf-transform/extensions';
+import sharp from 'sharp';
 import { BoxGeometry, Color, PlaneGeometry, SphereGeometry } from 'three';
 import { Builder } from '../../scripts/sample/builder';
 import { encodeKtx2 } from '../../src/image/ktx2';
@@ -10,7 +11,7 @@ export const HOSTILE_NAME = '<img src=x> [run](command:workbench.action.quit) $(
 
 const cube = () => new BoxGeometry(1, 1, 1);
 
-/** Left and Right are cubes; between them, a ball of 425 vertices that is too large for dynamic batching. */
+/** Left and Right are cubes; between them, a ball of 423 vertices that is too large for dynamic batching. */
 export async function trio({ ballName = 'Ball', colour = '#ff0000' } = {}) {
   const builder = new Builder();
   const skin = await builder.textured('Skin', 16, (u) => new Color(colour).multiplyScalar(0.8 + 0.2 * u));
@@ -111,6 +112,47 @@ export function garment(name: string, height: number) {
       ),
     );
   node.setSkin(builder.document.createSkin().addJoint(hips).addJoint(hand));
+  return builder;
+}
+
+/** Red cubes of one name, at these places. */
+export function slices(places: number[]) {
+  const builder = new Builder();
+  const paint = builder.paint('Icing', '#ff0000');
+  for (const x of places) builder.part('slice', undefined, cube(), paint, { at: [x, 0, 0] });
+  return builder;
+}
+
+/** The cube of `switches`, whose clip takes its blend shape from 0 to `weight` in two seconds. */
+export function shrinking(weight = 1) {
+  const builder = switches();
+  const { document } = builder;
+  const sampler = document
+    .createAnimationSampler()
+    .setInput(builder.accessor('SCALAR', new Float32Array([0, 2])))
+    .setOutput(builder.accessor('SCALAR', new Float32Array([0, weight])));
+  const channel = document.createAnimationChannel().setSampler(sampler).setTargetPath('weights');
+  document
+    .createAnimation('Melt')
+    .addSampler(sampler)
+    .addChannel(channel.setTargetNode(builder.scene.listChildren()[0]));
+  return builder;
+}
+
+/** A masked card in front of a wall. Its texture repeats twice across it, and is cut away in the card's middle. */
+export async function fence() {
+  const builder = new Builder();
+  const texels = Buffer.from([255, 0, 0, 0, 255, 0, 0, 255, 255, 0, 0, 255, 255, 0, 0, 0]);
+  const png = await sharp(texels, { raw: { width: 4, height: 1, channels: 4 } })
+    .png()
+    .toBuffer();
+  const mesh = builder.paint('Mesh', 'white').setAlphaMode('MASK').setDoubleSided(true);
+  mesh.setBaseColorTexture(builder.document.createTexture('wire').setMimeType('image/png').setImage(png));
+  mesh.getBaseColorTextureInfo()!.setMagFilter(9728).setWrapT(33071);
+  const card = new PlaneGeometry(4, 2);
+  for (let i = 0; i < 4; i++) card.attributes.uv.setX(i, 2 * card.attributes.uv.getX(i));
+  builder.part('Fence', undefined, card, mesh, { at: [0, 0, 0.01] });
+  builder.part('Wall', undefined, new PlaneGeometry(4, 2), builder.paint('Brick', '#0000ff'));
   return builder;
 }
 

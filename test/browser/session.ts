@@ -1,6 +1,6 @@
 // One code-server and one browser serve all the browser tests.
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator } from 'playwright-core';
 import sharp from 'sharp';
@@ -33,7 +33,7 @@ afterEach(async function () {
     });
   }
   await vscode.reset();
-  for (const name of files()) rmSync(vscode.path(name));
+  for (const name of files()) rmSync(vscode.path(name), { recursive: true });
   await eventually(async () =>
     assert.equal(await vscode.page.locator('.explorer-folders-view .monaco-list-row').count(), 1),
   );
@@ -93,3 +93,14 @@ export const meshRow = (name: string) =>
   vscode.view.getByRole('row').filter({ has: vscode.view.getByRole('gridcell', { name }) });
 export const selectedMeshes = () => vscode.view.locator('[role=row][aria-selected=true] > :first-child');
 export const headline = () => vscode.view.locator('.headline');
+
+export const read = (name: string) => readFileSync(vscode.path(name));
+export const readJson = (name: string) => JSON.parse(read(name).toString());
+export const press = (notification: string, name: string) =>
+  vscode.notification(notification).getByRole('button', { name, exact: true }).click();
+
+export async function openAsModel(name: string) {
+  await vscode.file(name).click();
+  await vscode.page.getByRole('button', { name: 'Open in 3D' }).click();
+  return vscode.shown(name);
+}

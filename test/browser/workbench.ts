@@ -74,12 +74,12 @@ export class Workbench {
     await eventually(async () => {
       await this.page.keyboard.press('Escape');
       await this.page.keyboard.press('F1');
-      await this.page.locator('.quick-input-box input').fill('>OneDraw: Combine', { timeout: 2000 });
-      await this.pickItem('Combine into one model').waitFor({ timeout: 1000 });
+      await this.page.locator('.quick-input-box input').fill('>OneDraw: Compare', { timeout: 2000 });
+      await this.pickItem('Compare models').waitFor({ timeout: 1000 });
     });
     // Editors register later than commands. This command's file dialog shows that the extension host is up.
-    await this.pickItem('Combine into one model').click();
-    await this.page.locator('.quick-input-widget').getByRole('button', { name: 'Combine into one model' }).waitFor();
+    await this.pickItem('Compare models').click();
+    await this.page.locator('.quick-input-widget').getByRole('button', { name: 'Select' }).waitFor();
     await this.page.keyboard.press('Escape');
     // The file watcher starts last of all.
     const marker = this.path('marker');

@@ -130,3 +130,15 @@ describe('a hover', () => {
     });
   });
 });
+
+describe('a hover on a finding', () => {
+  it('leaves out what the finding says', async () => {
+    const { document, file } = await openText('text/trio.gltf');
+    await eventually(async () => {
+      assert.match((await vertexLimit(file)).message, /over Unity's 300[^]*saves 2 draws/);
+      const [{ value }] = await hoverText(document, '"Ball",\n      "primitives"');
+      assert.match(value, /720 triangles/);
+      assert.doesNotMatch(value, /300|saves/);
+    });
+  });
+});

@@ -1,18 +1,22 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { AnimationClip } from 'three';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Vector3 } from 'three';
 import type { Figures, ToCompare } from '../../src/extension/protocol';
 import { formatBytes, formatCount } from '../format';
-import { remember, subject, useHost, useRemembered } from '../host';
+import { useHost, useRemembered } from '../host';
 import { ChangeTable, type ChangeRow } from '../ui/change-table';
-import { IconButton, Loading, Notice, Select, Tabs } from '../ui/controls';
+import { IconButton, Loading, Notice, Tabs, VariantSelect } from '../ui/controls';
+import { Morphs } from '../ui/morphs';
 import { Timeline } from '../ui/timeline';
 import { paint } from '../viewer/paint';
 import { samplePoints } from '../viewer/parts';
 import { useModel } from '../viewer/use-model';
+import { usePose } from '../viewer/use-pose';
 import { placeCamera, useStage } from '../viewer/use-stage';
-import { CHANGE_THRESHOLD, formatShare } from './difference';
-import { PairView, type Layout } from './pair-view';
+import { CheckAll } from './check-all';
+import { CHANGE_THRESHOLD, formatShare, HOTTEST } from './difference';
+import { PairView, type Layout, type Reading } from './pair-view';
+import type { Shot } from './shots';
 
 const LAYOUTS = [
   ['sides', 'Side by side'],
@@ -29,72 +33,89 @@ const ROWS: [label: string, key: Exclude<keyof Figures, 'name'>, format: (value:
   ['File size', 'fileBytes', formatBytes],
 ];
 
-// The extension reads this back when it restores the tab.
-remember('subject', subject);
+const NO_READING = {
+  moving: 'Not measured while the picture moves',
+  empty: 'Nothing to measure: neither model is in view',
+};
+
+function Headline({ reading }: { reading: Reading | undefined }): JSX.Element {
+  return (
+    <p class="headline" role="status">
+      <strong>{typeof reading === 'number' ? formatShare(reading) : '–'}</strong>{' '}
+      {typeof reading === 'number' ? 'of pixels changed' : reading ? NO_READING[reading] : 'Not measured'}
+    </p>
+  );
+}
 
 export function Compare(): JSX.Element {
   const sides = [useModel(), useModel()];
   const [before, after] = sides.map(({ model }) => model);
+  const models = useMemo(() => (before && after ? [before, after] : []), [before, after]);
   const [figures, setFigures] = useState<(Figures | undefined)[]>([]);
   const [layout, setLayout] = useRemembered<Layout>('layout', 'sides');
   const [wipe, setWipe] = useRemembered('wipe', 0.5);
   const [variant, setVariant] = useState<string>();
-  const [share, setShare] = useState<number>();
+  const [showsMorphs, setShowsMorphs] = useState(false);
+  const [reading, setReading] = useState<Reading>();
   const [canvas, heatMap] = [useRef<HTMLCanvasElement>(null), useRef<HTMLCanvasElement>(null)];
   const { stage, fault: stageFault } = useStage(canvas, true);
-  const view = useMemo(() => stage && new PairView(stage, heatMap.current!, setShare), [stage]);
-  const models = before && after && [before, after];
-  const parts = useMemo(() => models?.flatMap(({ allParts }) => allParts), [before, after]);
+  const view = useMemo(() => stage && new PairView(stage, heatMap.current!, setReading), [stage]);
+  const poser = usePose(models, () => stage?.invalidate());
 
   const progress = useHost<ToCompare>((message, payload) => {
-    if (message.type === 'failed') return sides[message.side].fail(message.message);
-    setFigures((known) => Object.assign([...known], { [message.side]: message.figures }));
-    sides[message.side].load(payload);
+    const own = message.type === 'side' ? message.figures : undefined;
+    setFigures((known) => Object.assign([...known], { [message.side]: own }));
+    if (message.type === 'side') sides[message.side].load(payload);
+    else sides[message.side].fail(message.message);
   });
+  const dress = async (name: string | undefined): Promise<void> => {
+    for (const model of models) await model.chooseVariant(name).then(() => paint(model, undefined, false));
+  };
+  const frame = (from?: Vector3): void => stage?.frame(samplePoints(models.flatMap(({ allParts }) => allParts)), from);
   useEffect(() => view?.arrange(layout, wipe), [view, layout, wipe]);
-  useEffect(() => {
-    if (!stage || !view || !models || !parts) return;
-    models.forEach((model, side) => view.scenes[side].clear().add(model.root));
-    placeCamera(stage, parts);
+  useLayoutEffect(() => {
+    if (!stage || !view) return;
+    for (const scene of view.scenes) scene.clear();
+    models.forEach((model, side) => view.scenes[side].add(model.root));
+    setReading(undefined);
+    placeCamera(stage, models);
     stage.invalidate();
-  }, [view, parts]);
-  useEffect(() => {
-    for (const model of models ?? []) {
-      void model.chooseVariant(variant).then(() => {
-        paint(model, undefined, false);
-        stage?.invalidate();
-      });
-    }
-  }, [parts, variant]);
+  }, [view, models]);
+  useEffect(() => void dress(variant).then(() => stage?.invalidate()), [models, variant]);
 
-  const clips = (before?.clips.length ? before : after)?.clips ?? [];
-  const pose = (clip: AnimationClip | undefined, time: number): void => {
-    for (const model of models ?? []) {
-      const namesakes = model.clips.filter(({ name }) => name === clip?.name);
-      model.pose(namesakes[clips.filter(({ name }) => name === clip?.name).indexOf(clip!)], time);
-    }
-    stage?.invalidate();
+  const show = async ({ from, clip, time = 0, shape, variant: name }: Shot): Promise<Reading> => {
+    const weights = new Map(shape === undefined ? [] : [[shape, 1]]);
+    poser.setPlayback({ clip, time, playing: false });
+    poser.setWeights(weights);
+    setVariant(name);
+    await dress(name);
+    for (const model of models) model.pose({ clip, time, weights });
+    frame(from);
+    return view!.measureNow();
   };
   const [left, right] = figures;
   const shownFault = sides[0].fault ?? sides[1].fault ?? stageFault;
+  const isShown = models.length > 0 && !shownFault;
+  const shownReading = isShown ? reading : undefined;
   return (
-    <main class={`compare ${layout}`} aria-busy={share === undefined && !shownFault}>
+    <main class={`compare ${layout}`} aria-busy={!shownFault && (shownReading ?? 'moving') === 'moving'}>
       <div class="toolbar">
         <Tabs label="Layout" value={layout} choices={LAYOUTS} onChange={setLayout} />
         <span class="spacer" />
-        {!!before?.variants.length && (
-          <Select
-            label="Variant"
-            value={variant}
-            choices={[[undefined, 'Default variant'], ...before.variants.map((name) => [name, name] as const)]}
-            onChange={setVariant}
+        <VariantSelect
+          variants={[...new Set(models.flatMap(({ variants }) => variants))]}
+          value={variant}
+          onChange={setVariant}
+        />
+        {poser.shownWeights.size > 0 && (
+          <IconButton
+            icon="smiley"
+            label="Blend shapes"
+            pressed={showsMorphs}
+            onClick={() => setShowsMorphs(!showsMorphs)}
           />
         )}
-        <IconButton
-          icon="screen-full"
-          label="Frame the models"
-          onClick={() => parts && stage?.frame(samplePoints(parts))}
-        />
+        <IconButton icon="screen-full" label="Frame the models" onClick={() => frame()} />
       </div>
       <div class="canvas-holder" style={{ '--border': `${100 * (layout === 'wipe' ? wipe : 0.5)}%` }}>
         <canvas ref={canvas} class="models" tabIndex={0} role="img" aria-label="Both models, through one camera" />
@@ -105,7 +126,14 @@ export function Compare(): JSX.Element {
             <span>{right.name}</span>
           </div>
         )}
-        {models && <div class="border" />}
+        {isShown && <div class="border" />}
+        {layout === 'heat' && (
+          <p class="legend" aria-label="Legend">
+            <span class="swatch" /> Same <span class="swatch ramp" /> Differs by {CHANGE_THRESHOLD + 1} to {HOTTEST} or
+            more, of 255
+          </p>
+        )}
+        {showsMorphs && poser.shownWeights.size > 0 && <Morphs poser={poser} />}
         {layout === 'wipe' && (
           <input
             type="range"
@@ -122,21 +150,20 @@ export function Compare(): JSX.Element {
           {shownFault ? (
             <Notice kind="error">{shownFault}</Notice>
           ) : (
-            !models && <Loading label="Loading both models…" share={progress} />
+            !isShown && <Loading label="Loading both models…" share={progress} />
           )}
         </div>
       </div>
-      {models && clips.length > 0 && <Timeline clips={clips} onPose={pose} />}
+      {poser.clips.size > 0 && <Timeline clips={poser.clips} playback={poser.playback} onChange={poser.setPlayback} />}
       <footer>
         <section aria-label="Changed pixels">
-          <p class="headline" role="status">
-            <strong>{share === undefined ? '…' : formatShare(share)}</strong> of pixels changed
-          </p>
+          <Headline reading={shownReading} />
           <p class="muted">
             From this camera and in this pose, of the pixels that either model covers. A pixel counts where a channel
             differs by more than {CHANGE_THRESHOLD} of 255.
           </p>
         </section>
+        {isShown && left && right && <CheckAll models={models} files={[left.name, right.name]} show={show} />}
         {left && right && (
           <ChangeTable
             heads={['Before', 'After']}

@@ -1,14 +1,17 @@
 /** A pixel has changed where a channel differs by more than this, of 255: more than texture filtering and rounding explain. */
 export const CHANGE_THRESHOLD = 16;
 
+/** The difference from which the map is fully red. */
+export const HOTTEST = 128;
+
 /**
  * Compares two RGBA pictures. Returns the share of changed pixels among those that either model covers,
- * and a map with the changes in yellow to red over the model in grey.
+ * if any does, and a map with the changes in yellow to red over the model in grey.
  */
 export function difference(
   before: Uint8Array,
   after: Uint8Array,
-): { share: number; heat: Uint8ClampedArray<ArrayBuffer> } {
+): { share: number | undefined; heat: Uint8ClampedArray<ArrayBuffer> } {
   const heat = new Uint8ClampedArray(before.length);
   let covered = 0;
   let changed = 0;
@@ -20,13 +23,13 @@ export function difference(
     if (gap > CHANGE_THRESHOLD) {
       changed++;
       heat[at] = heat[at + 3] = 255;
-      heat[at + 1] = 220 - 2 * (gap - CHANGE_THRESHOLD);
+      heat[at + 1] = 220 * (1 - (gap - CHANGE_THRESHOLD) / (HOTTEST - CHANGE_THRESHOLD));
     } else {
       heat[at] = heat[at + 1] = heat[at + 2] = 60 + (before[at] + before[at + 1] + before[at + 2]) / 6;
       heat[at + 3] = before[at + 3];
     }
   }
-  return { share: covered && changed / covered, heat };
+  return { share: covered ? changed / covered : undefined, heat };
 }
 
 export function formatShare(share: number): string {

@@ -4,6 +4,9 @@ import { difference } from './difference';
 
 export type Layout = 'sides' | 'wipe' | 'heat';
 
+/** The share of pixels that differ in the picture as it is now, or why there is none. */
+export type Reading = number | 'moving' | 'empty';
+
 /** Counting pixels waits for the GPU, so it waits until the picture has stood still for this long. */
 const SETTLE_MS = 200;
 
@@ -13,11 +16,13 @@ export class PairView {
   private layout: Layout = 'sides';
   private wipe = 0.5;
   private settling = 0;
+  private reading: Reading = 'moving';
+  private wantsReading = false;
 
   constructor(
     private readonly stage: Stage,
     private readonly heatMap: HTMLCanvasElement,
-    private readonly onShare: (share: number) => void,
+    private readonly onReading: (reading: Reading) => void,
   ) {
     this.scenes = [stage.newScene(), stage.newScene()];
     stage.onDraw = () => this.draw();
@@ -32,9 +37,9 @@ export class PairView {
 
   private draw(): void {
     clearTimeout(this.settling);
-    if (this.scenes.some((scene) => !scene.children.length)) return;
-    if (this.layout === 'heat') return this.measure();
+    if (this.layout === 'heat' || this.wantsReading) return this.measure();
     this.drawBoth();
+    this.tell('moving');
     this.settling = window.setTimeout(() => {
       this.measure();
       this.drawBoth();
@@ -75,6 +80,19 @@ export class PairView {
       Object.assign(this.heatMap, { width, height })
         .getContext('2d')!
         .putImageData(new ImageData(heat, width, height), 0, 0);
-    this.onShare(share);
+    this.tell(share ?? 'empty');
+  }
+
+  private tell(reading: Reading): void {
+    this.onReading((this.reading = reading));
+  }
+
+  /** Draws and measures without waiting for the picture to settle. */
+  measureNow(): Reading {
+    this.wantsReading = true;
+    this.stage.draw();
+    this.wantsReading = false;
+    if (this.layout !== 'heat') this.drawBoth();
+    return this.reading;
   }
 }

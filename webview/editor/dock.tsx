@@ -8,18 +8,18 @@ import { Materials, Textures } from './galleries';
 import { MeshTable } from './mesh-table';
 import { matches } from './outline';
 import { SceneTree } from './scene-tree';
-import type { Session } from './selection';
+import type { Session } from './session';
 
 type Tab = 'Meshes' | 'Scene' | 'Materials' | 'Textures' | 'Findings';
 
 function Findings({
-  session: { report, selectDraws, frameSelection },
+  session: { findings: all, selectDraws, frameSelection },
   query,
 }: {
   session: Session;
   query: string;
 }): JSX.Element {
-  const findings = report.findings.filter(({ message, rule }) => matches(`${message} ${rule}`, query));
+  const findings = all.filter(({ message, rule }) => matches(`${message} ${rule}`, query));
   return (
     <div class="findings">
       {findings.map(({ severity, message, rule, draws }) => (
@@ -43,10 +43,9 @@ function Findings({
 interface DockProps {
   session: Session;
   model: ShownModel | undefined;
-  onOpenTexture: (image: number | undefined) => void;
 }
 
-export function Dock({ session, model, onOpenTexture }: DockProps): JSX.Element {
+export function Dock({ session, model }: DockProps): JSX.Element {
   const [tab, setTab] = useRemembered<Tab>('tab', 'Meshes');
   const [query, setQuery] = useState('');
   const { report } = session;
@@ -55,8 +54,8 @@ export function Dock({ session, model, onOpenTexture }: DockProps): JSX.Element 
     Meshes: [report.draws.length, <MeshTable {...shared} />],
     Scene: [undefined, <SceneTree {...shared} />],
     Materials: [report.materials.length, <Materials {...shared} model={model} />],
-    Textures: [report.textures.length, <Textures {...shared} model={model} onOpen={onOpenTexture} />],
-    Findings: [report.findings.length, <Findings {...shared} />],
+    Textures: [report.textures.length, <Textures {...shared} model={model} />],
+    Findings: [session.findings.length, <Findings {...shared} />],
   };
   const choices = Object.entries(panes).map(
     ([name, [count]]) =>
@@ -71,7 +70,7 @@ export function Dock({ session, model, onOpenTexture }: DockProps): JSX.Element 
   const choose = (chosen: Tab): void => {
     setTab(chosen);
     setQuery('');
-    onOpenTexture(undefined);
+    session.openTexture(undefined);
   };
   return (
     <section class="dock" aria-label="Contents">

@@ -6,7 +6,7 @@ import { Icon } from '../ui/controls';
 import { tipHandlers, type Tip } from '../ui/tooltip';
 import type { ShownModel } from '../viewer/shown-model';
 import { matches } from './outline';
-import { drawsWhere, type Session } from './selection';
+import type { Session } from './session';
 import { tipOf } from './tips';
 
 const PAGE = 300;
@@ -73,7 +73,7 @@ export function describeImage({ width, height, mimeType }: TextureRow): string {
   return mimeType ? `${width} × ${height} ${mimeType.replace('image/', '').toUpperCase()}` : 'Missing';
 }
 
-export function Materials({ session: { report, selectDraws }, model, query }: GalleryProps): JSX.Element {
+export function Materials({ session: { report, selectMaterial }, model, query }: GalleryProps): JSX.Element {
   return (
     <Gallery
       label="Materials"
@@ -106,19 +106,14 @@ export function Materials({ session: { report, selectDraws }, model, query }: Ga
             images.length ? `${plural(images.length, 'texture')} · ${formatBytes(memory)}` : 'No textures',
           ],
           tip: tipOf(report, material),
-          onClick: () => selectDraws(drawsWhere(report, (row) => row.material === index)),
+          onClick: () => selectMaterial(index),
         };
       }}
     />
   );
 }
 
-export function Textures({
-  session: { report },
-  model,
-  query,
-  onOpen,
-}: GalleryProps & { onOpen: (image: number) => void }): JSX.Element {
+export function Textures({ session: { report, openTexture }, model, query }: GalleryProps): JSX.Element {
   return (
     <Gallery
       label="Textures"
@@ -143,7 +138,7 @@ export function Textures({
                 : 'No material uses it.',
             ],
           },
-          onClick: () => texture.mimeType && onOpen(index),
+          onClick: () => texture.mimeType && openTexture(index),
         };
       }}
     />

@@ -4,16 +4,23 @@ import type { DrawRow, Report } from '../../src/report/report-types';
 import { formatBytes, formatCount } from '../format';
 import { useRemembered } from '../host';
 import { Icon } from '../ui/controls';
-import { tipHandlers } from '../ui/tooltip';
 import { VirtualList } from '../ui/virtual-list';
 import { STATUS_LOOKS } from './colouring';
+import { KeptMark } from './marks';
 import { matches } from './outline';
-import { drawsWhere, endingWith, nodeMenu, type Session } from './selection';
+import { drawsWhere, endingWith } from './selection';
+import { nodeMenu, type Session } from './session';
 import { tipOf } from './tips';
 
 interface Column {
   title: string;
   numeric?: boolean;
+  /** Its track in the grid. */
+  width: string;
+  /** It gives way in a narrow table. The selection's details have the same. */
+  minor?: boolean;
+  /** It is left out where no row has this. */
+  isUsedBy?: (row: DrawRow) => boolean;
   value: (row: DrawRow, report: Report) => number | string;
   show?: (row: DrawRow, report: Report) => ComponentChildren;
 }
@@ -27,11 +34,13 @@ export function materialName({ material }: DrawRow, { materials }: Report): stri
 }
 
 const COLUMNS: Column[] = [
-  { title: 'Mesh', value: ({ name }) => name },
-  { title: 'Vertices', numeric: true, value: ({ vertices }) => vertices },
-  { title: 'Triangles', numeric: true, value: ({ triangles }) => triangles },
+  { title: 'Mesh', width: 'minmax(110px, 3fr)', value: ({ name }) => name },
+  { title: 'Vertices', width: '68px', numeric: true, value: ({ vertices }) => vertices },
+  { title: 'Triangles', width: '72px', numeric: true, value: ({ triangles }) => triangles },
   {
     title: 'Attributes',
+    width: '100px',
+    minor: true,
     numeric: true,
     value: vertexBytes,
     show: (row, report) => (
@@ -41,16 +50,28 @@ const COLUMNS: Column[] = [
       </>
     ),
   },
-  { title: 'Material', value: materialName },
+  { title: 'Material', width: 'minmax(72px, 2fr)', value: materialName },
   {
     title: 'Skin',
+    width: '44px',
+    minor: true,
+    isUsedBy: ({ skin }) => skin !== undefined,
     numeric: true,
     value: ({ skin }) => skin ?? -1,
     show: ({ skin }) => (skin === undefined ? '' : `#${skin}`),
   },
-  { title: 'Morphs', numeric: true, value: ({ morphs }) => morphs, show: ({ morphs }) => morphs || '' },
+  {
+    title: 'Morphs',
+    width: '60px',
+    minor: true,
+    isUsedBy: ({ morphs }) => morphs > 0,
+    numeric: true,
+    value: ({ morphs }) => morphs,
+    show: ({ morphs }) => morphs || '',
+  },
   {
     title: 'Batching',
+    width: '160px',
     value: ({ verdict }, { verdicts }) => verdicts[verdict].label,
     show: ({ verdict }, { verdicts }) => {
       const { status, label } = verdicts[verdict];
@@ -65,6 +86,12 @@ const COLUMNS: Column[] = [
     },
   },
 ];
+
+const classOf = ({ numeric, minor }: Column): string => `${numeric ? 'number' : 'text'}${minor ? ' minor' : ''}`;
+
+function contentOf({ numeric, value, show }: Column, row: DrawRow, report: Report): ComponentChildren {
+  return show?.(row, report) ?? (numeric ? formatCount(value(row, report) as number) : value(row, report));
+}
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -89,16 +116,20 @@ export function MeshTable({ session, query }: { session: Session; query: string 
   const [sort, setSort] = useRemembered('sort', { column: -1, direction: 1 });
   const draws = useMemo(() => listDraws(report, query, COLUMNS[sort.column], sort.direction), [report, query, sort]);
   const selected = useMemo(() => new Set(selection.draws), [selection]);
-  const keptDraws = useMemo(() => new Set(session.outline.drawsBelow(kept)), [session.outline, kept]);
+  const keptDraws = useMemo(() => new Set(session.outline.drawsBelow([...kept])), [session.outline, kept]);
+  const columns = useMemo(() => COLUMNS.filter(({ isUsedBy }) => !isUsedBy || report.draws.some(isUsedBy)), [report]);
+  const tracks = (listed: Column[]): string => listed.map(({ width }) => width).join(' ');
   const header = (
     <div class="row head" role="row" aria-rowindex={1}>
-      {COLUMNS.map(({ title, numeric }, column) => {
+      {columns.map((own) => {
+        const { title, numeric } = own;
+        const column = COLUMNS.indexOf(own);
         const sorted = column === sort.column;
         const direction = sorted ? -sort.direction : numeric ? -1 : 1;
         return (
           <div
             role="columnheader"
-            class={numeric ? 'number' : undefined}
+            class={classOf(own)}
             aria-sort={sorted ? (sort.direction > 0 ? 'ascending' : 'descending') : 'none'}
           >
             <button type="button" onClick={() => setSort({ column, direction })}>
@@ -115,6 +146,7 @@ export function MeshTable({ session, query }: { session: Session; query: string 
       role="grid"
       label="Meshes"
       header={header}
+      style={{ '--columns': tracks(columns), '--major-columns': tracks(columns.filter(({ minor }) => !minor)) }}
       count={draws.length}
       active={useMemo(() => draws.indexOf(selection.draws.at(-1)!), [draws, selection])}
       onChoose={(rows, last, toggle) =>
@@ -133,12 +165,12 @@ export function MeshTable({ session, query }: { session: Session; query: string 
             'aria-rowindex': index + 2,
             'aria-selected': selected.has(draw),
             'data-vscode-context': nodeMenu(session, row.node),
-            ...tipHandlers(() => tipOf(report, row)),
           },
-          content: COLUMNS.map(({ numeric, value, show }, column) => (
-            <div role="gridcell" class={numeric ? 'number' : undefined}>
-              {show?.(row, report) ?? (numeric ? formatCount(value(row, report) as number) : value(row, report))}
-              {column === 0 && keptDraws.has(draw) && <span class="badge">kept separate</span>}
+          tip: () => tipOf(report, row),
+          content: columns.map((column, place) => (
+            <div role="gridcell" class={classOf(column)}>
+              {place === 0 && keptDraws.has(draw) && <KeptMark />}
+              {contentOf(column, row, report)}
             </div>
           )),
         };

@@ -10,6 +10,7 @@ export class Outline {
   readonly ends: Int32Array;
   private readonly firstDraws: Int32Array;
   private readonly rowsByNode = new Map<number, number>();
+  private readonly nodesBySelector = new Map<string, number>();
 
   constructor(tree: TreeRow[], draws: Pick<Inspection['report']['draws'][number], 'node'>[]) {
     this.rows = tree;
@@ -18,11 +19,12 @@ export class Outline {
     this.firstDraws = new Int32Array(tree.length + 1).fill(draws.length);
     const path: number[] = [];
     let draw = 0;
-    tree.forEach(({ node, depth }, row) => {
+    tree.forEach(({ node, depth, selector }, row) => {
       while (path.length > depth) this.ends[path.pop()!] = row;
       this.parents[row] = path.at(-1) ?? NO_ROW;
       path.push(row);
       this.rowsByNode.set(node, row);
+      this.nodesBySelector.set(selector, node);
       this.firstDraws[row] = draw;
       while (draws[draw]?.node === node) draw++;
     });
@@ -30,6 +32,21 @@ export class Outline {
 
   rowOf(node: number): number {
     return this.rowsByNode.get(node) ?? NO_ROW;
+  }
+
+  selectorOf(node: number): string {
+    return this.rows[this.rowOf(node)].selector;
+  }
+
+  /** Those of the selectors' nodes that the model still has. */
+  nodesNamed(selectors: string[]): number[] {
+    return selectors.flatMap((selector) => this.nodesBySelector.get(selector) ?? []);
+  }
+
+  /** The draw of one of a node's primitives. */
+  drawOf(node: number, primitive: number): number | undefined {
+    const row = this.rowOf(node);
+    return this.firstDraws[row] + primitive < this.firstDraws[row + 1] ? this.firstDraws[row] + primitive : undefined;
   }
 
   drawCount(row: number): number {

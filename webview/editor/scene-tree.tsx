@@ -4,10 +4,11 @@ import type { TreeRow } from '../../src/extension/protocol';
 import { plural } from '../format';
 import { useRemembered } from '../host';
 import { Icon } from '../ui/controls';
-import { tipHandlers } from '../ui/tooltip';
 import { VirtualList } from '../ui/virtual-list';
+import { KeptMark } from './marks';
 import { NO_ROW } from './outline';
-import { endingWith, nodeMenu, toggled, type Session } from './selection';
+import { endingWith, toggled } from './selection';
+import { nodeMenu, type Session } from './session';
 import { tipOf } from './tips';
 
 const ICONS: Record<TreeRow['kind'], string> = {
@@ -22,18 +23,21 @@ const MAX_INDENTS = 40;
 
 export function SceneTree({ session, query }: { session: Session; query: string }): JSX.Element {
   const { outline, report, selection, kept } = session;
-  const [collapsedNodes, setCollapsedNodes] = useRemembered<number[]>('collapsed', []);
-  const collapsed = useMemo(() => new Set(query ? [] : collapsedNodes), [query, collapsedNodes]);
+  const [collapsedNodes, setCollapsedNodes] = useRemembered<string[]>('folded', []);
+  const collapsed = useMemo(
+    () => new Set(query ? [] : outline.nodesNamed(collapsedNodes)),
+    [outline, query, collapsedNodes],
+  );
   const rows = useMemo(() => outline.visibleRows(query, collapsed), [outline, query, collapsed]);
   const selected = useMemo(() => new Set(selection.nodes), [selection]);
   const current = outline.rowOf(selection.nodes.at(-1) ?? -1);
   const hasChildren = (row: number): boolean => outline.ends[row] > row + 1;
-  const fold = (node: number): void => setCollapsedNodes(toggled(collapsedNodes, [node]));
+  const fold = (node: number): void => setCollapsedNodes(toggled(collapsedNodes, [outline.selectorOf(node)]));
 
   // A node that is picked elsewhere must not stay hidden under a collapsed one.
   useEffect(() => {
     const hides = (row: number): boolean => row !== NO_ROW && row < current && current < outline.ends[row];
-    setCollapsedNodes((nodes) => nodes.filter((node) => !hides(outline.rowOf(node))));
+    setCollapsedNodes((names) => names.filter((name) => !hides(outline.rowOf(outline.nodesNamed([name])[0]))));
   }, [current]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -76,10 +80,8 @@ export function SceneTree({ session, query }: { session: Session; query: string 
             'aria-expanded': expanded,
             'aria-selected': selected.has(node),
             'data-vscode-context': nodeMenu(session, node),
-            ...tipHandlers(() =>
-              draws === 1 ? tipOf(report, report.draws[outline.drawsBelow([node])[0]]) : undefined,
-            ),
           },
+          tip: () => (draws === 1 ? tipOf(report, report.draws[outline.drawsBelow([node])[0]]) : undefined),
           content: (
             <>
               <span
@@ -94,7 +96,7 @@ export function SceneTree({ session, query }: { session: Session; query: string 
               </span>
               <span class="name">{name}</span>
               {draws > 1 && <span class="muted">{plural(draws, 'draw')}</span>}
-              {kept.includes(node) && <span class="badge">kept separate</span>}
+              {kept.has(node) && <KeptMark />}
             </>
           ),
         };

@@ -1,29 +1,43 @@
 import type { Report } from '../../src/report/report-types';
-import type { MenuContext } from '../../src/extension/protocol';
 import type { Outline } from './outline';
 
 /** The last item of each list is the one that the user reached last. */
 export interface Selection {
   nodes: number[];
   draws: number[];
+  /** Where a material was picked. */
+  material?: number;
 }
 
-export const NOTHING: Selection = { nodes: [], draws: [] };
+/** A selection as it outlives a re-export: by the nodes' selectors, and each draw's place in its mesh. */
+export interface NamedSelection {
+  nodes: string[];
+  draws: [node: string, primitive: number][];
+  material?: [index: number, name: string];
+}
 
-/** What the panes share about the model, and how they change the selection. */
-export interface Session {
-  report: Report;
-  outline: Outline;
-  selection: Selection;
-  /** The nodes marked "Keep separate". */
-  kept: number[];
-  selectDraws: (draws: number[], toggle?: boolean) => void;
-  selectNodes: (nodes: number[], toggle?: boolean) => void;
-  frameSelection: () => void;
+export const NOTHING: NamedSelection = { nodes: [], draws: [] };
+
+export function nameSelection({ nodes, draws, material }: Selection, report: Report, outline: Outline): NamedSelection {
+  return {
+    nodes: nodes.map((node) => outline.selectorOf(node)),
+    draws: draws.map((draw) => [outline.selectorOf(report.draws[draw].node), report.draws[draw].primitive]),
+    material: material === undefined ? undefined : [material, report.materials[material].name],
+  };
+}
+
+export function findSelection({ nodes, draws, material }: NamedSelection, report: Report, outline: Outline): Selection {
+  return {
+    nodes: outline.nodesNamed(nodes),
+    draws: draws.flatMap(([name, primitive]) =>
+      outline.nodesNamed([name]).flatMap((node) => outline.drawOf(node, primitive) ?? []),
+    ),
+    material: material && report.materials[material[0]]?.name === material[1] ? material[0] : undefined,
+  };
 }
 
 /** Removes the items if all are there already; else adds them. */
-export function toggled(list: number[], items: number[]): number[] {
+export function toggled<T>(list: T[], items: T[]): T[] {
   const [present, given] = [new Set(list), new Set(items)];
   const others = list.filter((item) => !given.has(item));
   return items.every((item) => present.has(item)) ? others : [...others, ...items];
@@ -40,15 +54,4 @@ export function selectionOfDraws(report: Report, draws: number[]): Selection {
 
 export function drawsWhere(report: Report, test: (row: Report['draws'][number]) => boolean): number[] {
   return report.draws.flatMap((row, draw) => (test(row) ? [draw] : []));
-}
-
-/** Value of `data-vscode-context` that gives an element the menu of a node. */
-export function nodeMenu({ kept }: Session, node: number): string {
-  const context: Pick<MenuContext, 'node'> = { node };
-  return JSON.stringify({
-    ...context,
-    webviewSection: 'node',
-    onedrawKept: kept.includes(node),
-    preventDefaultContextMenuItems: true,
-  });
 }

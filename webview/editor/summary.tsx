@@ -1,80 +1,14 @@
-import type { ComponentChildren, JSX } from 'preact';
-import type { DrawRow, Report, Target } from '../../src/report/report-types';
+import type { JSX } from 'preact';
+import type { Target } from '../../src/report/report-types';
 import type { FromEditor, Inspection } from '../../src/extension/protocol';
-import { formatBytes, formatCount, plural } from '../format';
+import { formatBytes, formatCount } from '../format';
 import { post } from '../host';
 import { DrawsHeadline, IconButton, Notice, Select } from '../ui/controls';
+import { Facts, optional } from '../ui/facts';
 import { Offers } from '../ui/offers';
-import { materialName, vertexBytes } from './mesh-table';
-import type { Session } from './selection';
-import { tipOf } from './tips';
-
-type Fact = [label: string, value: ComponentChildren];
-
-function Facts({ facts }: { facts: Fact[] }): JSX.Element {
-  return (
-    <dl>
-      {facts.map(
-        ([label, value]) =>
-          value !== undefined && (
-            <div>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
-}
-
-const optional = (value: number | undefined, format = formatCount): string | undefined =>
-  value === undefined ? undefined : format(value);
-
-function DrawDetails({ report, row }: { report: Report; row: DrawRow }): JSX.Element {
-  const attributes = report.layouts[row.layout].attributes.map(({ name, type, bytes, used }): Fact => [
-    used ? name : `${name} (unused)`,
-    <>
-      <span class="muted">{type} ·</span> {formatBytes(bytes * row.vertices)}
-    </>,
-  ]);
-  return (
-    <section aria-label="Selection">
-      <h2 class="verbatim">{row.name}</h2>
-      <Facts
-        facts={[
-          ['Material', materialName(row, report)],
-          ['GPU instances', optional(row.instances)],
-          ['Vertex data', formatBytes(vertexBytes(row, report))],
-          ...attributes,
-        ]}
-      />
-      {tipOf(report, row).lines.map((line) => (
-        <p class="muted">{line}</p>
-      ))}
-    </section>
-  );
-}
-
-function SelectionDetails({ session: { report, selection } }: { session: Session }): JSX.Element | null {
-  const rows = selection.draws.flatMap((draw) => report.draws[draw] ?? []);
-  if (rows.length < 2) return rows.length ? <DrawDetails report={report} row={rows[0]} /> : null;
-  const total = (value: (row: DrawRow) => number): string =>
-    formatCount(rows.reduce((sum, row) => sum + value(row), 0));
-  const distinct = (value: (row: DrawRow) => number | undefined): string => formatCount(new Set(rows.map(value)).size);
-  return (
-    <section aria-label="Selection">
-      <h2>{plural(rows.length, 'draw')} selected</h2>
-      <Facts
-        facts={[
-          ['Triangles', total(({ triangles }) => triangles)],
-          ['Vertices', total(({ vertices }) => vertices)],
-          ['Materials', distinct(({ material }) => material)],
-          ['Batches after Combine', report.batches.length ? distinct(({ batch }) => batch) : undefined],
-        ]}
-      />
-    </section>
-  );
-}
+import { MaterialDetails, SelectionDetails } from './details';
+import { Marks } from './marks';
+import type { Session } from './session';
 
 interface SummaryProps {
   inspection: Inspection;
@@ -131,7 +65,9 @@ export function Summary({ inspection, session, undecodable }: SummaryProps): JSX
           <Notice kind="warning">{warning}</Notice>
         ))}
       </section>
-      <SelectionDetails session={session} />
+      <Marks inspection={inspection} session={session} />
+      {session.selection.material === undefined && <SelectionDetails session={session} />}
+      <MaterialDetails inspection={inspection} session={session} />
       <section aria-label="Model">
         <h2>Model</h2>
         <Facts

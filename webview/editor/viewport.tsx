@@ -1,27 +1,35 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { Raycaster, Vector2, type AnimationClip } from 'three';
+import { Raycaster, Vector2 } from 'three';
 import type { FromEditor } from '../../src/extension/protocol';
 import { post, useRemembered } from '../host';
-import { IconButton, Notice, Select } from '../ui/controls';
+import { IconButton, Notice, Select, VariantSelect } from '../ui/controls';
+import { Morphs } from '../ui/morphs';
 import { Timeline } from '../ui/timeline';
 import { hideTip, showTip } from '../ui/tooltip';
 import { modifiersOf } from '../ui/virtual-list';
 import { asDraft } from '../viewer/draft';
 import { makeGrid, makeSkeleton } from '../viewer/guides';
 import { Highlight } from '../viewer/highlight';
+import { markedObjects, Markers, pickBone, pointsAround } from '../viewer/markers';
 import { paint } from '../viewer/paint';
 import { samplePoints } from '../viewer/parts';
 import { pick, type Hit } from '../viewer/pick';
 import type { ShownModel } from '../viewer/shown-model';
+import { usePose } from '../viewer/use-pose';
 import { placeCamera, useStage } from '../viewer/use-stage';
 import { COLOURINGS, paletteOf, STATUS_LOOKS, type Colouring } from './colouring';
-import { Morphs } from './morphs';
-import { nodeMenu, type Session } from './selection';
+import { nodeMenu, type Session } from './session';
 import { tipOf } from './tips';
 
 /** A press that travels further than this is a drag, not a click. */
 const CLICK_SLACK = 4;
+
+/** A pointer's place in the view, from -1 to 1. */
+function pointOf({ offsetX, offsetY, currentTarget }: MouseEvent): Vector2 {
+  const { clientWidth, clientHeight } = currentTarget as Element;
+  return new Vector2((offsetX / clientWidth) * 2 - 1, 1 - (offsetY / clientHeight) * 2);
+}
 
 interface ViewportProps {
   session: Session | undefined;
@@ -42,7 +50,9 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   const [variant, setVariant] = useRemembered<string | undefined>('variant', undefined);
   const [drawn, setDrawn] = useState<ShownModel>();
   const [picked, setPicked] = useState<{ model?: ShownModel; name?: string }>();
-  const playing = useRef(false);
+  const markers = useMemo(() => new Markers(), []);
+  const models = useMemo(() => (model ? [model] : []), [model]);
+  const poser = usePose(models, () => stage?.invalidate());
   const press = useRef({ x: 0, y: 0 });
   const report = session?.report;
   const selected = session?.selection.draws;
@@ -52,10 +62,11 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     const [grid, skeleton] = [makeGrid(model.bounds), makeSkeleton(model)];
     grid.visible = shows.grid;
     skeleton.visible = shows.skeleton;
-    scene.add(model.root, grid, skeleton);
+    scene.add(model.root, grid, skeleton, markers);
     const render = (): void => stage.renderer.render(scene, stage.camera);
     stage.onDraw = (draft) => {
       if (skeleton.visible) skeleton.updateMatrixWorld(true);
+      markers.update();
       if (draft) asDraft(model, render);
       else render();
       setDrawn(model);
@@ -63,11 +74,14 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     stage.invalidate();
     return () => {
       scene.clear();
+      stage.onDraw = render;
+      stage.invalidate();
       grid.dispose();
       skeleton.dispose();
     };
   }, [scene, model, shows.grid, shows.skeleton]);
-  useEffect(() => stage && model && placeCamera(stage, model.allParts), [stage, model]);
+  useEffect(() => stage && model && placeCamera(stage, models), [stage, model]);
+  useEffect(() => post<FromEditor>({ type: 'showVariant', variant }), [variant]);
   useEffect(() => {
     if (!model || !report) return;
     void model.chooseVariant(variant).then(() => {
@@ -77,6 +91,7 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   }, [model, colouring !== 'shaded' && report, colouring, shows.wireframe, variant]);
   useEffect(() => {
     if (model && selected) highlight.show(model.partsOf(selected));
+    markers.objects = model && session ? markedObjects(model, session.selection.nodes) : [];
     stage?.invalidate();
   }, [model, selected]);
   useEffect(() => void (drawn && stage?.finished().then(() => post<FromEditor>({ type: 'drawn' }))), [drawn]);
@@ -84,26 +99,27 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   useEffect(() => {
     if (!stage || !model || framed.current === frameCount) return;
     framed.current = frameCount;
-    stage.frame(samplePoints(selected?.length ? model.partsOf(selected) : model.allParts));
+    const points = [...samplePoints(model.partsOf(selected ?? [])), ...pointsAround(model, markers.objects)];
+    stage.frame(points.length ? points : samplePoints(model.allParts));
   }, [stage, model, frameCount]);
 
-  const hitAt = ({ offsetX, offsetY }: MouseEvent): Hit | undefined => {
+  const hitAt = (event: MouseEvent): Hit | undefined => {
     if (!stage || !model) return undefined;
     const caster = new Raycaster();
-    caster.setFromCamera(
-      new Vector2((offsetX / stage.canvas.clientWidth) * 2 - 1, 1 - (offsetY / stage.canvas.clientHeight) * 2),
-      stage.camera,
-    );
+    caster.setFromCamera(pointOf(event), stage.camera);
     return pick(model.parts.values(), caster.ray);
   };
   const hover = (event: PointerEvent): void => {
     // While a clip plays, each hover would skin the model again on the CPU.
-    const draw = event.buttons || playing.current ? undefined : hitAt(event)?.draw;
+    const draw = event.buttons || poser.playback.playing ? undefined : hitAt(event)?.draw;
     const row = report?.draws[draw ?? -1];
     showTip(event, row && tipOf(report, row));
   };
   const click = (event: PointerEvent): void => {
     if (!session || Math.hypot(event.clientX - press.current.x, event.clientY - press.current.y) > CLICK_SLACK) return;
+    const size = new Vector2(canvas.current!.clientWidth, canvas.current!.clientHeight);
+    const bone = shows.skeleton && stage && model ? pickBone(model, stage.camera, pointOf(event), size) : undefined;
+    if (bone !== undefined && event.button === 0) return session.selectNodes([bone], modifiersOf(event).toggle);
     const hit = hitAt(event);
     const draw = hit?.draw;
     setPicked(hit && { model, name: model!.partNameAt(hit) });
@@ -120,11 +136,6 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
       delete holder.dataset.vscodeContext;
     });
   };
-  const pose = (clip: AnimationClip | undefined, time: number, isPlaying: boolean): void => {
-    playing.current = isPlaying;
-    model?.pose(clip, time);
-    stage?.invalidate();
-  };
   const toggle = (name: keyof typeof shows, icon: string, label: string): JSX.Element => (
     <IconButton
       icon={icon}
@@ -133,21 +144,14 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
       onClick={() => setShows({ ...shows, [name]: !shows[name] })}
     />
   );
-  const hasMorphs = useMemo(() => !!model?.morphs.size, [model]);
+  const hasMorphs = poser.shownWeights.size > 0;
 
   return (
     <section class="viewport" aria-label="3D view" aria-busy={!fault && (!model || drawn !== model)}>
       <div class="toolbar" role="toolbar" aria-label="View">
         <Select label="Colouring" value={colouring} choices={COLOURINGS} onChange={setColouring} />
         {scenePicker}
-        {!!model?.variants.length && (
-          <Select
-            label="Variant"
-            value={variant}
-            choices={[[undefined, 'Default variant'], ...model.variants.map((name) => [name, name] as const)]}
-            onChange={setVariant}
-          />
-        )}
+        <VariantSelect variants={model?.variants ?? []} value={variant} onChange={setVariant} />
         <span class="spacer" />
         {hasMorphs && toggle('morphs', 'smiley', 'Blend shapes')}
         {!!report?.stats.bones && toggle('skeleton', 'person', 'Skeleton')}
@@ -160,7 +164,7 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
           ref={canvas}
           tabIndex={0}
           role="img"
-          aria-label="The model. Arrow keys pan, and with Shift they orbit; F frames the selection."
+          aria-label="The model. Arrow keys pan, and with Shift they orbit; + and - zoom; F frames the selection."
           onPointerDown={({ x, y }) => (press.current = { x, y })}
           onPointerUp={click}
           onPointerMove={hover}
@@ -186,10 +190,10 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
             Source part: <strong>{picked.name}</strong>
           </p>
         )}
-        {model && hasMorphs && shows.morphs && <Morphs model={model} onChange={() => stage?.invalidate()} />}
-        <div class="overlay">{fault ? <Notice kind="warning">{fault}</Notice> : children}</div>
+        {hasMorphs && shows.morphs && <Morphs poser={poser} />}
+        <div class="overlay">{fault && session ? <Notice kind="warning">{fault}</Notice> : children}</div>
       </div>
-      {!!model?.clips.length && <Timeline clips={model.clips} onPose={pose} />}
+      {poser.clips.size > 0 && <Timeline clips={poser.clips} playback={poser.playback} onChange={poser.setPlayback} />}
     </section>
   );
 }

@@ -1,7 +1,7 @@
-import type { JSX } from 'preact';
+import { cloneElement, type JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { OptionSpec } from '../../src/combine/options';
-import { Select } from '../ui/controls';
+import { Notice, Select } from '../ui/controls';
 
 const LIST_EXAMPLES: Record<string, string> = {
   GLOB: 'Name, Prefix*',
@@ -13,6 +13,8 @@ const LIST_EXAMPLES: Record<string, string> = {
 interface FieldProps {
   spec: OptionSpec;
   value: unknown;
+  /** What is wrong with the value. */
+  fault?: string;
   onChange: (value: unknown) => void;
 }
 
@@ -24,27 +26,30 @@ function splitList(text: string): string[] {
     .filter(Boolean);
 }
 
-interface ListProps {
+interface TypedProps {
   title: string;
-  example: string;
-  items: string[];
-  onChange: (items: string[]) => void;
+  placeholder: string;
+  value: unknown;
+  /** The value as text. */
+  text: string;
+  parse: (text: string) => unknown;
+  onChange: (value: unknown) => void;
 }
 
-/** Shows the text as it was typed, until something else changes the list, as an offer does. */
-function ListInput({ title, example, items, onChange }: ListProps): JSX.Element {
+/** Shows the text as it was typed, until something else changes the value, as an offer or the recipe does. */
+function TypedInput({ title, value, text, parse, onChange, ...attributes }: TypedProps): JSX.Element {
   const [typed, setTyped] = useState('');
-  const isAsTyped = splitList(typed).join() === items.join();
+  const isAsTyped = JSON.stringify(parse(typed)) === JSON.stringify(value);
   return (
     <input
+      {...attributes}
       type="text"
       aria-label={title}
       spellcheck={false}
-      placeholder={example}
-      value={isAsTyped ? typed : items.join(', ')}
+      value={isAsTyped ? typed : text}
       onInput={({ currentTarget }) => {
         setTyped(currentTarget.value);
-        onChange(splitList(currentTarget.value));
+        onChange(parse(currentTarget.value));
       }}
     />
   );
@@ -52,6 +57,7 @@ function ListInput({ title, example, items, onChange }: ListProps): JSX.Element 
 
 function control({ spec, value, onChange }: FieldProps): JSX.Element {
   const { title } = spec;
+  const typed = { title, value, onChange };
   switch (spec.type) {
     case 'boolean':
       return (
@@ -71,45 +77,33 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
           onChange={onChange}
         />
       );
-    case 'integer':
-      return (
-        <input
-          type="number"
-          aria-label={title}
-          min={spec.minimum}
-          max={spec.maximum}
-          placeholder={String(spec.default ?? 'auto')}
-          defaultValue={String(value ?? '')}
-          onInput={({ currentTarget }) => onChange(currentTarget.value ? currentTarget.valueAsNumber : spec.default)}
-        />
-      );
-    case 'text':
-    case 'budget':
-      return (
-        <input
-          type="text"
-          aria-label={title}
-          spellcheck={false}
-          placeholder={spec.default}
-          value={value === spec.default ? '' : (value as string)}
-          onInput={({ currentTarget }) => onChange(currentTarget.value.trim() ? currentTarget.value : spec.default)}
-        />
-      );
     case 'list':
       return (
-        <ListInput title={title} example={LIST_EXAMPLES[spec.item]} items={value as string[]} onChange={onChange} />
+        <TypedInput
+          {...typed}
+          placeholder={LIST_EXAMPLES[spec.item]}
+          text={(value as string[]).join(', ')}
+          parse={splitList}
+        />
       );
+    default: {
+      // Text that is no number stays text, so that it is refused.
+      const read = (text: string): unknown => (spec.type === 'integer' && /^\d+$/.test(text) ? Number(text) : text);
+      const parse = (text: string): unknown => (text.trim() ? read(text.trim()) : spec.default);
+      return <TypedInput {...typed} placeholder={String(spec.default ?? 'auto')} text={String(value)} parse={parse} />;
+    }
   }
 }
 
 export function Field(props: FieldProps): JSX.Element {
   return (
-    <label class="field">
+    <label class={props.fault ? 'field bad' : 'field'}>
       <span>
         <strong>{props.spec.title}</strong>
         <span class="muted">{props.spec.description}</span>
       </span>
-      {control(props)}
+      {cloneElement(control(props), { 'aria-invalid': !!props.fault })}
+      {props.fault && <Notice kind="error">{props.fault}</Notice>}
     </label>
   );
 }

@@ -1,16 +1,15 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CombineOptions } from '../../src/combine/options';
-import type { Choices, FromOptions, PlanOutline, ToOptions } from '../../src/extension/protocol';
-import type { Curve, RigSummary } from '../../src/report/summary';
-import { formatCount, plural } from '../format';
-import { post, useHost } from '../host';
+import type { Choices, FromOptions, OptionsForm, OptionsPlan, ToOptions } from '../../src/extension/protocol';
+import type { Curve } from '../../src/report/summary';
+import { formatCount } from '../format';
+import { post, useHost, useRemembered } from '../host';
 import { DrawsHeadline, Loading, Notice, Select } from '../ui/controls';
 import { Bones } from './bones';
+import { hasChanges, rebase, type Edits } from './edits';
 import { Field } from './field';
 import { Plan } from './plan';
-
-type Form = Extract<ToOptions, { type: 'form' }>;
 
 const TYPING_PAUSE_MS = 200;
 
@@ -24,7 +23,7 @@ const GROUPS: [title: string, keys: (keyof CombineOptions)[]][] = [
   ['What may change', ['remove', 'scene', 'alpha', 'dropExtras', 'secondUv']],
 ];
 
-function groupsOf({ specs }: Form): typeof GROUPS {
+function groupsOf({ specs }: OptionsForm): typeof GROUPS {
   const others = (Object.keys(specs) as (keyof CombineOptions)[]).filter(
     (key) => !GROUPS.some(([, keys]) => keys.includes(key)),
   );
@@ -32,39 +31,53 @@ function groupsOf({ specs }: Form): typeof GROUPS {
 }
 
 export function Options(): JSX.Element {
-  const [form, setForm] = useState<Form>();
-  const [choices, setChoices] = useState<Choices>();
-  const [outline, setOutline] = useState<PlanOutline>();
+  const [form, setForm] = useState<OptionsForm>();
+  const [edits, setEdits] = useRemembered<Edits | undefined>('edits', undefined);
+  const [plan, setPlan] = useState<OptionsPlan>();
   const [curves, setCurves] = useState<Curve[]>([]);
-  const [rigs, setRigs] = useState<RigSummary[]>([]);
-  const [fault, setFault] = useState<string>();
+  const [formFault, setFormFault] = useState<string>();
   const [planning, setPlanning] = useState(true);
 
   useHost<ToOptions>((message) => {
-    if (message.type === 'form') {
-      setForm(message);
-      setChoices(message.choices);
-      return;
-    }
+    if (message.type === 'failed') return setFormFault(message.message);
     if (message.type === 'curves') return setCurves(message.curves);
-    if (message.type === 'bones') return setRigs(message.rigs);
+    if (message.type === 'form') {
+      setFormFault(undefined);
+      setForm(message.form);
+      return setEdits((earlier) => rebase(earlier, message.form.choices));
+    }
     setPlanning(false);
-    setFault(message.type === 'failed' ? message.message : undefined);
-    setOutline(message.type === 'plan' ? message.outline : undefined);
+    setPlan(message.plan);
   });
   useEffect(() => {
-    if (!choices) return;
+    if (!form || !edits) return;
     setPlanning(true);
-    const timer = setTimeout(() => post<FromOptions>({ type: 'plan', choices }), outline ? TYPING_PAUSE_MS : 0);
+    const ask = (): void => post<FromOptions>({ type: 'plan', choices: edits.choices });
+    const timer = setTimeout(ask, plan ? TYPING_PAUSE_MS : 0);
     return () => clearTimeout(timer);
-  }, [choices]);
+  }, [form, edits]);
 
-  if (!form || !choices)
+  if (!form || !edits || formFault)
     return (
       <div class="overlay">
-        {fault ? <Notice kind="error">{fault}</Notice> : <Loading label="Reading…" share={0} />}
+        {formFault ? <Notice kind="error">{formFault}</Notice> : <Loading label="Reading…" share={0} />}
       </div>
     );
+  const { choices } = edits;
+  const { outline, output, fields = {}, rigs = [] } = plan ?? {};
+  const badTitles = Object.keys(fields).map((key) => `“${form.specs[key as keyof CombineOptions].title}”`);
+  const fault = badTitles.length ? `Correct ${badTitles.join(' and ')}.` : plan?.fault;
+  const setChoices = (next: Choices): void => setEdits({ ...edits, choices: next });
+  const action = (type: Exclude<FromOptions['type'], 'ready'>, title: string, isPossible = true): JSX.Element => (
+    <button
+      type="button"
+      class={type === 'combine' ? 'button' : 'button secondary'}
+      disabled={!!fault || !isPossible}
+      onClick={() => post<FromOptions>({ type, choices })}
+    >
+      {title}
+    </button>
+  );
   const change = (options: Partial<CombineOptions>): void =>
     setChoices({ ...choices, options: { ...choices.options, ...options } });
   const attach = (file: string, bone: string | undefined): void => {
@@ -77,11 +90,10 @@ export function Options(): JSX.Element {
       <div class="form">
         <h1>Combine {form.names.length > 1 ? `${form.names.length} files into one model` : form.names[0]}</h1>
         {form.names.length > 1 && <p class="muted">{form.names.join(', ')}</p>}
-        {form.keptNodes > 0 && (
-          <Notice kind="info">
-            {plural(form.keptNodes, 'node is', 'nodes are')} marked "Keep separate" in the editor.
-          </Notice>
-        )}
+        <p class="muted">
+          {form.recipe ? `The options start from ${form.recipe}.` : 'The options start from Settings.'}
+        </p>
+        {form.marks.length > 0 && <Notice kind="info">Kept separate in single files: {form.marks.join(', ')}.</Notice>}
         <Bones rigs={rigs} />
         {form.rig.props.length > 0 && <h2>Props</h2>}
         {form.rig.props.map(({ file, name }) => (
@@ -106,6 +118,7 @@ export function Options(): JSX.Element {
                 key={key}
                 spec={form.specs[key]}
                 value={choices.options[key]}
+                fault={fields[key]}
                 onChange={(value) => change({ [key]: value })}
               />
             ))}
@@ -122,23 +135,15 @@ export function Options(): JSX.Element {
               <strong>…</strong> planning
             </p>
           ))}
+        {output && (
+          <p class="muted" aria-label="Output">
+            {output.exists ? 'Replaces' : 'Writes'} <span class="path">{output.path}</span>
+          </p>
+        )}
         <div class="actions">
-          <button
-            type="button"
-            class="button"
-            disabled={!!fault}
-            onClick={() => post<FromOptions>({ type: 'combine', choices })}
-          >
-            Combine
-          </button>
-          <button
-            type="button"
-            class="button secondary"
-            disabled={!!fault}
-            onClick={() => post<FromOptions>({ type: 'saveRecipe', choices })}
-          >
-            Save as recipe…
-          </button>
+          {action('combine', 'Combine')}
+          {form.recipe && action('save', 'Save', hasChanges(edits))}
+          {action('saveAs', 'Save as recipe…')}
         </div>
         {outline && (
           <div class="details">

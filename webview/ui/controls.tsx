@@ -37,7 +37,12 @@ export function Select<T>({ label, value, choices, onChange }: SelectProps<T>): 
       title={label}
       aria-label={label}
       value={chosen}
-      onChange={(event) => onChange(choices[event.currentTarget.selectedIndex][0])}
+      onChange={({ currentTarget }) => {
+        const [picked] = choices[currentTarget.selectedIndex];
+        // It shows `value` and nothing else: the change may yet fail.
+        currentTarget.selectedIndex = chosen;
+        onChange(picked);
+      }}
     >
       {choices.map(([, text], i) => (
         <option value={i}>{text}</option>
@@ -117,4 +122,14 @@ export function DrawsHeadline({ before, after }: { before: string; after?: strin
       {before === '1' && !after ? 'draw call' : 'draw calls'}
     </p>
   );
+}
+
+/** Picks a material variant by name. */
+export function VariantSelect({
+  variants,
+  value,
+  onChange,
+}: { variants: string[] } & Pick<SelectProps<string | undefined>, 'value' | 'onChange'>): JSX.Element | null {
+  const choices = [[undefined, 'Default variant'] as const, ...variants.map((name) => [name, name] as const)];
+  return variants.length ? <Select label="Variant" value={value} choices={choices} onChange={onChange} /> : null;
 }

@@ -1,56 +1,50 @@
 import type { JSX } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { AnimationClip } from 'three';
-import { useRemembered } from '../host';
+import { useLayoutEffect } from 'preact/hooks';
 import { IconButton, Select } from './controls';
 
-const REST = -1;
+export interface Playback {
+  /** With none, the rest pose. */
+  clip?: string;
+  time: number;
+  playing: boolean;
+}
 
 interface TimelineProps {
-  clips: AnimationClip[];
-  onPose: (clip: AnimationClip | undefined, time: number, playing: boolean) => void;
+  /** Each clip's length, by name. */
+  clips: Map<string, number>;
+  playback: Playback;
+  onChange: (playback: Playback) => void;
 }
 
 /** The clock: picks, plays and scrubs a clip. */
-export function Timeline({ clips, onPose }: TimelineProps): JSX.Element {
-  const [chosen, setChosen] = useRemembered('clip', REST);
-  const [time, setTime] = useState(0);
-  const [playing, setPlaying] = useState(false);
-  const clip = clips[chosen] as AnimationClip | undefined;
-  const duration = clip?.duration ?? 0;
+export function Timeline({ clips, playback, onChange }: TimelineProps): JSX.Element {
+  const { clip, time, playing } = playback;
+  const duration = clips.get(clip!) ?? 0;
 
-  useEffect(() => onPose(clip, time, playing), [clips, clip, time, playing]);
   // A layout effect stops the clock at once; a deferred one would let a last tick undo a scrub.
   useLayoutEffect(() => {
     if (!playing || !duration) return;
     const start = performance.now() - time * 1000;
     let request = requestAnimationFrame(function tick(): void {
-      setTime(((performance.now() - start) / 1000) % duration);
+      onChange({ clip, playing, time: ((performance.now() - start) / 1000) % duration });
       request = requestAnimationFrame(tick);
     });
     return () => cancelAnimationFrame(request);
-  }, [playing, clip]);
+  }, [playing, clip, duration]);
 
-  const choose = (index: number): void => {
-    setChosen(index);
-    setTime(0);
-    setPlaying(index !== REST);
-  };
-  const scrub = (to: number): void => {
-    setPlaying(false);
-    setTime(to);
-  };
+  const choose = (name: string | undefined): void => onChange({ clip: name, time: 0, playing: name !== undefined });
+  const names = [...clips.keys()];
   return (
     <div class="timeline" role="group" aria-label="Animation">
       <IconButton
         icon={playing ? 'debug-pause' : 'play'}
         label={playing ? 'Pause' : 'Play'}
-        onClick={() => (clip ? setPlaying(!playing) : choose(0))}
+        onClick={() => (clip ? onChange({ ...playback, playing: !playing }) : choose(names[0]))}
       />
       <Select
         label="Clip"
-        value={chosen}
-        choices={[[REST, 'Rest pose'], ...clips.map(({ name }, i) => [i, name] as const)]}
+        value={clip}
+        choices={[[undefined, 'Rest pose'], ...names.map((name) => [name, name] as const)]}
         onChange={choose}
       />
       <input
@@ -61,7 +55,7 @@ export function Timeline({ clips, onPose }: TimelineProps): JSX.Element {
         step="any"
         value={time}
         disabled={!clip}
-        onInput={(event) => scrub(event.currentTarget.valueAsNumber)}
+        onInput={(event) => onChange({ clip, time: event.currentTarget.valueAsNumber, playing: false })}
       />
       <span class="time">
         {time.toFixed(2)} / {duration.toFixed(2)} s

@@ -21,11 +21,23 @@ export function hideTip(): void {
   setShown(undefined);
 }
 
-/** Handlers that give an element a tip. */
-export function tipHandlers(
-  tip: () => Tip | undefined,
-): Record<'onPointerMove' | 'onPointerLeave', (event: PointerEvent) => void> {
-  return { onPointerMove: (event) => showTip(event, tip()), onPointerLeave: hideTip };
+/** Shows a tip below an element that the keyboard has reached. It waits for the scroll that this may cause. */
+export function showTipAt(element: () => Element | null, tip: Tip | undefined): void {
+  requestAnimationFrame(() => {
+    const box = element()?.getBoundingClientRect();
+    setShown(box && tip && { ...tip, x: box.left, y: box.top + Math.min(box.height, 2 * GAP) / 2 });
+  });
+}
+
+type TipHandlers = Record<'onPointerMove' | 'onPointerLeave' | 'onFocus', (event: Event) => void>;
+
+/** Handlers that give an element a tip, for the pointer and for the keyboard. */
+export function tipHandlers(tip: () => Tip | undefined): TipHandlers {
+  return {
+    onPointerMove: (event) => showTip(event as PointerEvent, tip()),
+    onPointerLeave: hideTip,
+    onFocus: ({ target }) => (target as Element).matches(':focus-visible') && showTipAt(() => target as Element, tip()),
+  };
 }
 
 export function Tooltip(): JSX.Element | null {

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { showTipAt, tipHandlers, type Tip } from './tooltip';
 
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 8;
@@ -13,7 +14,7 @@ export function modifiersOf({ ctrlKey, metaKey, shiftKey }: MouseEvent | Keyboar
   return { toggle: ctrlKey || metaKey, extend: shiftKey };
 }
 
-export type RowAttributes = Record<string, string | number | boolean | undefined | ((event: PointerEvent) => void)>;
+export type RowAttributes = Record<string, string | number | boolean | undefined>;
 
 interface VirtualListProps {
   role: 'grid' | 'tree';
@@ -23,7 +24,8 @@ interface VirtualListProps {
   active: number;
   /** Stays at the top while the rows scroll. */
   header?: ComponentChildren;
-  row: (index: number) => { attributes: RowAttributes; content: ComponentChildren };
+  style?: Record<string, string>;
+  row: (index: number) => { attributes: RowAttributes; content: ComponentChildren; tip: () => Tip | undefined };
   /** `rows` is one row, or the run that Shift spans; `last` is the one that the user reached. */
   onChoose: (rows: number[], last: number, toggle: boolean) => void;
   onOpen: () => void;
@@ -37,6 +39,7 @@ export function VirtualList({
   count,
   active,
   header,
+  style,
   row,
   onChoose,
   onOpen,
@@ -76,9 +79,11 @@ export function VirtualList({
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: pageRows, PageUp: -pageRows, Home: -Infinity, End: Infinity }[
       event.key
     ];
-    if (event.key === 'Enter') onOpen();
-    else if (step === undefined) return onKeyDown?.(event);
-    else choose(Math.max(0, Math.min(count - 1, active + step)), { toggle: false, extend: event.shiftKey });
+    if (event.key === 'Enter') return onOpen();
+    if (step === undefined) return onKeyDown?.(event);
+    const next = Math.max(0, Math.min(count - 1, active + step));
+    choose(next, { toggle: false, extend: event.shiftKey });
+    showTipAt(() => document.getElementById(`${role}-${next}`) ?? list.current, row(next).tip());
     event.preventDefault();
   };
 
@@ -97,6 +102,7 @@ export function VirtualList({
     <div
       ref={list}
       class={`list ${role}`}
+      style={style}
       tabIndex={0}
       {...aria}
       onScroll={(event) => setTop(event.currentTarget.scrollTop)}
@@ -105,7 +111,7 @@ export function VirtualList({
       {header}
       <div class="rows" role="presentation" style={{ height: `${count * ROW_HEIGHT}px` }}>
         {shown.map((index) => {
-          const { attributes, content } = row(index);
+          const { attributes, content, tip } = row(index);
           return (
             <div
               key={index}
@@ -113,6 +119,7 @@ export function VirtualList({
               class={index === active ? 'row active' : 'row'}
               style={{ top: `${index * ROW_HEIGHT}px` }}
               {...attributes}
+              {...tipHandlers(tip)}
               onClick={(event) => choose(index, modifiersOf(event))}
               onDblClick={onOpen}
               onContextMenu={() => attributes['aria-selected'] || choose(index, { toggle: false, extend: false })}

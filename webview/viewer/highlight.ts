@@ -10,10 +10,12 @@ import {
 import { partsByObject } from './paint';
 import type { Drawable, Part } from './parts';
 
+export const SELECTION_COLOUR = '#ffb62e';
+
 /** A translucent coat over the selected draws. It shows through other parts, so that a hidden selection can be found. */
 export class Highlight {
   private readonly material = new MeshBasicMaterial({
-    color: '#ffb62e',
+    color: SELECTION_COLOUR,
     opacity: 0.45,
     transparent: true,
     depthTest: false,

@@ -11,6 +11,7 @@ import {
   type Intersection,
 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
+import { isCutOut } from './cutout';
 import type { Part } from './parts';
 
 /** Below this, testing every triangle is quicker than building a tree. */
@@ -19,20 +20,22 @@ const TREE_FROM_INDICES = 30_000;
 const trees = new WeakMap<BufferGeometry, MeshBVH>();
 const probe = new Mesh(undefined, new MeshBasicMaterial());
 
-/** Where a ray in the part's own space first meets it. */
-function firstHit(part: Part, ray: Ray): Pick<Intersection, 'point' | 'faceIndex'> | undefined {
+/** Where a ray in the part's own space meets it, the nearest first. */
+function hitsOn(part: Part, ray: Ray): Intersection[] {
   const { geometry } = part;
   const side = part.object.material.side === DoubleSide ? DoubleSide : FrontSide;
   if (part.range.indices >= TREE_FROM_INDICES) {
     // Indirect, so that the index buffer that is drawn keeps its order.
     if (!trees.has(geometry)) trees.set(geometry, new MeshBVH(geometry, { indirect: true }));
-    return trees.get(geometry)!.raycastFirst(ray, side) ?? undefined;
+    return trees
+      .get(geometry)!
+      .raycast(ray, side)
+      .sort((a, b) => a.distance - b.distance);
   }
   geometry.boundingSphere ??= part.box.getBoundingSphere(part.object.geometry.boundingSphere!.clone());
   probe.geometry = geometry;
   probe.material.side = side;
-  const hits: Intersection[] = new Raycaster(ray.origin, ray.direction).intersectObject(probe, false);
-  return hits[0];
+  return new Raycaster(ray.origin, ray.direction).intersectObject(probe, false);
 }
 
 export interface Hit {
@@ -58,7 +61,7 @@ export function pick(parts: Iterable<Part>, ray: Ray): Hit | undefined {
   let nearest: { distance: number; hit?: Hit } = { distance: Infinity };
   for (const { part, matrix, local: own, distance: least } of candidates.sort((a, b) => a.distance - b.distance)) {
     if (least > nearest.distance) break;
-    const hit = firstHit(part, own);
+    const hit = hitsOn(part, own).find((candidate) => !isCutOut(part, candidate));
     const distance = hit?.point.applyMatrix4(matrix).distanceTo(ray.origin) ?? Infinity;
     const { draw, firstIndex } = part.range;
     if (distance < nearest.distance) nearest = { distance, hit: { draw, triangle: hit!.faceIndex! - firstIndex / 3 } };

@@ -23,6 +23,14 @@ export interface ShownImage {
   tiles: AtlasTile[];
 }
 
+export interface Pose {
+  /** With none, or one that the model lacks, it is at rest. */
+  clip?: string;
+  time?: number;
+  /** Blend shapes by name. They take precedence over the clip's. */
+  weights?: ReadonlyMap<string, number>;
+}
+
 export function texturesOf(material: Material): Texture[] {
   const uniforms = Object.values((material as Partial<ShaderMaterial>).uniforms ?? {}).map(({ value }) => value);
   return [...Object.values(material), ...uniforms].filter((value): value is Texture => value instanceof Texture);
@@ -46,11 +54,17 @@ export class ShownModel {
   /** MToon's second passes. */
   readonly outlines: Drawable[] = [];
   readonly bounds: Box3;
+  /** By the source's index: the bones, the empty nodes, and the nodes above a mesh that is shown on its own. */
+  readonly nodes = new Map<number, Object3D>();
+  /** A VRM 0.x avatar faces along -z, and all else along +z. */
+  readonly facing: number;
   private readonly defaultMaterials: Map<Drawable, Material>;
   private readonly usedMaterials = new Set<Material>();
   private readonly mixer: AnimationMixer;
   private readonly cleanUps: (() => void)[] = [];
-  private clip?: AnimationClip;
+  private readonly restWeights = new Map<number[], number[]>();
+  private readonly morphing: Drawable[];
+  private isAtRest = true;
 
   static async load(glb: Uint8Array<ArrayBuffer>): Promise<ShownModel> {
     const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
@@ -88,19 +102,20 @@ export class ShownModel {
   ) {
     this.root = gltf.scene;
     this.clips = gltf.animations;
-    this.variants = (gltf.parser.json.extensions?.[VARIANTS]?.variants ?? []).map(
-      ({ name }: { name?: string }, i: number) => name || `Variant ${i}`,
-    );
+    this.variants = (gltf.parser.json.extensions?.[VARIANTS]?.variants ?? []).map(({ name }: { name: string }) => name);
+    this.facing = gltf.parser.json.extensions?.VRM ? -1 : 1;
     this.mixer = new AnimationMixer(this.root);
     this.root.traverse((node) => this.addParts(node));
     this.defaultMaterials = new Map(this.materials);
+    this.morphing = [...this.materials.keys()].filter(({ morphTargetInfluences }) => morphTargetInfluences);
     this.root.updateMatrixWorld(true);
     this.bounds = boundsOf(this.parts.values());
   }
 
   /** A display node keeps its mesh on a leaf of its own, so all that is below the leaf is the mesh's primitives, in order. */
   private addParts(node: Object3D): void {
-    const { firstDraw, ranges } = node.userData as DisplayExtras['node'];
+    const { source, firstDraw, ranges } = node.userData as DisplayExtras['node'];
+    if (source !== undefined) this.nodes.set(source, node);
     if (firstDraw === undefined && !ranges) return;
     const objects = (node.children.length ? node.children : [node]) as Drawable[];
     objects.forEach((object, slot) => {
@@ -111,6 +126,8 @@ export class ShownModel {
         object.boundingSphere = object.geometry.boundingSphere!;
       }
       if (Array.isArray(object.material)) this.detachOutline(object, object.material);
+      if (object.morphTargetInfluences)
+        this.restWeights.set(object.morphTargetInfluences, [...object.morphTargetInfluences]);
       this.materials.set(object, object.material);
       this.usedMaterials.add(object.material);
       for (const part of ranges?.map((range) => new Part(object, range)) ?? [wholePart(object, firstDraw! + slot)])
@@ -142,40 +159,39 @@ export class ShownModel {
     return draws.flatMap((draw) => this.parts.get(draw) ?? []);
   }
 
-  /** Poses the model at a moment of a clip; with no clip, at rest. */
-  pose(clip: AnimationClip | undefined, time: number): void {
-    if (!clip && !this.clip) return;
-    if (clip !== this.clip) this.mixer.stopAllAction();
-    this.clip = clip;
+  pose({ clip: name, time = 0, weights }: Pose): void {
+    const clip = this.clips.find((own) => own.name === name);
+    const isAtRest = !clip && !weights?.size;
+    if (isAtRest && this.isAtRest) return;
+    this.isAtRest = isAtRest;
+    // The mixer writes only what has changed since it started, so it starts anew.
+    this.mixer.stopAllAction();
+    for (const [influences, rest] of this.restWeights) Object.assign(influences, rest);
     if (clip) {
       const action = this.mixer.clipAction(clip).setLoop(LoopOnce, 1).play();
       action.paused = true;
       action.time = Math.min(time, clip.duration);
       this.mixer.update(0);
     }
+    for (const [shape, weight] of weights ?? []) this.setMorph(shape, weight);
     this.root.updateMatrixWorld(true);
-    this.poseChanged();
-  }
-
-  private poseChanged(): void {
     for (const part of this.parts.values()) part.poseChanged();
   }
 
   /** Blend shapes by name, with their current weights. Parts that share a name share a slider. */
   get morphs(): Map<string, number> {
     const weights = new Map<string, number>();
-    for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.materials.keys()) {
+    for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.morphing) {
       for (const [name, index] of Object.entries(morphTargetDictionary))
         if (!weights.has(name)) weights.set(name, morphTargetInfluences[index]);
     }
     return weights;
   }
 
-  setMorph(name: string, weight: number): void {
-    for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.materials.keys()) {
+  private setMorph(name: string, weight: number): void {
+    for (const { morphTargetDictionary = {}, morphTargetInfluences = [] } of this.morphing) {
       if (Object.hasOwn(morphTargetDictionary, name)) morphTargetInfluences[morphTargetDictionary[name]] = weight;
     }
-    this.poseChanged();
   }
 
   /** Gives each object the material of a variant; with no such variant, its own. */

@@ -1,5 +1,6 @@
 import { Box3, NeutralToneMapping, PerspectiveCamera, Scene, Sphere, Vector3, WebGLRenderer } from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { zoomOf } from '../ui/keys';
 import { distanceToFit, middleAlong } from './framing';
 import { studioLight } from './studio';
 
@@ -9,7 +10,8 @@ export interface CameraState {
 }
 
 const FIELD_OF_VIEW = 40;
-const HOME_DIRECTION = new Vector3(0.55, 0.42, 1).normalize();
+/** A press of + or - changes the camera's distance by this factor. */
+const ZOOM_STEP = 1.25;
 /** The share of the view that a framed model spans. */
 const FILL = 0.84;
 /** While frames take longer than this, a drag is drawn as a draft, at a lower resolution. */
@@ -45,6 +47,7 @@ export class Stage {
       this.dragging = false;
       this.invalidate();
     });
+    canvas.addEventListener('keydown', (event) => this.zoom(zoomOf(event)));
     new ResizeObserver(() => this.invalidate()).observe(canvas);
     canvas.addEventListener('webglcontextrestored', () => this.invalidate());
   }
@@ -58,7 +61,26 @@ export class Stage {
     this.frameRequest ||= requestAnimationFrame(() => this.draw());
   }
 
-  private draw(): void {
+  private zoom(steps: number): void {
+    const { camera, controls } = this;
+    camera.position
+      .sub(controls.target)
+      .divideScalar(ZOOM_STEP ** steps)
+      .add(controls.target);
+    controls.update();
+  }
+
+  /** Whether any of the points is in view. */
+  shows(points: Vector3[]): boolean {
+    this.fitProjection();
+    this.camera.updateMatrixWorld();
+    const view = new Box3(new Vector3(-1, -1, -1), new Vector3(1, 1, 1));
+    return points.some((point) => view.containsPoint(point.clone().project(this.camera)));
+  }
+
+  /** Draws at once, where `invalidate` waits for the next frame. */
+  draw(): void {
+    cancelAnimationFrame(this.frameRequest);
     this.frameRequest = 0;
     const { canvas, renderer } = this;
     if (!canvas.clientWidth || !canvas.clientHeight) return;
@@ -101,10 +123,10 @@ export class Stage {
     this.extent.radius ||= 1;
   }
 
-  /** Moves the camera until the points fill the view. */
-  frame(points: Vector3[], fromHome = false): void {
+  /** Moves the camera until the points fill the view. It looks from a direction, by default its present one. */
+  frame(points: Vector3[], from?: Vector3): void {
     const { camera, controls } = this;
-    const direction = fromHome ? HOME_DIRECTION : camera.position.clone().sub(controls.target).normalize();
+    const direction = (from?.clone() ?? camera.position.clone().sub(controls.target)).normalize();
     new Box3().setFromPoints(points).getCenter(controls.target);
     camera.position.copy(controls.target).add(direction);
     camera.lookAt(controls.target);

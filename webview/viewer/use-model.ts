@@ -3,7 +3,7 @@ import { ShownModel } from './shown-model';
 
 interface ModelSlot {
   model?: ShownModel;
-  /** Why the latest version cannot be shown. An earlier one may still be. */
+  /** Why the latest version cannot be shown. */
   fault?: string;
   load: (glb: Uint8Array<ArrayBuffer>) => void;
   fail: (fault: string) => void;
@@ -15,6 +15,11 @@ export function useModel(): ModelSlot {
   const [model, setModel] = useState<ShownModel>();
   const loads = useRef(0);
   useEffect(() => () => model?.dispose(), [model]);
+  const fail = (cause: string): void => {
+    loads.current++;
+    setModel(undefined);
+    setFault(cause);
+  };
   const load = async (glb: Uint8Array<ArrayBuffer>): Promise<void> => {
     const ticket = ++loads.current;
     setFault(undefined);
@@ -23,8 +28,8 @@ export function useModel(): ModelSlot {
       if (ticket === loads.current) setModel(loaded);
       else loaded.dispose();
     } catch (error) {
-      setFault(`The model cannot be shown in 3D: ${(error as Error).message}`);
+      if (ticket === loads.current) fail(`The model cannot be shown in 3D: ${(error as Error).message}`);
     }
   };
-  return { model, fault, load, fail: setFault };
+  return { model, fault, load, fail };
 }

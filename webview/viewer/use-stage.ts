@@ -1,7 +1,9 @@
 import type { RefObject } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { Box3, Vector3 } from 'three';
 import { recall, remember } from '../host';
-import { boundsOf, samplePoints, type Part } from './parts';
+import { samplePoints } from './parts';
+import type { ShownModel } from './shown-model';
 import { Stage, type CameraState } from './stage';
 
 const NO_WEBGL = 'The 3D view needs WebGL 2, which is not available here. The figures do not depend on it.';
@@ -31,10 +33,24 @@ export function useStage(
   return { stage, fault };
 }
 
-/** Puts the camera where the user left it, or else where it shows the whole model. */
-export function placeCamera(stage: Stage, parts: Part[]): void {
-  const camera = recall<CameraState>('camera');
-  stage.setExtent(boundsOf(parts));
-  if (camera) stage.cameraState = camera;
-  else stage.frame(samplePoints(parts), true);
+/** A model that has grown or shrunk by more than this is framed anew. */
+const MOST_GROWTH = 2;
+
+export const homeDirection = ({ facing }: ShownModel): Vector3 => new Vector3(0.55 * facing, 0.42, facing);
+
+/** Puts the camera where the user left it, unless the models have changed so that it no longer shows them. */
+export function placeCamera(stage: Stage, models: ShownModel[]): void {
+  const bounds = models.reduce((whole, model) => whole.union(model.bounds), new Box3());
+  if (bounds.isEmpty()) return;
+  const [camera, seen] = [recall<CameraState>('camera'), recall<number[][]>('bounds')];
+  remember('bounds', [bounds.min.toArray(), bounds.max.toArray()]);
+  stage.setExtent(bounds);
+  const points = (): Vector3[] => samplePoints(models.flatMap(({ allParts }) => allParts));
+  if (camera && seen) {
+    stage.cameraState = camera;
+    const earlier = new Box3().setFromArray(seen.flat());
+    const growth = bounds.max.distanceTo(bounds.min) / earlier.max.distanceTo(earlier.min);
+    if (earlier.equals(bounds) || (Math.max(growth, 1 / growth) <= MOST_GROWTH && stage.shows(points()))) return;
+  }
+  stage.frame(points(), homeDirection(models[0]));
 }

@@ -30,8 +30,8 @@ import type { Reason } from '../../report/summary';
 import { takesOf } from '../../report/targets';
 import type { Scene } from '../../scene/draws';
 import { cached } from '../../util/collections';
+import { nameMatcher } from '../globs';
 import type { CombineOptions, Selection } from '../options';
-import { nameMatcher } from '../patterns';
 import { confineSharedTrees, keepSubtrees, pinSubtrees, separateMembers } from './subtrees';
 
 /** Everything that limits Combine's freedom, each with the reason that the user will read. */

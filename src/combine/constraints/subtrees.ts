@@ -6,7 +6,7 @@ import { REASONS } from '../../report/reasons';
 import type { Reason } from '../../report/summary';
 import type { Scene } from '../../scene/draws';
 import type { CombineOptions, Selection } from '../options';
-import { nameMatcher } from '../patterns';
+import { findNodes } from '../selectors';
 import type { Constraints } from './constraints';
 
 /** A tree that another scene shows too merges only within itself, so that both scenes show the result. */
@@ -36,8 +36,7 @@ export function pinSubtrees(
   selection: Selection,
   { pinned, hints }: Constraints,
 ): void {
-  const isChosen = nameMatcher(only);
-  const chosen = new Set(selection.onlyNodes);
+  const chosen = new Set([...(selection.onlyNodes ?? []), ...findNodes(json, only)]);
   const holders = new Set(members);
   const choosesAll = !only.length && !chosen.size;
   const ownReason = (index: number): Reason | undefined => {
@@ -56,7 +55,7 @@ export function pinSubtrees(
       : undefined;
     const reason = swapped ?? pinned.get(parent) ?? ownReason(node);
     if (reason) pinned.set(node, reason);
-    if (!choosesAll && (chosen.has(parent) || isChosen(json.nodes[node].name))) chosen.add(node);
+    if (!choosesAll && chosen.has(parent)) chosen.add(node);
   }
   if (choosesAll) return;
   for (const node of scene.order) if (!chosen.has(node)) pinned.set(node, REASONS.notSelected);
@@ -64,24 +63,24 @@ export function pinSubtrees(
 
 /** A kept node's mesh stays on it, and a group's parts merge under it. Both still share the atlas. */
 export function keepSubtrees(
-  { json, members }: Model,
+  { json, members, kept: keptByFiles }: Model,
   scene: Scene,
   options: CombineOptions,
   selection: Selection,
   { solo, frames, pinned }: Constraints,
 ): void {
-  const [isKept, isGroup] = [options.keep, options.group].map(nameMatcher);
-  const [keptNodes, groupNodes] = [new Set(selection.keepNodes), new Set(selection.groupNodes)];
+  const keptNodes = findNodes(json, options.keep);
+  const groupNodes = new Set([...(selection.groupNodes ?? []), ...findNodes(json, options.group)]);
   const kept = new Map<number, Reason>();
   for (const index of scene.order) {
     const node = json.nodes[index];
     const label = (): string => labelOf(node, 'node', index);
-    if (groupNodes.has(index) || isGroup(node.name)) {
+    if (groupNodes.has(index)) {
       frames.set(index, REASONS.group(label()));
       // A merged skin goes beside its first part, which would be outside the group.
       if (node.skin !== undefined) solo.set(index, frames.get(index)!);
     }
-    const isOwn = keptNodes.has(index) || isKept(node.name);
+    const isOwn = keptNodes.has(index) || keptByFiles?.has(node);
     const reason = kept.get(scene.parents[index]) ?? (isOwn ? REASONS.kept(label()) : undefined);
     // A mesh without a material is a trigger or a collider, and gains nothing from one.
     const hasMaterial = json.meshes[node.mesh ?? -1]?.primitives.some(({ material }) => material !== undefined);

@@ -109,6 +109,7 @@ function append(whole: Model, part: Model): Source {
     declareExtension(json, extension, !!part.json.extensionsRequired?.includes(extension));
   for (const buffer of part.buffers) whole.buffers.push(buffer);
   part.removed?.forEach((node) => (whole.removed ??= new Set()).add(node));
+  part.kept?.forEach((node) => (whole.kept ??= new Set()).add(node));
   whole.fileBytes += part.fileBytes;
   return source;
 }

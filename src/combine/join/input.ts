@@ -4,6 +4,8 @@
 export interface InputRules {
   /** Names of nodes to leave out. One that starts with "!" names what stays. */
   remove?: string[];
+  /** Names of nodes to leave apart. */
+  keep?: string[];
   /** The name or index of the one scene to take. */
   scene?: string | number;
   /** The skeleton's bone for some of the file's own. Null grafts one. */

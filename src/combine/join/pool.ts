@@ -11,8 +11,8 @@ import { type Gltf, isAvatar, type Model, modelError, type Node, QUANTIZATION } 
 import { hasMaterialHint } from '../../gltf/name-hints';
 import { findUnused, prune } from '../../gltf/prune';
 import { EXTENSION_LISTS, XMP } from '../../gltf/references';
+import { nameMatcher } from '../globs';
 import { type CombineOptions, patternsOf } from '../options';
-import { nameMatcher } from '../patterns';
 import { concatenate, extensionWithIndices, shareCopies } from './concatenate';
 
 export interface Member {

@@ -4,7 +4,8 @@ import { ENCODINGS, findExtensions, namedFiles, removeExtension, unknownExtensio
 import { forgetPropertyTables, METADATA } from '../../gltf/metadata';
 import { type Animation, extensionOf, type Model } from '../../gltf/model';
 import { type CombineOptions, resolveOptions } from '../options';
-import { checkPatterns } from '../patterns';
+import { checkPatterns, findUnmatched } from '../patterns';
+import { findNodes } from '../selectors';
 import type { Assembled, Input } from './assemble';
 import { creditOf } from './licence';
 import { keepScene, markRemoved, noSuchScene } from './select';
@@ -48,10 +49,13 @@ function selectScenes(parts: Input[], forAll: string): void {
   if (others.length && !found.length) throw noSuchScene(others[0].model, forAll);
 }
 
-function selectNodes({ model, remove = [] }: Input, options: CombineOptions): void {
+/** Returns a note for each of the file's own kept nodes that it no longer has. */
+function selectNodes({ model, remove = [], keep = [] }: Input, options: CombineOptions): string[] {
   checkPatterns(model, { ...resolveOptions(), remove });
   markRemoved(model, remove);
   markRemoved(model, options.remove);
+  for (const node of findNodes(model.json, keep)) (model.kept ??= new Set()).add(model.json.nodes[node]);
+  return findUnmatched(model.json, { ...resolveOptions(), keep }).map(({ sentence }) => `${model.name}: ${sentence}`);
 }
 
 /** Makes one model of a job's files, without the scenes and extensions that the user asked to drop. */
@@ -66,7 +70,7 @@ export async function prepareModel(parts: Input[], options: CombineOptions): Pro
   const dropped = [...new Set(parts.flatMap(({ model }) => dropExtensions(model, dropExtension)))];
   const unread = parts.flatMap(({ model }) => model.lost?.splice(0) ?? []);
   selectScenes(parts, String(options.scene));
-  for (const part of parts) selectNodes(part, options);
+  const unmatched = parts.flatMap((part) => selectNodes(part, options));
   const isSingle = parts.length === 1 && parts[0].bone === undefined;
   const { model, rigs } = isSingle
     ? { model: parts[0].model, rigs: [] }
@@ -76,6 +80,7 @@ export async function prepareModel(parts: Input[], options: CombineOptions): Pro
   Object.assign(model, {
     credits,
     notes: [
+      ...unmatched,
       ...absent.map((name) => `--drop-extension ${name} names no extension of this model.`),
       ...(model.notes ?? []),
     ],

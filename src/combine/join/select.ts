@@ -1,14 +1,14 @@
 // --scene and --remove: which of a file's nodes the result has.
 import { nodeTracks, removeTracks } from '../../gltf/animation';
-import type { InputError } from '../../gltf/errors';
+import { type InputError, OptionError } from '../../gltf/errors';
 import { fixedIndicesOf, unknownExtensions } from '../../gltf/extensions';
 import { descend, NO_NODE, parentsOf, readHierarchy } from '../../gltf/hierarchy';
-import { type Model, modelError } from '../../gltf/model';
+import type { Model } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
 import { referenceWalker, type Visitor } from '../../gltf/references';
 import { unique } from '../../util/collections';
 import { withoutException } from '../options';
-import { nameMatcher } from '../patterns';
+import { findNodes } from '../selectors';
 import { listSome } from './names';
 
 /** Drops the other scenes, and the nodes and tracks that only they had. Returns whether the file has that scene. */
@@ -49,7 +49,8 @@ export function keepScene(model: Model, wanted: string | number): boolean {
 
 export function noSuchScene(model: Model, wanted: string | number): InputError {
   const names = model.json.scenes.map(({ name }, index) => (name ? `"${name}" (${index})` : String(index)));
-  return modelError(model, `it has no scene "${wanted}"${names.length ? `, only ${listSome(names)}` : ''}.`);
+  const others = names.length ? `, only ${listSome(names)}` : '';
+  return new OptionError(`${model.name}: it has no scene "${wanted}"${others}.`, 'scene');
 }
 
 /** Marks the nodes that the patterns name, with all below them. A pattern that starts with "!" names what stays. */
@@ -59,13 +60,12 @@ export function markRemoved(model: Model, patterns: string[]): void {
   const [goes, stays] = [false, true].map((isException) =>
     patterns.filter((pattern) => pattern.startsWith('!') === isException).map(withoutException),
   );
-  const [isRemoved, isKept] = [goes, stays].map(nameMatcher);
+  const [named, excepted] = [goes, stays].map((own) => findNodes(json, own));
   const { order, parents } = readHierarchy(json);
   const [removed, kept] = [new Set(goes.length ? [] : [NO_NODE]), new Set<number>()];
   for (const node of order) {
-    const { name } = json.nodes[node];
-    if (kept.has(parents[node]) || isKept(name)) kept.add(node);
-    else if (removed.has(parents[node]) || isRemoved(name)) removed.add(node);
+    if (kept.has(parents[node]) || excepted.has(node)) kept.add(node);
+    else if (removed.has(parents[node]) || named.has(node)) removed.add(node);
   }
   for (const node of order) if (removed.has(node)) (model.removed ??= new Set()).add(json.nodes[node]);
 }

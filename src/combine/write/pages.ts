@@ -3,7 +3,7 @@ import { type ImageSource, paintPage } from '../../atlas/paint/paint';
 import { pageFileName } from '../../gltf/images';
 import { addView, type Gltf, type Model } from '../../gltf/model';
 import type { NamedFile } from '../../gltf/write';
-import { groupBy } from '../../util/collections';
+import { groupBy, unique } from '../../util/collections';
 import { digestOf } from '../../util/digest';
 import { scaleRect } from '../../util/rects';
 import type { PageEntry } from './materials';
@@ -32,9 +32,11 @@ export async function paintPages(entries: PageEntry[], images: ImageSource): Pro
 const MOST_LISTED_TILES = 1000;
 
 function listTiles({ layer, page }: PageEntry): object[] | undefined {
-  const tiles = [...layer.tiles].flatMap(([{ sources }, own]) => {
+  const tiles = [...layer.tiles].flatMap(([{ sources, values }, own]) => {
     const source = sources.map(({ material }) => material.name).join(', ');
-    return own.map(({ place }) => ({ ...scaleRect(place, 1 / page.reduction), source }));
+    const images = unique(page.slots.flatMap((slot) => values.get(slot)?.texture?.imageName ?? []));
+    const image = images.join(', ') || undefined;
+    return own.map(({ place }) => ({ ...scaleRect(place, 1 / page.reduction), source, image }));
   });
   return tiles.length <= MOST_LISTED_TILES ? tiles : undefined;
 }

@@ -5,7 +5,7 @@ import { InputError } from '../../gltf/errors';
 import { range } from '../../util/collections';
 import { plural } from '../../util/format';
 import { log, notify } from '../messages';
-import { hrefOf, nameOf } from '../uris';
+import { nameOf, urlOf } from '../uris';
 import { type ModelWorker, startWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 import { withPath } from './each';
@@ -20,10 +20,7 @@ function logOutcome({ file, status, error, overruns }: BuildOutcome): void {
 /** "Build recipes": what `onedraw build` does. */
 export async function build(targets: Uri[]): Promise<BuildOutcome[]> {
   if (!targets.length) throw new InputError('Open a folder to build its recipes.');
-  const recipes = await findRecipes(
-    workspaceStorage,
-    targets.map((uri) => new URL(hrefOf(uri))),
-  );
+  const recipes = await findRecipes(workspaceStorage, targets.map(urlOf));
   if (!recipes.length)
     throw new InputError(`${nameOf(targets[0])}: there is no NAME.onedraw.json recipe in this folder.`);
   const outcomes = await withProgress(

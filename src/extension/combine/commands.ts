@@ -1,35 +1,42 @@
 import { CancellationError, QuickPickItemKind, Uri, window, type QuickPickItem } from 'vscode';
 import { findTasks, markClashes, type Task } from '../../files/each';
 import { findFiles, findSources, isSourceName } from '../../files/find';
-import type { Job } from '../../files/job';
+import { type Job, withOptions } from '../../files/job';
 import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { InputError } from '../../gltf/errors';
-import type { OpenModels } from '../open-models';
+import { explain } from '../messages';
+import { jobOfModel, tasksOfRecipe, withMarks } from '../model-recipe';
 import { pickText } from '../plain-text';
 import { jobFromSettings } from '../settings';
-import { hrefOf, nameOf, uriOf } from '../uris';
-import { inWorker } from '../workers';
+import { hrefOf, nameOf, uriOf, urlOf } from '../uris';
 import { workspaceStorage } from '../workspace-storage';
 import { combineEach } from './each';
-import { combineOne, withOptions } from './one';
-import { showOptionsDialog } from './options-dialog';
+import { combineOne } from './one';
+import { showOptionsPage } from './options-page';
 import { type Outcome, withProgress } from './run';
-
-const urlsOf = (targets: Uri[]): URL[] => targets.map((uri) => new URL(hrefOf(uri)));
 
 const noModelIn = ([folder]: Uri[]): InputError =>
   new InputError(`${nameOf(folder)}: there is no .glb, .gltf or .vrm model in this folder.`);
 
 async function modelsIn(targets: Uri[]): Promise<Uri[]> {
-  const found = await findFiles(workspaceStorage, urlsOf(targets), isSourceName);
+  const found = await findFiles(workspaceStorage, targets.map(urlOf), isSourceName);
   if (!found.length) throw noModelIn(targets);
   return found.map(uriOf);
 }
 
-async function tasksOf(models: OpenModels, file: Uri): Promise<Task[]> {
-  return RECIPE_SUFFIX.test(file.path)
-    ? inWorker((worker) => worker.tasksOfRecipe(hrefOf(file)))
-    : [{ job: models.jobFor(file) }];
+async function tasksOf(file: Uri): Promise<Task[]> {
+  if (RECIPE_SUFFIX.test(file.path)) return tasksOfRecipe(file);
+  return [{ job: (await jobOfModel(file)).job }];
+}
+
+/** One model's broken recipe does not stop the others. */
+async function tasksOfMany(files: Uri[]): Promise<Task[]> {
+  const tasks = await Promise.all(
+    files.map((file) =>
+      tasksOf(file).catch((error: unknown) => [{ job: { inputs: [hrefOf(file)] }, fault: explain(error) }]),
+    ),
+  );
+  return tasks.flat();
 }
 
 async function pickBone(prop: string, bones: string[]): Promise<string | undefined> {
@@ -48,11 +55,11 @@ async function pickBone(prop: string, bones: string[]): Promise<string | undefin
 }
 
 /** "Combine meshes": each model, recipe, or model in a folder, on its own. */
-export async function combine(models: OpenModels, targets: Uri[]): Promise<Outcome[]> {
-  const { models: found, foreign } = await findSources(workspaceStorage, urlsOf(targets));
+export async function combine(targets: Uri[]): Promise<Outcome[]> {
+  const { models: found, foreign } = await findSources(workspaceStorage, targets.map(urlOf));
   const files = found.map(uriOf);
   if (!files.length) throw noModelIn(targets);
-  const tasks = markClashes((await Promise.all(files.map((file) => tasksOf(models, file)))).flat());
+  const tasks = markClashes(await (files.length > 1 ? tasksOfMany(files) : tasksOf(files[0])));
   if (tasks.length > 1 || tasks[0].job.kit || tasks[0].fault || foreign.length) return combineEach(tasks, foreign);
   return [await combineOne(tasks[0].job)].filter((outcome) => outcome !== undefined);
 }
@@ -60,24 +67,18 @@ export async function combine(models: OpenModels, targets: Uri[]): Promise<Outco
 /** "Share one atlas": a result for each model, all on one atlas. */
 export async function shareAtlas(targets: Uri[]): Promise<Outcome[]> {
   const { inputs, ...shared } = jobFromSettings(targets);
-  const { tasks, foreign } = await findTasks(workspaceStorage, urlsOf(targets), { sharedAtlas: true }, shared);
+  const { tasks, foreign } = await findTasks(workspaceStorage, targets.map(urlOf), { sharedAtlas: true }, shared);
   if (!(tasks[0]?.job.inputs.length > 1))
     throw new InputError('Select two or more models, or a folder of them, to share one atlas.');
-  return combineEach(tasks, foreign);
+  return combineEach([{ ...tasks[0], job: await withMarks(tasks[0].job) }], foreign);
 }
 
-export async function combineWithOptions(models: OpenModels, targets: Uri[]): Promise<void> {
-  const files = await modelsIn(targets);
-  const tasks = files.length > 1 ? [{ job: jobFromSettings(files) }] : await tasksOf(models, files[0]);
-  if (tasks.length > 1 || tasks[0].job.kit)
-    throw new InputError(
-      `${nameOf(files[0])}: it makes many results, and the options page shows one. Edit it as text.`,
-    );
-  showOptionsDialog(tasks[0].job);
+export async function combineWithOptions(targets: Uri[]): Promise<void> {
+  await showOptionsPage(await modelsIn(targets));
 }
 
 export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefined> {
-  const job = jobFromSettings(await modelsIn(targets));
+  const job = await withMarks(jobFromSettings(await modelsIn(targets)));
   if (job.inputs.length < 2) throw new InputError('Select two or more models to combine into one.');
   const { bones, props, base } = await withProgress('Reading the models', ({ worker }) => worker.rig(job));
   const attachments: Job['attachments'] = [];
@@ -89,13 +90,13 @@ export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefine
 }
 
 /** Combines only these nodes, whatever else Settings or the recipe choose. */
-export function combineNodes(models: OpenModels, model: string, onlyNodes: number[]): Promise<Outcome | undefined> {
-  const job = models.jobFor(Uri.parse(model));
+export async function combineNodes(model: string, onlyNodes: number[]): Promise<Outcome | undefined> {
+  const { job } = await jobOfModel(Uri.parse(model));
   return combineOne({ ...withOptions(job, { only: [] }), selection: { ...job.selection, onlyNodes } });
 }
 
 /** Combines the whole model, with each of these nodes as a group. */
-export function combineGroups(models: OpenModels, model: string, groupNodes: number[]): Promise<Outcome | undefined> {
-  const job = models.jobFor(Uri.parse(model));
+export async function combineGroups(model: string, groupNodes: number[]): Promise<Outcome | undefined> {
+  const { job } = await jobOfModel(Uri.parse(model));
   return combineOne({ ...job, selection: { ...job.selection, groupNodes } });
 }

@@ -1,5 +1,4 @@
-import { workspace } from 'vscode';
-import type { Job } from '../../files/job';
+import { type Job, withOptions } from '../../files/job';
 import { ExtensionError } from '../../gltf/errors';
 import { describeOutcomeOf } from '../../report/offers';
 import { formatCount } from '../../util/format';
@@ -7,21 +6,13 @@ import { log, notify } from '../messages';
 import { nameOf, uriOf } from '../uris';
 import { compare } from '../views/compare-view';
 import { openInEditor } from '../views/model-editor';
+import { completeStep } from '../walkthrough';
+import { stampOf } from '../workspace-storage';
 import { saveRecipe } from './recipes';
 import { askToReplace, combineAndSave, type Outcome, withProgress } from './run';
 
 export function describeSaving(before: number, after: number): string {
   return `${formatCount(before)} -> ${formatCount(after)} draw calls`;
-}
-
-export function withOptions(job: Job, options: Job['options']): Job {
-  return { ...job, options: { ...job.options, ...options } };
-}
-
-/** Tells a file from a later version of it. */
-async function stampOf(href: string): Promise<string> {
-  const stat = await workspace.fs.stat(uriOf(href)).then(undefined, () => undefined);
-  return `${href} ${stat?.mtime} ${stat?.size}`;
 }
 
 function announce(job: Job, outcome: Outcome, stamps: string[]): void {
@@ -64,6 +55,7 @@ export async function combineOne(job: Job, ownStamps: string[] = []): Promise<Ou
     !!(await askToReplace(files));
   try {
     const [outcome] = await withProgress(`Combining ${subject}`, (run) => combineAndSave(run, job, mayReplace));
+    if (outcome) completeStep('combined');
     if (outcome) announce(job, outcome, await Promise.all(outcome.written.map(stampOf)));
     return outcome;
   } catch (error) {

@@ -12,20 +12,22 @@ import {
   type TextDocument,
   type Uri,
 } from 'vscode';
+import { RULES } from '../../report/catalog';
 import { ignoreCancellation } from '../messages';
 import type { OpenModel } from '../open-model';
-import { modelOfTab, openTabs, type OpenModels } from '../open-models';
+import { modelOfTab, type OpenModels, openTabs } from '../open-models';
 import { isTextModel } from '../uris';
 import type { Problem } from '../worker/inspector';
+import { MODEL_TEXT } from './hovers';
 import { jsonViewOf, modelOfText } from './json-uri';
 import { commandUri } from './links';
-import { MODEL_TEXT } from './hovers';
 
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
   info: DiagnosticSeverity.Information,
 };
+const WHAT_TO_CLICK = 'To select its meshes, click the link in this row.';
 const TOP = new Range(0, 0, 0, 1);
 
 class ModelDiagnostic extends Diagnostic {
@@ -37,7 +39,12 @@ class FindingDiagnostic extends ModelDiagnostic {
     model: Uri,
     readonly problem: Problem,
   ) {
-    super(problem.span ? new Range(...problem.span) : TOP, problem.message, SEVERITIES[problem.severity]);
+    const { span, message, hasDraws, severity } = problem;
+    super(
+      span ? new Range(...span) : TOP,
+      span || !hasDraws ? message : `${message}\n${WHAT_TO_CLICK}`,
+      SEVERITIES[severity],
+    );
     // A click on an entry passes no selection to a custom editor; the code's link can.
     this.code = { value: problem.rule, target: commandUri('onedraw.reveal', model.toString(), problem.index) };
   }
@@ -45,7 +52,9 @@ class FindingDiagnostic extends ModelDiagnostic {
 
 function quickFixes({ uri }: TextDocument, _: Range, { diagnostics }: CodeActionContext): CodeAction[] {
   const model = modelOfText(uri)!;
-  const findings = diagnostics.filter((diagnostic) => diagnostic instanceof FindingDiagnostic);
+  const findings = diagnostics
+    .filter((diagnostic) => diagnostic instanceof FindingDiagnostic)
+    .filter(({ problem }) => problem.rule in RULES);
   const fixable = findings.filter(({ problem }) => problem.fixedByCombine);
   const fix = (title: string, command: string, solves: Diagnostic[], ...args: unknown[]): CodeAction =>
     Object.assign(new CodeAction(title, CodeActionKind.QuickFix), {

@@ -20,8 +20,9 @@ export function registerHovers(models: OpenModels): Disposable {
       );
       const paragraphs = [
         `**${markdownText(found.title)}**`,
-        ...found.lines.map(markdownText),
+        // A long hover scrolls, and its end is out of sight.
         ...(found.offersCombine ? [links.join(' · ')] : []),
+        ...found.lines.map(markdownText),
       ];
       const markdown = new MarkdownString(paragraphs.join('\n\n'));
       markdown.isTrusted = { enabledCommands: Object.keys(LINKS) };

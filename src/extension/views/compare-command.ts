@@ -2,7 +2,7 @@ import { Uri, window, type QuickPickItem } from 'vscode';
 import { MODEL_SUFFIX } from '../../files/find';
 import { pickText } from '../plain-text';
 import { browseForModels } from '../targets';
-import { hrefOf, nameOf } from '../uris';
+import { hrefOf, nameOf, urlOf } from '../uris';
 import { workspaceStorage } from '../workspace-storage';
 import { compare } from './compare-view';
 
@@ -14,7 +14,7 @@ async function pickOther(model: Uri): Promise<Uri | undefined> {
   const folder = Uri.joinPath(model, '..');
   const own = nameOf(model);
   const rank = (name: string): number => (name === own ? 2 : stemOf(name) === stemOf(own) ? 0 : 1);
-  const names = (await workspaceStorage.list(new URL(hrefOf(folder))))
+  const names = (await workspaceStorage.list(urlOf(folder)))
     .map(({ name }) => name)
     .filter((name) => MODEL_SUFFIX.test(name));
   const items: (QuickPickItem & { uri?: Uri })[] = names

@@ -4,8 +4,9 @@ import { faultOf, ignoreCancellation } from '../messages';
 import type { Ready, ToCompare } from '../protocol';
 import { SourceWatcher } from '../source-watcher';
 import { nameOf } from '../uris';
+import { completeStep } from '../walkthrough';
 import { inWorker, Latest } from '../workers';
-import { Page } from './page';
+import { Page, restorePages } from './page';
 
 const VIEW = 'onedraw.comparison';
 
@@ -42,6 +43,7 @@ function show(panel: WebviewPanel, sides: Side[]): void {
 }
 
 export function compare(before: Side, after: Side): void {
+  completeStep('compared');
   const sides = [before, after].map(({ inputs, rules, attachments, options: { scene } = {} }): Side => ({
     inputs,
     rules,
@@ -57,8 +59,5 @@ export function compare(before: Side, after: Side): void {
 }
 
 export function registerComparisons(): Disposable {
-  return window.registerWebviewPanelSerializer(VIEW, {
-    deserializeWebviewPanel: async (panel, state: { subject: string } | undefined) =>
-      state ? show(panel, JSON.parse(state.subject)) : panel.dispose(),
-  });
+  return restorePages(VIEW, show);
 }

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { commands, type WebviewPanel } from 'vscode';
 import { faultOf, ignoreCancellation } from '../messages';
+import { jobOfModel } from '../model-recipe';
 import type { Change, OpenModel } from '../open-model';
 import type { FromEditor, ToEditor } from '../protocol';
-import { setTarget } from '../settings';
 import { Page } from './page';
 
 /** Planning waits for the first picture, but not for long: a hidden page, or one without WebGL, never draws. */
@@ -43,12 +43,16 @@ export class EditorView {
         return this.markReady();
       case 'drawn':
         return this.markDrawn?.();
-      case 'kept':
-        return model.keep(message.nodes);
+      case 'removeMark':
+        return model.removeMark(message.pattern);
+      case 'openRecipe':
+        return commands.executeCommand('vscode.open', (await jobOfModel(model.uri)).recipe);
+      case 'showVariant':
+        return model.showVariant(message.variant);
       case 'showScene':
         return model.showScene(message.scene);
       case 'target':
-        return setTarget(model.uri, message.target);
+        return model.setTarget(message.target);
       case 'takeOffer':
         return commands.executeCommand('onedraw.takeOffer', model.uri, message.options);
       case 'command':
@@ -65,18 +69,17 @@ export class EditorView {
 
   /** The figures go first. The worker prepares the 3D view while the page starts and shows them. */
   private async send(change: Change): Promise<void> {
-    const { worker } = this.model;
-    const fault =
-      this.model.fault ??
-      (await faultOf(async () => {
-        const inspection = await worker.inspection();
-        const figuresSent = this.ready
-          .then(() => this.page.post({ type: 'inspection' }, inspection))
-          .then(this.markInspected);
-        const scene = change === 'model' && (await worker.display());
-        await figuresSent;
-        if (scene) await this.page.post({ type: 'scene' }, scene);
-      }));
+    const { worker, fault: unreadable } = this.model;
+    if (unreadable) return this.ready.then(() => this.page.post({ type: 'unreadable', message: unreadable }));
+    const fault = await faultOf(async () => {
+      const inspection = await worker.inspection();
+      const figuresSent = this.ready
+        .then(() => this.page.post({ type: 'inspection' }, inspection))
+        .then(this.markInspected);
+      const scene = change === 'model' && (await worker.display());
+      await figuresSent;
+      if (scene) await this.page.post({ type: 'scene' }, scene);
+    });
     await this.ready;
     if (fault) await this.page.post({ type: 'failed', message: fault });
   }
@@ -84,9 +87,5 @@ export class EditorView {
   async revealFinding(finding: number): Promise<void> {
     await this.inspected;
     await this.page.post({ type: 'reveal' }, await this.model.worker.drawsOfFinding(finding));
-  }
-
-  mark(nodes: number[], kept: boolean): Promise<void> {
-    return this.page.post({ type: 'mark', nodes, kept });
   }
 }

@@ -7,16 +7,18 @@ import {
   type Disposable,
   type Memento,
   type Uri,
+  type ViewColumn,
   type WebviewPanel,
 } from 'vscode';
 import type { OpenModel } from '../open-model';
-import { EDITOR_VIEW, openTabs, type OpenModels } from '../open-models';
+import { EDITOR_VIEW, type OpenModels, openTabs } from '../open-models';
+import { completeStep } from '../walkthrough';
 import { EditorView } from './editor-view';
 
 type ModelDocument = CustomDocument & { model: OpenModel };
 
-export async function openInEditor(uri: Uri): Promise<void> {
-  await commands.executeCommand('vscode.openWith', uri, EDITOR_VIEW, { preview: false });
+export async function openInEditor(uri: Uri, viewColumn?: ViewColumn): Promise<void> {
+  await commands.executeCommand('vscode.openWith', uri, EDITOR_VIEW, { preview: false, viewColumn });
 }
 
 /** A model that was opened before VS Code first knew of the editor shows only a "binary file" notice. */
@@ -49,14 +51,16 @@ export class ModelEditor implements CustomReadonlyEditorProvider<ModelDocument> 
   resolveCustomEditor({ model }: ModelDocument, panel: WebviewPanel): void {
     const view = new EditorView(model, panel);
     this.views.add(view);
+    completeStep('opened');
     panel.onDidDispose(() => {
       this.views.delete(view);
-      // The marks belong to the page; with it gone, nothing would show why a node stays apart.
-      model.keep([]);
+      // The model's text may stay open, and has no way to choose these.
+      model.showScene(undefined);
+      model.showVariant(undefined);
     });
   }
 
-  viewOf(uri: Uri): EditorView | undefined {
+  private viewOf(uri: Uri): EditorView | undefined {
     return [...this.views].find(({ model }) => model === this.models.find(uri));
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Uri, type WebviewPanel } from 'vscode';
+import { type Disposable, window, Uri, type WebviewPanel } from 'vscode';
 import { reportingErrors } from '../messages';
 import { attributeText } from '../plain-text';
 import type { Frame } from '../protocol';
@@ -57,4 +57,17 @@ export class Page<Outgoing, Incoming> {
       await Promise.all([...sent, send({ message })]);
     }));
   }
+}
+
+/** Brings a kind of page back after a reload of the window. The page remembers its subject, which is JSON. */
+export function restorePages<Subject>(
+  view: string,
+  show: (panel: WebviewPanel, subject: Subject) => unknown,
+): Disposable {
+  return window.registerWebviewPanelSerializer(view, {
+    async deserializeWebviewPanel(panel, state: { subject?: string } | undefined) {
+      if (state?.subject) show(panel, JSON.parse(state.subject));
+      else panel.dispose();
+    },
+  });
 }

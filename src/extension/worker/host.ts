@@ -9,7 +9,6 @@ export interface HostApi {
   stat(href: string): Promise<Entry | undefined>;
   list(href: string): ReturnType<Storage['list']>;
   read(href: string): Promise<Uint8Array>;
-  readText(href: string): Promise<string>;
   progress(stage: string): void;
 }
 

@@ -1,24 +1,18 @@
 // Tasks that start from files and keep nothing afterwards.
-import { RigError } from '../../combine/join/rigs';
-import { resolveOptions } from '../../combine/options';
-import { previewCurves } from '../../combine/preview';
 import { type DigestedResult, runDigested } from '../../files/build-record';
-import type { Task } from '../../files/each';
-import { inputsOf, type Job, type JobResult, openJob, planJob, runJob } from '../../files/job';
+import { inputsOf, type Job, type JobResult, openJob, planJob, runJob, withOptions } from '../../files/job';
 import { openModel } from '../../files/open';
-import { formatRecipe, readRecipe } from '../../files/recipe';
 import type { CombineReport } from '../../files/results';
-import { type Model, modelError } from '../../gltf/model';
-import type { Curve, RigSummary } from '../../report/summary';
+import { mapValues } from '../../gltf/geometry';
+import type { Model } from '../../gltf/model';
 import { memoryOf, readScene, trianglesOf } from '../../scene/draws';
 import { joinChunks } from '../../util/bytes';
 import { unique } from '../../util/collections';
 import { describeCredit } from '../../util/credit';
-import type { Figures, PlanOutline, Rig } from '../protocol';
+import type { Figures, Rig } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
 import { host, jsonBytes } from './host';
-import { outlinePlan } from './plan-outline';
 import { currentWorkspace } from './workspace';
 
 /** What came of one model, without the long lists, which would be slow for the host to receive. */
@@ -59,25 +53,13 @@ function handOverFiles<T extends Pick<JobResult, 'files'>>(result: T): T {
   );
 }
 
+function withAllScenes(job: Job): Job {
+  return { ...withOptions(job, { scene: '' }), rules: mapValues(job.rules ?? {}, ({ scene, ...rules }) => rules) };
+}
+
 export const jobs = {
   /** For the editor, whose draws are those of the file's own default scene. */
-  plan: async (job: Job): Promise<Uint8Array> =>
-    jsonBytes(await planJob(await currentWorkspace(), { ...job, options: { ...job.options, scene: '' } })),
-
-  planOutline: async (job: Job): Promise<PlanOutline> => outlinePlan(await planJob(await currentWorkspace(), job)),
-
-  async curves(job: Job): Promise<Curve[]> {
-    const { model, selection } = await openJob(await currentWorkspace(), job);
-    return previewCurves(model, resolveOptions(job.options), selection);
-  },
-
-  /** What becomes of each file's bones, even where the files cannot be joined. */
-  async bones(job: Job): Promise<RigSummary[]> {
-    return openJob(await currentWorkspace(), job).then(
-      ({ rigs }) => rigs,
-      (error: unknown) => (error instanceof RigError ? error.rigs : []),
-    );
-  },
+  plan: async (job: Job): Promise<Uint8Array> => jsonBytes(await planJob(await currentWorkspace(), withAllScenes(job))),
 
   async combine(job: Job): Promise<Combined> {
     const { reports, ...result } = await runJob(await currentWorkspace(), job, {
@@ -119,24 +101,6 @@ export const jobs = {
       ? opened.filter((model) => !rigged.includes(model)).map(({ file, name }) => ({ file, name }))
       : [];
     return { bones: [...bones], props, base: (rigged[0] ?? opened[0]).file };
-  },
-
-  tasksOfRecipe: async (href: string): Promise<Task[]> =>
-    (await readRecipe((await currentWorkspace()).storage, new URL(href))).tasks,
-
-  /** A recipe outlives node indices, so nodes that are marked to stay separate are saved by name. */
-  async recipeText(job: Job, href: string): Promise<string> {
-    const keep = [...(job.options?.keep ?? [])];
-    if (job.selection?.keepNodes?.length) {
-      const model = await openOne(job.inputs[0]);
-      for (const node of job.selection.keepNodes) {
-        const { name } = model.json.nodes[node];
-        if (!name)
-          throw modelError(model, `node ${node} is kept separate but has no name, and a recipe knows nodes by name.`);
-        keep.push(name);
-      }
-    }
-    return formatRecipe({ ...job, options: { ...job.options, keep } }, new URL(href));
   },
 
   async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {

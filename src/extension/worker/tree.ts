@@ -1,8 +1,9 @@
+import type { NodeSelectors } from '../../combine/selectors';
 import { NO_NODE, readHierarchy } from '../../gltf/hierarchy';
-import { extensionOf, labelOf, type Gltf } from '../../gltf/model';
+import { extensionOf, type Gltf, labelOf } from '../../gltf/model';
 import type { TreeRow } from '../protocol';
 
-export function listTree(json: Gltf): TreeRow[] {
+export function listTree(json: Gltf, selectors: NodeSelectors): TreeRow[] {
   const { order, parents } = readHierarchy(json);
   const joints = new Set(json.skins.flatMap((skin) => skin.joints));
   const depths = new Int32Array(json.nodes.length);
@@ -16,6 +17,12 @@ export function listTree(json: Gltf): TreeRow[] {
       ['light', extensionOf(node, 'KHR_lights_punctual')],
     ];
     const name = String(node.name || labelOf(json.meshes[node.mesh ?? -1], 'node', index));
-    return { node: index, name, depth, kind: kinds.find(([, applies]) => applies)?.[0] ?? 'group' };
+    return {
+      node: index,
+      selector: selectors.selectorOf(index),
+      name,
+      depth,
+      kind: kinds.find(([, applies]) => applies)?.[0] ?? 'group',
+    };
   });
 }

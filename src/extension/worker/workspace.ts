@@ -21,10 +21,7 @@ export async function currentWorkspace(): Promise<Workspace> {
       sources.add(url.href);
       return isLocal(url) ? disk.stat(url) : host.stat(url.href);
     },
-    async read(url) {
-      if (unsaved.has(keyOf(url))) return Buffer.from(await host.readText(url.href));
-      return isLocal(url) ? disk.read(url) : host.read(url.href);
-    },
+    read: (url) => (isLocal(url) && !unsaved.has(keyOf(url)) ? disk.read(url) : host.read(url.href)),
     list: (url) => (isLocal(url) ? disk.list(url) : host.list(url.href)),
     resolve: async (url) => (isLocal(url) ? disk.resolve(url) : url),
   };

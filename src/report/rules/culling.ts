@@ -1,21 +1,10 @@
 // Engines cull a draw as a whole, so a level in one draw is drawn whole from everywhere.
-import { UNIT_VALUES } from '../../gltf/accessors';
-import { type Bounds, extentOf, transformBounds } from '../../gltf/bounds';
-import { multiply, scaling } from '../../gltf/matrices';
-import type { Gltf } from '../../gltf/model';
-import { type Draw, isStill } from '../../scene/draws';
+import { extentOf } from '../../gltf/bounds';
+import { isStill, statedBounds } from '../../scene/draws';
 import { LEAST_LEVEL_TRIANGLES, looksLikeLevel } from '../../scene/views';
 import { formatCount, plural } from '../../util/format';
 import { describeOutcomeOf } from '../offers';
 import { nameParts, observe, type Rule } from './rule';
-
-/** From the JSON alone: an accessor of positions states its bounds. */
-function statedBounds({ accessors }: Gltf, { primitive, world }: Draw): Bounds | undefined {
-  const { min, max, normalized, componentType } = accessors[primitive.attributes.POSITION] ?? {};
-  if (min?.length !== 3 || max?.length !== 3) return undefined;
-  const toMetres = scaling(normalized ? 1 / UNIT_VALUES[componentType] : 1);
-  return transformBounds(multiply(world, toMetres), { min, max });
-}
 
 export const defeatsCulling: Rule = ({ model, parts, plan }) => {
   const heavy = parts.filter((part) => part.triangles >= LEAST_LEVEL_TRIANGLES && isStill(part));

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { resolveOptions } from '../../../src/combine/options';
-import { previewCombine, previewCurves } from '../../../src/combine/preview';
+import { traceCurves } from '../../../src/combine/offers';
+import { planModel, previewCombine } from '../../../src/combine/preview';
 import { readModel } from '../../../src/gltf/read';
 import { writeModel } from '../../../src/gltf/write';
 import { factsOf, statedFacts } from './support/facts';
@@ -135,7 +136,7 @@ describe('any plan', () => {
     const options = { textureBudget: textureBudget[1], geometryBudget: geometryBudget[2] };
     const { offers, batches } = await planOf(bytes, options);
     assert.equal(batches.filter(({ reason }) => !reason).length, 1);
-    const curves = await previewCurves(await open(bytes), resolveOptions(options));
+    const curves = traceCurves(await planModel(await open(bytes), resolveOptions(options)));
     const promises = [
       ...offers.map((offer) => [offer.options, offer.drawsAfter]),
       ...curves.flatMap(({ budget, points }) =>

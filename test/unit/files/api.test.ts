@@ -49,6 +49,7 @@ describe('the API', () => {
 describe('the glTF-Transform function', () => {
   it('leaves the document as the command line would', async () => {
     const fixture = await toys();
+    for (const [i, texture] of fixture.doc.getRoot().listTextures().entries()) texture.setName(`Skin ${i}`);
     const source = await glbOf(fixture);
     await fixture.doc.transform(transform({ partIds: true }));
     const io = await openIo();

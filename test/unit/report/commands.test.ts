@@ -63,7 +63,10 @@ describe('inspect and check', () => {
       findings.map(({ rule, fixedByCombine }) => [rule, fixedByCombine]),
       [['dynamic-vertex-limit', true]],
     );
-    assert.deepEqual([meshes[2].vertexBytes, meshes[2].notes[1]], [7200, 'Combine meshes: 3 -> 1 draws.']);
+    assert.deepEqual(
+      [meshes[2].vertexBytes, meshes[2].notes[1]],
+      [7200, 'Combine meshes saves 2 draws here: 3 become 1.'],
+    );
   });
 
   it('inspects a model that cannot be combined, and says why', async () => {

@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { RULES } from '../../../src/report/catalog';
+import { NodeIO } from '@gltf-transform/core';
+import { PlaneGeometry } from 'three';
+import { Builder } from '../../../scripts/sample/builder';
+import { readModel } from '../../../src/gltf/read';
+import { buildReport } from '../../../src/report/report';
+import { DEFAULT_REPORT_SETTINGS, RULES } from '../../../src/report/catalog';
 import { hoverFor } from '../../../src/report/hover';
-import { benches, linesOf, planOf, rulesOf, Sketch } from './fixtures';
+import { benches, labelsOf, linesOf, planOf, rulesOf, Sketch } from './fixtures';
 
 describe('report', () => {
   it('shows 9.4 KiB for 200 vertices with position, normal, tangent and UV', async () => {
@@ -121,7 +126,22 @@ describe('hover', () => {
       '1 texture, 21.3 KiB on the GPU.',
       'Batches, "Bench" and 1 more: Dynamic batching: 2 draws in 1 batch (estimate).',
       `Over 300 vertices, "Statue": 550 vertices, over Unity's 300 for dynamic batching.`,
-      'Combine meshes: 3 -> 1 draws.',
+      'Combine meshes saves 2 draws here: 3 become 1.',
     ]);
+  });
+});
+
+describe('primitives that share a vertex buffer', () => {
+  it('each count the vertices that their indices use', async () => {
+    const builder = new Builder();
+    const mesh = builder
+      .part('Cake', undefined, new PlaneGeometry(1, 1, 19, 19), builder.paint('Icing', 'red'))
+      .getMesh();
+    const [whole] = mesh.listPrimitives();
+    mesh.addPrimitive(whole.clone().setIndices(builder.accessor('SCALAR', new Uint16Array([0, 1, 20, 1, 21, 20]))));
+    const model = await readModel('cake.glb', await new NodeIO().writeBinary(builder.document), assert.fail);
+    const report = buildReport(model, DEFAULT_REPORT_SETTINGS);
+    assert.deepEqual([report.draws.map(({ vertices }) => vertices), report.stats.vertices], [[400, 4], 404]);
+    assert.deepEqual(labelsOf(report), ['Over 300 vertices', 'No match']);
   });
 });

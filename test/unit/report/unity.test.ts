@@ -62,10 +62,15 @@ describe('Unity, dynamic batching', () => {
     const report = await benches(14, 200, FIVE_ATTRIBUTES).report({}, planOf([{ draws: [...Array(14).keys()] }]));
     const measured =
       "200 vertices x 5 attributes = 1,000, over Unity's 900 for dynamic batching (180 vertices at most).";
-    assert.deepEqual(linesOf(report).slice(0, 2), [measured, 'Combine meshes: 14 -> 1 draws.']);
+    assert.deepEqual(linesOf(report).slice(0, 2), [measured, 'Combine meshes saves 13 draws here: 14 become 1.']);
     assert.deepEqual(
       report.findings.map(({ message, fixedByCombine }) => [message, fixedByCombine]),
-      [[`14 meshes miss dynamic batching, such as "Bench": ${measured} Combine meshes: 14 -> 1 draws.`, true]],
+      [
+        [
+          `14 meshes miss dynamic batching, such as "Bench": ${measured} Combine meshes saves 13 draws here: 14 become 1.`,
+          true,
+        ],
+      ],
     );
   });
 

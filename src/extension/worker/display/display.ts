@@ -15,6 +15,8 @@ import { type Draw, readScene, type Scene } from '../../../scene/draws';
 import { joinChunks } from '../../../util/bytes';
 import { groupSome } from '../../../util/collections';
 import type { DisplayExtras } from '../../protocol';
+import { uniqueLabels } from '../labels';
+import { variantNames } from '../variants';
 import { bake, bakeable } from './bake';
 import { compressLarge } from './compress';
 import { copyMaterials } from './materials';
@@ -27,7 +29,7 @@ function emptyDisplay({ name, json }: Model): Model {
   const collections = Object.fromEntries(COLLECTIONS.map((collection) => [collection, []]));
   const extensions = {
     [LIGHTS]: extensionOf(json, LIGHTS),
-    [VARIANTS]: extensionOf(json, VARIANTS),
+    [VARIANTS]: extensionOf(json, VARIANTS) && { variants: variantNames(json).map((name) => ({ name })) },
     // Writing puts the materials' shader settings here.
     VRM: extensionOf(json, 'VRM') && {},
   };
@@ -49,7 +51,7 @@ function visibleDraws(json: Gltf, { order, parents, draws }: Scene): Draw[] {
   return draws.filter(({ node }) => !hidden.has(node));
 }
 
-/** Copies nodes as they are asked for, each with its ancestors. Nodes that place nothing never reach the viewer. */
+/** Copies nodes as they are asked for, each with its ancestors. The others never reach the viewer. */
 function nodeCopier(json: Gltf, { parents }: Scene, display: Gltf): (node: number) => number {
   const copies = new Map([[NO_NODE, NO_NODE]]);
   return (node) => {
@@ -62,7 +64,14 @@ function nodeCopier(json: Gltf, { parents }: Scene, display: Gltf): (node: numbe
         index,
         addNode(
           display,
-          { matrix, translation, rotation, scale, extensions: light && { [LIGHTS]: light } },
+          {
+            matrix,
+            translation,
+            rotation,
+            scale,
+            extensions: light && { [LIGHTS]: light },
+            extras: { source: index } satisfies DisplayExtras['node'],
+          },
           copies.get(parents[index])!,
         ),
       );
@@ -111,14 +120,19 @@ export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>>
     };
     leaves.set(node, addNode(display.json, leaf, copyNode(node)));
   }
-  for (const node of scene.order) if (extensionOf(json.nodes[node], LIGHTS)) copyNode(node);
+  for (const node of scene.order) {
+    const { mesh, children } = json.nodes[node];
+    // An empty node is a socket or a camera, which the user may want to find.
+    if ((mesh === undefined && !children?.length) || extensionOf(json.nodes[node], LIGHTS)) copyNode(node);
+  }
 
   display.json.skins = json.skins.map(({ joints, inverseBindMatrices: matrices }) => ({
     joints: joints.map(copyNode),
     inverseBindMatrices: matrices === undefined ? undefined : writer.copyAccessor(matrices),
   }));
-  display.json.animations = json.animations.map(({ name, channels, samplers }, index): Animation => ({
-    name: name || `Clip ${index}`,
+  const clipNames = uniqueLabels(json.animations, 'Clip');
+  display.json.animations = json.animations.map(({ channels, samplers }, index): Animation => ({
+    name: clipNames[index],
     samplers: samplers.map(({ input, output, interpolation }) => ({
       interpolation,
       input: writer.copyAccessor(input),
