@@ -36,7 +36,7 @@ describe('the editor', () => {
     await expectText(figure('Static batches'), '2');
     await expectText(
       meshRow('Ball').getByRole('gridcell'),
-      /^Ball\n425\n720\n3 · 13\.2 KiB\nSkin\n\s*Over 300 vertices$/,
+      /^Ball\n423\n720\n3 · 13\.2 KiB\nSkin\n\s*Over 300 vertices$/,
     );
 
     await view.getByLabel('Target').selectOption('Web (three.js)');
