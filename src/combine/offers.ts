@@ -5,6 +5,7 @@ import { type BudgetName, cellsByDraw, type Curve, type InView, type Offer } fro
 import { distinct, range, sortBy, unique } from '../util/collections';
 import type { Memory } from '../util/memory';
 import { takeInventory } from './constraints/inventory';
+import { cutForCells } from './constraints/pieces';
 import { flagName } from './options';
 import { budgetText, limitsOf, MEMORY_OF } from './plan/budget';
 import { findCandidates } from './plan/candidates';
@@ -48,8 +49,11 @@ function chooserFor({ source, selection, chooser }: Planning, changes: Offer['op
   const { candidates } = chooser;
   const options = { ...candidates.options, ...changes };
   if (changes.repeats === 'copy') return chooser;
-  const changesModel = changes.alpha || changes.dropExtras || changes.secondUv || changes.cells;
-  const inventory = changesModel ? takeInventory(source, options, selection) : candidates;
+  const { survey, free, constraints } = candidates;
+  const changesMaterials = changes.alpha || changes.dropExtras || changes.secondUv;
+  const inventory = changesMaterials
+    ? takeInventory(source, options, selection)
+    : { ...candidates, free: changes.cells ? cutForCells(survey, free, constraints, options) : free };
   return new Chooser(
     findCandidates(
       inventory,

@@ -105,10 +105,11 @@ export async function combineKit(models: Model[], given: CombineOptions, request
   };
   const sources = models.map((model) => {
     const { draws } = readScene(model);
-    const { lost = [], credits = [], downscaledBytes = 0 } = model;
+    const { lost = [], notes = [], credits = [], downscaledBytes = 0 } = model;
     const memory = memoryOf(model, draws);
     return {
       lost,
+      notes,
       credits,
       nodeCount: model.json.nodes.length + 1,
       drawsBefore: draws.length,
@@ -149,7 +150,7 @@ export async function combineKit(models: Model[], given: CombineOptions, request
       .filter(({ index }) => index >= firstNode && index < firstNode + nodeCount)
       .map((node) => ({ ...node, index: node.index - firstNode }));
     // What concerns them all is said once.
-    const ownNotes = [...(i ? [] : notes), ...describeMaterials(isOwn)];
+    const ownNotes = [...source.notes, ...(i ? [] : notes), ...describeMaterials(isOwn)];
     [firstDraw, firstNode] = [firstDraw + source.drawsBefore, firstNode + nodeCount];
     const plan = { ...source, ...afters[i], offers: [], notes: ownNotes, batches, pages: whole.pages };
     return { plan, nodes: own, lost: i ? lost : [...lost, ...losses], files: writeMember(results[i], fileNames[i]) };

@@ -23,7 +23,7 @@ export function recipePlaces(model: Uri): Uri[] {
   return [model.path.replace(MODEL_SUFFIX, ''), model.path].map((stem) => model.with({ path: stem + RECIPE_ENDING }));
 }
 
-const exists = async (file: Uri): Promise<boolean> => !!(await workspaceStorage.stat(urlOf(file)));
+export const exists = async (file: Uri): Promise<boolean> => !!(await workspaceStorage.stat(urlOf(file)));
 
 async function isRecipeOf(recipe: Uri, model: Uri): Promise<boolean> {
   if (!(await exists(recipe))) return false;
@@ -49,7 +49,7 @@ export async function jobOfModel(model: Uri): Promise<ModelJob> {
 }
 
 /** The job, with each file's own marks. Its other options are for that file alone. */
-export async function withMarks(job: Job): Promise<Job> {
+export async function withOwnMarks(job: Job): Promise<Job> {
   const rules = { ...job.rules };
   for (const file of inputsOf(job)) {
     const { job: own, recipe } = await jobOfModel(uriOf(file));

@@ -2,7 +2,7 @@ import { EventEmitter, type Uri } from 'vscode';
 import { resolveOptions } from '../combine/options';
 import type { Target } from '../report/report-types';
 import { faultOf, ignoreCancellation } from './messages';
-import { changeRecipe, jobOfModel, type ModelJob, recipePlaces } from './model-recipe';
+import { changeRecipe, exists, jobOfModel, type ModelJob, recipePlaces } from './model-recipe';
 import { reportSettings, setTarget } from './settings';
 import { SourceWatcher } from './source-watcher';
 import { hrefOf, nameOf } from './uris';
@@ -22,6 +22,8 @@ export class OpenModel {
   loaded: Promise<void> = Promise.resolve();
   hasBeenRead = false;
   fault?: string;
+  /** Its own recipe, even where that cannot be read. */
+  recipe?: Uri;
   private scene?: string;
   private variant?: string;
   private isValidated = false;
@@ -45,10 +47,12 @@ export class OpenModel {
   private async viewpoint(): Promise<Viewpoint> {
     const { job, recipe } = await jobOfModel(this.uri).catch((): Partial<ModelJob> => ({}));
     const settings = reportSettings(this.uri);
+    const places = job ? [] : recipePlaces(this.uri);
+    this.recipe = recipe ?? places[(await Promise.all(places.map(exists))).indexOf(true)];
     return {
       settings: recipe ? { ...settings, target: resolveOptions(job!.options).target } : settings,
       variant: this.variant,
-      recipe: recipe && nameOf(recipe),
+      recipe: this.recipe && nameOf(this.recipe),
       keep: job?.options?.keep ?? [],
     };
   }

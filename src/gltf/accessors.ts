@@ -1,5 +1,6 @@
+import { cached } from '../util/collections';
 import type { Bounds } from './bounds';
-import { addView, meshoptOf, modelError, viewBytes, type Accessor, type Model } from './model';
+import { type Accessor, addView, meshoptOf, type Model, modelError, viewBytes } from './model';
 
 export type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
@@ -200,7 +201,7 @@ export function packed<T extends NumberArray>(stream: Stream<T>): T {
 /** The values that a shader sees. */
 export function asFloats(stream: Stream): Stream<Float32Array> {
   if (stream.componentType === FLOAT) return stream as Stream<Float32Array>;
-  const floats = Float32Array.from(packed(stream));
+  const floats = new Float32Array(packed(stream));
   const unit = stream.normalized && UNIT_VALUES[stream.componentType];
   if (unit) for (let i = 0; i < floats.length; i++) floats[i] = Math.max(floats[i] / unit, -1);
   return floatStream(floats, stream.size);
@@ -211,7 +212,7 @@ export function readFloats(model: Model, index: number): Float32Array {
 }
 
 /** Three components at a time, since most bounds are of positions, and those are large. */
-function boundsOfThree(array: NumberArray, start: number, end: number, stride: number): number[][] {
+function boundsOfThree(array: NumberArray, start: number, end: number, stride: number): Bounds {
   let x0 = Infinity,
     y0 = Infinity,
     z0 = Infinity,
@@ -229,19 +230,17 @@ function boundsOfThree(array: NumberArray, start: number, end: number, stride: n
     if (z < z0) z0 = z;
     if (z > z1) z1 = z;
   }
-  return [
-    [x0, y0, z0],
-    [x1, y1, z1],
-  ];
+  return { min: [x0, y0, z0], max: [x1, y1, z1] };
 }
 
 export function boundsOf({ array, offset, stride, size, count }: Stream): Bounds {
-  const bounds = { min: [] as number[], max: [] as number[] };
-  for (let c = 0; c < size; c += 3) {
-    const [low, high] = boundsOfThree(array, offset + c, offset + count * stride, stride);
-    bounds.min.push(...low.slice(0, size - c));
-    bounds.max.push(...high.slice(0, size - c));
+  const bounds = boundsOfThree(array, offset, offset + count * stride, stride);
+  for (let c = 3; c < size; c += 3) {
+    const more = boundsOfThree(array, offset + c, offset + count * stride, stride);
+    bounds.min.push(...more.min);
+    bounds.max.push(...more.max);
   }
+  bounds.min.length = bounds.max.length = size;
   return bounds;
 }
 
@@ -249,8 +248,7 @@ const sourceBounds = new WeakMap<Stream, Bounds>();
 
 /** The bounds that a shader sees, of a stream that no longer changes. Thousands of nodes may share one, so it is measured once. */
 export function sharedBounds(stream: Stream): Bounds {
-  if (!sourceBounds.has(stream)) sourceBounds.set(stream, boundsOf(asFloats(stream)));
-  return sourceBounds.get(stream)!;
+  return cached(sourceBounds, stream, () => boundsOf(asFloats(stream)));
 }
 
 /** An accessor's description, without its data. */

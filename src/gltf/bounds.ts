@@ -1,4 +1,3 @@
-import { max, min, range, sum } from '../util/collections';
 import { type Matrix, transformPoint } from './matrices';
 
 export interface Bounds {
@@ -16,24 +15,25 @@ export function extentOf({ min, max }: Bounds): number {
 }
 
 export function boundsOfPoints(points: number[][]): Bounds {
-  const along = (extreme: typeof max): number[] => range(3).map((axis) => extreme(points, (point) => point[axis]));
-  return { min: along(min), max: along(max) };
+  return unionOf(points, (point) => ({ min: point, max: point }));
 }
 
 /** The bounds of a box under a transform. */
-export function transformBounds(matrix: Matrix, bounds: Bounds): Bounds {
-  const middle = transformPoint(matrix, middleOf(bounds));
-  const reachAlong = (to: number): number =>
-    sum(range(3), (from) => (Math.abs(matrix[4 * from + to]) * (bounds.max[from] - bounds.min[from])) / 2);
-  const reach = range(3).map(reachAlong);
-  return {
-    min: middle.map((value, axis) => value - reach[axis]),
-    max: middle.map((value, axis) => value + reach[axis]),
-  };
+export function transformBounds(m: Matrix, { min, max }: Bounds): Bounds {
+  const low = transformPoint(m, [(min[0] + max[0]) / 2, (min[1] + max[1]) / 2, (min[2] + max[2]) / 2]);
+  const high = low.slice();
+  for (let to = 0; to < 3; to++) {
+    let reach = 0;
+    for (let from = 0; from < 3; from++) reach += (Math.abs(m[4 * from + to]) * (max[from] - min[from])) / 2;
+    low[to] -= reach;
+    high[to] += reach;
+  }
+  return { min: low, max: high };
 }
 
 export function unionOf<T>(items: Iterable<T>, boundsOf: (item: T) => Bounds): Bounds {
-  const [low, high] = [Infinity, -Infinity].map((start) => [start, start, start]);
+  const low = [Infinity, Infinity, Infinity];
+  const high = [-Infinity, -Infinity, -Infinity];
   for (const item of items) {
     const bounds = boundsOf(item);
     for (let axis = 0; axis < 3; axis++) {

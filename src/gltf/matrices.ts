@@ -30,7 +30,7 @@ export function determinant(m: Matrix): number {
   return m[0] * (m[5] * m[10] - m[6] * m[9]) - m[4] * (m[1] * m[10] - m[2] * m[9]) + m[8] * (m[1] * m[6] - m[2] * m[5]);
 }
 
-export function transformPoint(m: Matrix, [x, y, z]: number[]): number[] {
+export function transformPoint(m: Matrix, { 0: x, 1: y, 2: z }: number[]): number[] {
   return [
     m[0] * x + m[4] * y + m[8] * z + m[12],
     m[1] * x + m[5] * y + m[9] * z + m[13],

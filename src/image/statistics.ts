@@ -1,4 +1,4 @@
-import { evenlySpread, max, range, sum } from '../util/collections';
+import { evenlySpread, range, sum } from '../util/collections';
 import { srgbToLinear } from '../util/colour';
 import type { Pixels } from './codecs';
 
@@ -34,11 +34,13 @@ const EDGE_SAMPLES = 128;
 /** Alpha within this of either end, out of 255, looks the same under a mask. */
 const NEARLY = 32;
 
-const AS_DATA = range(256).map((byte) => byte / 255);
+const AS_DATA = Float64Array.from(range(256), (byte) => byte / 255);
 const AS_LIGHT = AS_DATA.map(srgbToLinear);
-const IS_TRANSLUCENT = range(256).map((byte) => Number(byte > NEARLY && byte < 255 - NEARLY));
+const IS_TRANSLUCENT = AS_DATA.map((_, byte) => Number(byte > NEARLY && byte < 255 - NEARLY));
 
 function isSolid({ data, channels }: Pixels, tolerance: number): boolean {
+  // Data that equals itself a texel further on is one texel throughout.
+  if (Buffer.compare(data.subarray(channels), data.subarray(0, -channels)) === 0) return true;
   for (let at = 0; at < data.length; at += channels) {
     for (let c = 0; c < channels; c++) if (Math.abs(data[at + c] - data[c]) > tolerance) return false;
   }
@@ -53,13 +55,15 @@ export function isOpaque({ data, channels }: Pixels): boolean {
 function edgeContrastOf({ data, width, height, channels }: Pixels, axis: number): number {
   const [depth, length] = axis ? [height, width] : [width, height];
   const [inward, along] = axis ? [width * channels, channels] : [channels, width * channels];
-  const contrasts = range(EDGE_SAMPLES).map((i) => {
-    const [start, step] = i % 2 ? [(depth - 1) * inward, -inward] : [0, inward];
-    const edge = start + along * Math.floor(length * evenlySpread(i));
-    const inside = edge + step * Math.min(depth - 1, 1 + ((i >> 1) % EDGE_DEPTH));
-    return max(range(channels), (c) => Math.abs(data[edge + c] - data[inside + c]) / 255);
-  });
-  return sum(contrasts, Number) / EDGE_SAMPLES;
+  let total = 0;
+  for (let i = 0; i < EDGE_SAMPLES; i++) {
+    const edge = (i % 2) * (depth - 1) * inward + along * Math.floor(length * evenlySpread(i));
+    const inside = edge + (i % 2 ? -inward : inward) * Math.min(depth - 1, 1 + ((i >> 1) % EDGE_DEPTH));
+    let contrast = 0;
+    for (let c = 0; c < channels; c++) contrast = Math.max(contrast, Math.abs(data[edge + c] - data[inside + c]));
+    total += contrast / 255;
+  }
+  return total / EDGE_SAMPLES;
 }
 
 /** For each part of an image that has some, the offsets of evenly spread texels. */
@@ -68,18 +72,24 @@ function sampleParts({ width, height, channels }: Pixels): number[][] {
   const parts = range(PARTS * PARTS).map((): number[] => []);
   for (let i = 0; i < Math.min(texels, SAMPLES); i++) {
     const texel = texels > SAMPLES ? Math.floor(texels * evenlySpread(i)) : i;
-    const [column, row] = [(texel % width) / width, texel / texels].map((share) => Math.floor(PARTS * share));
-    parts[row * PARTS + column].push(texel * channels);
+    const column = Math.floor(PARTS * ((texel % width) / width));
+    parts[Math.floor(PARTS * (texel / texels)) * PARTS + column].push(texel * channels);
   }
   return parts.filter(({ length }) => length);
+}
+
+function meanAt(data: Uint8Array, offsets: number[], channel: number, values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < offsets.length; i++) total += values[data[offsets[i] + channel]];
+  return total / offsets.length;
 }
 
 export function measureImage(pixels: Pixels, isLossless: boolean): ImageStatistics {
   const { data, channels } = pixels;
   const parts = sampleParts(pixels);
-  const spreadOf = (c: number, values: number[]): Spread => {
+  const spreadOf = (c: number, values: Float64Array): Spread => {
     if (c >= channels) return { mean: values[255], deviation: 0 };
-    const means = parts.map((part) => sum(part, (at) => values[data[at + c]]) / part.length);
+    const means = parts.map((part) => meanAt(data, part, c, values));
     const mean = sum(means, Number) / means.length;
     return { mean, deviation: Math.sqrt(sum(means, (own) => (own - mean) ** 2) / means.length) };
   };

@@ -1,10 +1,10 @@
 // Where draws lie in the world, at rest.
 import { asFloats, elementAt, readAccessor, readFloats, sharedBounds } from '../gltf/accessors';
-import { type Bounds, boundsOfPoints, extentOf, transformBounds } from '../gltf/bounds';
+import { type Bounds, extentOf, transformBounds, unionOf } from '../gltf/bounds';
 import { compose, IDENTITY, type Matrix, multiply } from '../gltf/matrices';
 import { extensionOf, INSTANCING, type Model } from '../gltf/model';
-import { range } from '../util/collections';
-import type { Draw } from './draws';
+import { cached, range } from '../util/collections';
+import type { Draw, Scene } from './draws';
 import type { Survey } from './survey';
 
 /** From a draw's stored positions to the world. A skinned mesh ignores its node, and follows its joints. */
@@ -16,16 +16,19 @@ export function restMatrixOf({ model, scene }: Survey, { skin, world }: Draw): M
   return multiply(scene.world[joints[0]] ?? IDENTITY, inverseBind);
 }
 
-export function worldBoundsOf(survey: Survey, draw: Draw): Bounds {
-  return transformBounds(restMatrixOf(survey, draw), sharedBounds(survey.geometry(draw).attributes.POSITION));
+const knownBounds = new WeakMap<Scene, Bounds[]>();
+
+/** Of a draw, or of some other form of its geometry, such as a piece. */
+export function worldBoundsOf(survey: Survey, draw: Draw, { attributes } = survey.geometry(draw)): Bounds {
+  const measure = (): Bounds => transformBounds(restMatrixOf(survey, draw), sharedBounds(attributes.POSITION));
+  if (attributes.POSITION !== survey.geometry(draw).attributes.POSITION) return measure();
+  return (cached(knownBounds, survey.scene, () => [])[draw.index] ??= measure());
 }
 
 /** The longest extent of all that is drawn. */
 export function sceneSizeOf(survey: Survey): number {
-  const corners = survey.scene.draws.flatMap((draw) =>
-    draw.vertices ? Object.values(worldBoundsOf(survey, draw)) : [],
-  );
-  return extentOf(boundsOfPoints(corners));
+  const drawn = survey.scene.draws.filter(({ vertices }) => vertices);
+  return extentOf(unionOf(drawn, (draw) => worldBoundsOf(survey, draw)));
 }
 
 /** The world transform of each GPU instance of a draw. */

@@ -1,6 +1,6 @@
 // How often a box is in view, for a player who stands inside a model. Engines cull each draw by its bounds.
 import type { Bounds } from '../gltf/bounds';
-import { evenlySpread, range, sortBy } from '../util/collections';
+import { evenlySpread, range } from '../util/collections';
 
 /** Enough that the share of views which see a box is right to a few per cent. */
 const VIEW_COUNT = 192;
@@ -14,12 +14,8 @@ export class Views {
 
   /** The player stands where the parts are, at their middle height, and looks every way along the ground. */
   constructor(centres: number[][]) {
-    const spots = sortBy(
-      centres,
-      ([x]) => x,
-      ([, , z]) => z,
-    );
-    const heights = Float64Array.from(centres, ([, y]) => y).sort();
+    const spots = centres.toSorted((a, b) => a[0] - b[0] || a[2] - b[2]);
+    const heights = new Float64Array(centres.map((centre) => centre[1])).sort();
     const planes = range(spots.length && VIEW_COUNT).flatMap((view) => {
       const [x, , z] = spots[Math.floor(((view + 0.5) / VIEW_COUNT) * spots.length)];
       const y = heights[heights.length >> 1];
@@ -36,12 +32,15 @@ export class Views {
   /** The share of the views in which a box is not culled. */
   shareSeeing({ min, max }: Bounds): number {
     const { planes } = this;
-    const [x0, y0, z0, x1, y1, z1] = [...min, ...max];
+    const { 0: x0, 1: y0, 2: z0 } = min;
+    const { 0: x1, 1: y1, 2: z1 } = max;
     let seen = 0;
     for (let view = 0; view < planes.length; view += 16) {
       let at = view;
       for (; at < view + 16; at += 4) {
-        const [a, b, c] = [planes[at], planes[at + 1], planes[at + 2]];
+        const a = planes[at];
+        const b = planes[at + 1];
+        const c = planes[at + 2];
         // The corner that lies farthest inside this plane.
         if (a * (a > 0 ? x1 : x0) + b * (b > 0 ? y1 : y0) + c * (c > 0 ? z1 : z0) + planes[at + 3] < 0) break;
       }

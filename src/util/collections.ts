@@ -51,9 +51,19 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
-export function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key)!;
+/** A Map or a WeakMap. */
+interface Cache<K, V> {
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  set(key: K, value: V): unknown;
+}
+
+export function cached<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known!;
+  const made = make();
+  cache.set(key, made);
+  return made;
 }
 
 export function clamp(value: number, low: number, high: number): number {
@@ -77,7 +87,9 @@ export class Pool<T> {
 }
 
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const numbers: number[] = [];
+  for (let index = 0; index + 1 <= length; index++) numbers.push(index);
+  return numbers;
 }
 
 /** Whether the items differ in some value. */
@@ -143,7 +155,9 @@ export function linkedSets<T>(links: Iterable<readonly [T, T]>): (item: T) => T 
 
 /** The fractional parts of the multiples of an irrational number fill the range from 0 to 1 evenly, from the first on. */
 export function evenlySpread(index: number, irrational = (Math.sqrt(5) - 1) / 2): number {
-  return ((index + 0.5) * irrational) % 1;
+  const multiple = (index + 0.5) * irrational;
+  // Far quicker than the remainder operator on fractions.
+  return multiple - Math.floor(multiple);
 }
 
 /** Does a task for each item, so many at a time. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { shrinking, swing, trio } from './fixtures';
+import { shrinking, single, swing, trio } from './fixtures';
 import { add, expectText, headline, vscode } from './session';
 
 const share = async () =>
@@ -35,6 +35,28 @@ describe('Compare', () => {
     rmSync(vscode.path('green.glb'));
     await expectText(headline(), '– Not measured');
     assert.equal(await vscode.view.getByRole('table').count(), 0);
+  });
+
+  it('follows a clip that carries the models far away', async () => {
+    const flying = (colour: string) => {
+      const builder = single();
+      const [node] = builder.scene.listChildren();
+      builder.spin('Fly', node, 1, [
+        [0, 0, 0],
+        [0, 0, 0],
+      ]);
+      const [channel] = builder.document.getRoot().listAnimations()[0].listChannels();
+      channel
+        .setTargetPath('translation')
+        .getSampler()
+        .setOutput(builder.accessor('VEC3', new Float32Array([0, 0, 0, 0, 600, 0])));
+      node.getMesh().listPrimitives()[0].setMaterial(builder.paint('Paint', colour));
+      return builder;
+    };
+    await add({ 'a.glb': flying('red'), 'b.glb': flying('blue') });
+    await vscode.rightClick(['a.glb', 'b.glb'], 'Compare models');
+    await vscode.view.getByRole('button', { name: 'Check all' }).click();
+    await expectText(vscode.view.getByRole('region', { name: 'Check all' }), /Clip "Fly"\s+(100|99)/);
   });
 
   it('gives no figure for a moving picture, and "Check all" ends on the worst', async () => {

@@ -133,7 +133,7 @@ describe('the editor', () => {
     await expectPicture(({ red, green }) => red === 0 && green > 0.05);
 
     writeFileSync(texture, readFileSync(texture).subarray(0, 40));
-    await expectText(view.locator('.summary .notice'), /^The image "Skin" is damaged/);
+    await expectText(view.locator('.summary .notice'), /^The image "Skin" is damaged/m);
 
     rmSync(texture);
     await expectText(view.locator('.summary .notice'), /\.png" cannot be read/);

@@ -35,12 +35,30 @@ describe('a mark', () => {
 
     await add({ 'cake.glb': slices([0, 3, 6]) });
     await vscode.open('cake.glb');
-    await expectText(marks(), /no longer matches/);
+    await expectText(marks(), /matches no node/);
     await expectText(headline(), '3 → 1 draw calls');
     await marks()
       .getByRole('button', { name: /^Stop keeping/ })
       .click();
     await eventually(() => assert.deepEqual(readJson('cake.onedraw.json').options.keep, []));
+  });
+
+  it('gives way to its other nodes when one below it is let go, and survives the options page with a comma', async () => {
+    await add({ 'trio.glb': trio({ ballName: 'Bolt, M6' }) });
+    writeFileSync(
+      vscode.path('trio.onedraw.json'),
+      JSON.stringify({ inputs: ['trio.glb'], options: { keep: ['Row'] } }),
+    );
+    await vscode.open('trio.glb');
+    await meshRow('Left').click({ button: 'right' });
+    await vscode.menuItem('Allow merging');
+    await expectText(marks(), /^Bolt, M6\s*$/);
+
+    await vscode.reset();
+    await vscode.rightClick('trio.glb', 'Combine meshes with options...');
+    await field('Keep nodes').fill(`${await field('Keep nodes').inputValue()}, Right`);
+    await vscode.view.getByRole('button', { name: 'Save', exact: true }).click();
+    await eventually(() => assert.deepEqual(readJson('trio.onedraw.json').options.keep, ['Bolt, M6', 'Right']));
   });
 
   it("leaves the rest of a recipe's text, and a recipe for other files, alone", async () => {

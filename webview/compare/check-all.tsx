@@ -7,6 +7,9 @@ import { formatShare } from './difference';
 import type { Reading } from './pair-view';
 import { listShots, listUnpaired, type Shot } from './shots';
 
+/** Stands for the share of a picture in which neither model shows, as when a flat one is seen edge-on. */
+const NOTHING_SEEN = -1;
+
 interface Progress {
   done: number;
   total: number;
@@ -45,12 +48,13 @@ export function CheckAll({ models, files, show }: CheckAllProps): JSX.Element {
       // A hidden page has no size to draw at, and gets no frames.
       await new Promise(requestAnimationFrame);
       if (run !== runs.current) return;
-      const share = await show(shot);
+      const reading = await show(shot);
       if (run !== runs.current) return;
-      if (typeof share === 'number' && share > (bySubject.get(shot.subject)?.share ?? -1))
+      const share = typeof reading === 'number' ? reading : NOTHING_SEEN;
+      if (share > (bySubject.get(shot.subject)?.share ?? -Infinity))
         worst = [...bySubject.set(shot.subject, { shot, share }).values()].sort((a, b) => b.share - a.share);
     }
-    if (worst.length) await show(worst[0].shot);
+    await show(worst[0].shot);
     setProgress({ done: shots.length, total: shots.length, worst, isRunning: false });
   };
   const stop = (): void => {
@@ -81,7 +85,8 @@ export function CheckAll({ models, files, show }: CheckAllProps): JSX.Element {
               disabled={progress.isRunning}
               onClick={() => show(shot)}
             >
-              <span class="link">{shot.subject}</span> <span>{formatShare(share)}</span>
+              <span class="link">{shot.subject}</span>{' '}
+              <span>{share === NOTHING_SEEN ? 'nothing in view' : formatShare(share)}</span>
             </button>
           ))}
         </div>
@@ -93,7 +98,7 @@ export function CheckAll({ models, files, show }: CheckAllProps): JSX.Element {
 function describe({ done, total, worst, isRunning }: Progress): string {
   if (done < total)
     return `${isRunning ? 'Checking' : 'Stopped at'} ${formatCount(done)} of ${plural(total, 'picture')}.`;
-  return worst.length
+  return worst[0].share !== NOTHING_SEEN
     ? `At most ${formatShare(worst[0].share)} changed, in ${plural(total, 'picture')}.`
     : 'Neither model shows anything.';
 }

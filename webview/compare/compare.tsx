@@ -158,7 +158,7 @@ export function Compare(): JSX.Element {
       <footer>
         <section aria-label="Changed pixels">
           <Headline reading={shownReading} />
-          <p class="muted">
+          <p class="muted method">
             From this camera and in this pose, of the pixels that either model covers. A pixel counts where a channel
             differs by more than {CHANGE_THRESHOLD} of 255.
           </p>

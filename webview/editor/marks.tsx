@@ -6,6 +6,8 @@ import { Icon, IconButton } from '../ui/controls';
 import type { Session } from './session';
 
 const MARKS_SHOWN = 30;
+/** A longer list starts folded, unless some mark needs attention. */
+const FEW_MARKS = 5;
 
 export function KeptMark(): JSX.Element {
   return (
@@ -32,28 +34,31 @@ export function Marks({
         {recipe}
       </button>
       <p class="muted">Combine and builds follow it, in place of Settings.</p>
-      <ul class="marks" aria-label="Kept separate">
-        {sorted.slice(0, MARKS_SHOWN).map(({ pattern, nodes }) => {
-          const shown = nodes.filter((node) => session.outline.rowOf(node) >= 0);
-          return (
-            <li key={pattern} class={nodes.length ? undefined : 'notice warning'}>
-              <Icon name={nodes.length ? 'lock' : 'warning'} />
-              <button type="button" onClick={() => session.selectNodes(shown)} onDblClick={session.frameSelection}>
-                {pattern}{' '}
-                {nodes.length !== 1 && (
-                  <span class="muted">{nodes.length ? plural(nodes.length, 'node') : 'no longer matches'}</span>
-                )}
-              </button>
-              <IconButton
-                icon="close"
-                label={`Stop keeping ${pattern}`}
-                onClick={() => post<FromEditor>({ type: 'removeMark', pattern })}
-              />
-            </li>
-          );
-        })}
-      </ul>
-      {marks.length > MARKS_SHOWN && <p class="muted">And {formatCount(marks.length - MARKS_SHOWN)} more.</p>}
+      <details open={marks.length <= FEW_MARKS || !sorted[0].nodes.length} hidden={!marks.length}>
+        <summary>{formatCount(marks.length)} kept separate</summary>
+        <ul class="marks" aria-label="Kept separate">
+          {sorted.slice(0, MARKS_SHOWN).map(({ pattern, nodes }) => {
+            const shown = nodes.filter((node) => session.outline.rowOf(node) >= 0);
+            return (
+              <li key={pattern} class={nodes.length ? undefined : 'notice warning'}>
+                <Icon name={nodes.length ? 'lock' : 'warning'} />
+                <button type="button" onClick={() => session.selectNodes(shown)} onDblClick={session.frameSelection}>
+                  {pattern.replace(/\\(.)/g, '$1')}{' '}
+                  {nodes.length !== 1 && (
+                    <span class="muted">{nodes.length ? plural(nodes.length, 'node') : 'matches no node'}</span>
+                  )}
+                </button>
+                <IconButton
+                  icon="close"
+                  label={`Stop keeping ${pattern}`}
+                  onClick={() => post<FromEditor>({ type: 'removeMark', pattern })}
+                />
+              </li>
+            );
+          })}
+        </ul>
+        {marks.length > MARKS_SHOWN && <p class="muted">And {formatCount(marks.length - MARKS_SHOWN)} more.</p>}
+      </details>
     </section>
   );
 }

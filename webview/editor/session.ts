@@ -1,6 +1,6 @@
 import type { Inspection, Listed, MenuContext } from '../../src/extension/protocol';
 import type { Report } from '../../src/report/report-types';
-import { Outline } from './outline';
+import { NO_ROW, Outline } from './outline';
 import {
   drawsWhere,
   findSelection,
@@ -56,12 +56,15 @@ export function openSession(inspection: Inspection, named: NamedSelection, actio
 }
 
 /** Value of `data-vscode-context` that gives an element the menu of a node. */
-export function nodeMenu({ kept }: Session, node: number): string {
+export function nodeMenu({ kept, outline }: Session, node: number): string {
+  let isKept = false;
+  for (let row = outline.rowOf(node); row !== NO_ROW; row = outline.parents[row])
+    isKept ||= kept.has(outline.rows[row].node);
   const context: Pick<MenuContext, 'node'> = { node };
   return JSON.stringify({
     ...context,
     webviewSection: 'node',
-    onedrawKept: kept.has(node),
+    onedrawKept: isKept,
     preventDefaultContextMenuItems: true,
   });
 }

@@ -50,7 +50,6 @@ export function Summary({ inspection, session, undecodable }: SummaryProps): JSX
     <aside class="summary" aria-label="Figures">
       <section aria-label="Combine">
         <DrawsHeadline before={formatCount(stats.draws)} after={gains ? formatCount(after.draws) : undefined} />
-        <p class="muted">{status}</p>
         <div class="actions">
           <button type="button" class={after?.nothingToGain ? 'button secondary' : 'button'} onClick={run('combine')}>
             Combine meshes
@@ -58,6 +57,7 @@ export function Summary({ inspection, session, undecodable }: SummaryProps): JSX
           <IconButton icon="settings" label="Combine meshes with options…" onClick={run('combineWithOptions')} />
           <IconButton icon="diff" label="Compare with another model…" onClick={run('compare')} />
         </div>
+        {planFault ? <Notice kind="warning">{status}</Notice> : <p class="muted status">{status}</p>}
         {!!after?.offers.length && (
           <Offers offers={after.offers} onTake={(options) => post<FromEditor>({ type: 'takeOffer', options })} />
         )}

@@ -18,11 +18,15 @@ interface FieldProps {
   onChange: (value: unknown) => void;
 }
 
-/** Commas inside braces belong to a glob, as in "door_{left,right}". */
+/** A comma inside braces belongs to a glob, as in "door_{left,right}", and one after a backslash to a name. */
+const SEPARATOR = /(?<!\\),(?![^{]*})/g;
+
+const joinList = (items: string[]): string => items.map((item) => item.replace(SEPARATOR, '\\,')).join(', ');
+
 function splitList(text: string): string[] {
   return text
-    .split(/,(?![^{]*})/)
-    .map((item) => item.trim())
+    .split(SEPARATOR)
+    .map((item) => item.trim().replaceAll('\\,', ','))
     .filter(Boolean);
 }
 
@@ -82,7 +86,7 @@ function control({ spec, value, onChange }: FieldProps): JSX.Element {
         <TypedInput
           {...typed}
           placeholder={LIST_EXAMPLES[spec.item]}
-          text={(value as string[]).join(', ')}
+          text={joinList(value as string[])}
           parse={splitList}
         />
       );

@@ -9,12 +9,22 @@ interface IconButtonProps {
   label: string;
   /** Makes the button a toggle. */
   pressed?: boolean;
+  /** It has nothing to do, but keeps the focus if it has it. */
+  isIdle?: boolean;
   onClick: () => void;
 }
 
-export function IconButton({ icon, label, pressed, onClick }: IconButtonProps): JSX.Element {
+export function IconButton({ icon, label, pressed, isIdle, onClick }: IconButtonProps): JSX.Element {
   return (
-    <button type="button" class="icon-button" title={label} aria-label={label} aria-pressed={pressed} onClick={onClick}>
+    <button
+      type="button"
+      class="icon-button"
+      title={label}
+      aria-label={label}
+      aria-pressed={pressed}
+      aria-disabled={isIdle}
+      onClick={onClick}
+    >
       <Icon name={icon} />
     </button>
   );

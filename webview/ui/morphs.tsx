@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Poser } from '../viewer/use-pose';
 import { IconButton } from './controls';
 
@@ -9,6 +10,8 @@ function labelOf(name: string): string {
 
 /** Each blend shape's weight as it is drawn. One that the user sets holds, whatever a clip does, until it is reset. */
 export function Morphs({ poser: { shownWeights, weights, setWeights } }: { poser: Poser }): JSX.Element {
+  // A playing clip must not write over a number that is being typed.
+  const [typing, setTyping] = useState<{ name: string; text: string }>();
   const reset = (name: string): void => setWeights(new Map([...weights].filter(([other]) => other !== name)));
   return (
     <div class="morphs" role="group" aria-label="Blend shape weights">
@@ -17,6 +20,8 @@ export function Morphs({ poser: { shownWeights, weights, setWeights } }: { poser
         const set = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }): void => {
           if (Number.isFinite(valueAsNumber)) setWeights(new Map(weights).set(name, valueAsNumber));
         };
+        const type = ({ currentTarget }: { currentTarget: HTMLInputElement }): void =>
+          setTyping({ name, text: currentTarget.value });
         return (
           <div key={name}>
             <span title={name}>{label}</span>
@@ -25,18 +30,24 @@ export function Morphs({ poser: { shownWeights, weights, setWeights } }: { poser
               type="number"
               aria-label={`Weight of ${label}`}
               step="any"
-              value={Number(weight.toFixed(2))}
+              value={typing?.name === name ? typing.text : Number(weight.toFixed(2))}
+              onFocus={type}
+              onInput={type}
+              onBlur={() => setTyping(undefined)}
               onChange={set}
             />
-            {weights.has(name) && <IconButton icon="discard" label={`Reset ${label}`} onClick={() => reset(name)} />}
+            <IconButton
+              icon="discard"
+              label={`Reset ${label}`}
+              isIdle={!weights.has(name)}
+              onClick={() => reset(name)}
+            />
           </div>
         );
       })}
-      {weights.size > 1 && (
-        <button type="button" class="link" onClick={() => setWeights(new Map())}>
-          Reset all
-        </button>
-      )}
+      <button type="button" class="link" aria-disabled={!weights.size} onClick={() => setWeights(new Map())}>
+        Reset all
+      </button>
     </div>
   );
 }

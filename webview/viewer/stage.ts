@@ -27,6 +27,8 @@ export class Stage {
   /** The number of views side by side. */
   columns = 1;
   onDraw: (draft: boolean) => void = () => {};
+  private readonly restExtent = new Sphere(new Vector3(), 1);
+  /** What the clip planes must not cut. */
   private readonly extent = new Sphere(new Vector3(), 1);
   private readonly light = studioLight();
   private frameRequest = 0;
@@ -119,15 +121,18 @@ export class Stage {
   }
 
   setExtent(bounds: Box3): void {
-    if (!bounds.isEmpty()) bounds.getBoundingSphere(this.extent);
-    this.extent.radius ||= 1;
+    bounds.getBoundingSphere(this.restExtent).radius ||= 1;
+    this.extent.copy(this.restExtent);
   }
 
   /** Moves the camera until the points fill the view. It looks from a direction, by default its present one. */
   frame(points: Vector3[], from?: Vector3): void {
     const { camera, controls } = this;
     const direction = (from?.clone() ?? camera.position.clone().sub(controls.target)).normalize();
-    new Box3().setFromPoints(points).getCenter(controls.target);
+    const box = new Box3().setFromPoints(points);
+    box.getCenter(controls.target);
+    // A clip may have carried the model far from where it rests.
+    this.extent.copy(this.restExtent).union(box.getBoundingSphere(new Sphere()));
     camera.position.copy(controls.target).add(direction);
     camera.lookAt(controls.target);
     this.fitProjection();

@@ -3,11 +3,11 @@ import { CLAMP } from '../../gltf/materials';
 import type { Slot } from '../../gltf/slots';
 import type { Spread } from '../../image/statistics';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { slotValue, texturesIn, type KnownImages, type SlotTexture } from '../../scene/slot-values';
+import { type KnownImages, type SlotTexture, slotValue, texturesIn } from '../../scene/slot-values';
 import { cached, min, sum } from '../../util/collections';
 import { linearToSrgb, srgbToLinear } from '../../util/colour';
 import { areaOf } from '../../util/rects';
-import { sampleFootprints, type Footprint } from '../uv/footprints';
+import { type Footprint, sampleFootprints } from '../uv/footprints';
 import type { Grid } from '../uv/regions';
 import type { TileSource } from '../uv/tile-source';
 import { FarView } from './far-view';
@@ -37,10 +37,12 @@ function toleranceOf(
   return srgbToLinear(linearToSrgb(light) + VISIBLE_CHANGE) - light;
 }
 
+export class UnmeasuredImage extends Error {}
+
 /** Finds the gutters that keep neighbours from showing. */
 export class BleedFinder {
-  /** Whether some answer assumed the worst of a texture, for want of its mean colour. */
-  lacksMeans = false;
+  /** Whether to assume the worst of a texture that has not been measured, and not to throw `UnmeasuredImage`. */
+  mayGuess = true;
   private readonly footprints = new Map<string, Footprint[]>();
   private readonly views = new Map<UsedTexels, FarView>();
 
@@ -67,7 +69,7 @@ export class BleedFinder {
     const isSmeared = (tileSet: TileSet, { wrap, image }: SlotTexture, axis: number): boolean => {
       if (wrap[axis] !== CLAMP || !this.viewOf(tileSet, slots)?.overhangs(axis)) return false;
       const contrast = this.images.get(image)?.edgeContrast[axis];
-      this.lacksMeans ||= contrast === undefined;
+      if (contrast === undefined && !this.mayGuess) throw new UnmeasuredImage();
       return (contrast ?? 1) > VISIBLE_CHANGE;
     };
     return tileSets.find(
@@ -110,7 +112,7 @@ export class BleedFinder {
         const toOthers = Math.sqrt(squares / Math.max(total - area, area));
         // Even beside its like, a palette's part meets another part than it did. In a whole texture it does not.
         const contrast = Math.max(toOthers, staysWhole ? 0 : deviation);
-        this.lacksMeans ||= Number.isNaN(contrast);
+        if (Number.isNaN(contrast) && !this.mayGuess) throw new UnmeasuredImage();
         const tolerance = toleranceOf(slot, channel, own, tileSet.sources[0].material, cutoff);
         return Number.isNaN(contrast) ? 0 : tolerance / contrast;
       });

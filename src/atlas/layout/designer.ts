@@ -1,20 +1,20 @@
 import type { Geometry } from '../../gltf/geometry';
 import type { Slot } from '../../gltf/slots';
 import type { ResolvedMaterial } from '../../scene/materials';
-import { withValue, type KnownImages, type Mapping, type SlotValue, type SlotValues } from '../../scene/slot-values';
+import { type KnownImages, type Mapping, type SlotValue, type SlotValues, withValue } from '../../scene/slot-values';
 import { cached, lastPassing, max, min, sortBy, sum } from '../../util/collections';
 import { areaOf } from '../../util/rects';
-import { TileSource, type Placement } from '../uv/tile-source';
-import { BleedFinder } from './bleed';
+import { type Placement, TileSource } from '../uv/tile-source';
+import { BleedFinder, UnmeasuredImage } from './bleed';
 import { LayerDesigner } from './layer-designer';
 import { divideSlots } from './layers';
-import { isObstacle, overflow, type AtlasObstacle } from './obstacles';
+import { type AtlasObstacle, isObstacle, overflow } from './obstacles';
 import { atlasMemory } from './pages';
 import { TilePlacer } from './place';
 import { separatePages } from './separate';
 import { mappingIn, TileSetFinder } from './tile-sets';
 import { findCutMapping } from './tiling';
-import { cutoffOf, findConflict, HIGHEST_CUTOFF, traitsOf, type Traits } from './traits';
+import { cutoffOf, findConflict, HIGHEST_CUTOFF, type Traits, traitsOf } from './traits';
 import type { Atlas, AtlasDesign, AtlasSettings, LayerDesign } from './types';
 
 /** Sources whose tiles are within this factor of each other in area cost about the same. */
@@ -56,12 +56,17 @@ export class AtlasDesigner {
     this.layers = new LayerDesigner(settings, this.finder, this.placer, this.bleed);
   }
 
-  /** Whether some design assumed the worst of images that were not measured. If so, all designs are forgotten. */
-  forgetGuesses(): boolean {
-    if (!this.bleed.lacksMeans) return false;
-    this.bleed.lacksMeans = false;
-    this.designs.clear();
-    return true;
+  /** Does some work with this designer, but gives it up at the first design that depends on an unmeasured image. */
+  withoutGuessing<T>(work: () => T): T | undefined {
+    this.bleed.mayGuess = false;
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof UnmeasuredImage) return undefined;
+      throw error;
+    } finally {
+      this.bleed.mayGuess = true;
+    }
   }
 
   private traitsOf = (material: ResolvedMaterial): Traits =>

@@ -36,18 +36,17 @@ const pixelsOf = (sights: Sight[]): number => sum(sights, ({ pixels }) => pixels
 /** A mip level and the bilinear filter make a quadratic B-spline. This is its weight past a distance, in its texels. */
 function weightPast(distance: number): number {
   if (distance >= 1.5) return 0;
-  return distance >= 0.5 ? (1.5 - distance) ** 3 / 6 : 0.5 - 0.75 * distance + distance ** 3 / 3;
+  const rest = 1.5 - distance;
+  return distance >= 0.5 ? (rest * rest * rest) / 6 : 0.5 - 0.75 * distance + (distance * distance * distance) / 3;
 }
 
 /** A GPU blends the two mip levels whose texels are nearest the span in size. */
 function shareOfNeighbours({ span, distances }: Sight, grid: Grid, usual: Grid): number {
   const moreGutter = grid.gutter - usual.gutter;
-  const shareAt = (texel: number): number => {
-    // Up to here a level's texels are the source's own.
-    if (texel <= grid.align) return 0;
-    const [left, right, top, bottom] = distances.map((distance) => weightPast((distance + moreGutter) / texel));
-    return 1 - (1 - left - right) * (1 - top - bottom);
-  };
+  const ownShare = (side: number, texel: number): number =>
+    1 - weightPast((distances[side] + moreGutter) / texel) - weightPast((distances[side + 1] + moreGutter) / texel);
+  // Up to the alignment, a level's texels are the source's own.
+  const shareAt = (texel: number): number => (texel <= grid.align ? 0 : 1 - ownShare(0, texel) * ownShare(2, texel));
   const finer = floorPowerOfTwo(span);
   const blend = Math.log2(span / finer);
   return (1 - blend) * shareAt(finer) + blend * shareAt(2 * finer);
@@ -66,17 +65,18 @@ const spanOf = ({ gradients }: Footprint, { width, height }: Size, pixel: number
   pixel * Math.max(gradients[0] * width, gradients[1] * height);
 
 function sightsOf({ grid, regions }: UsedTexels, points: Footprint[], pixel: number): Sight[] {
-  const sights = points.map((point): Sight => {
+  const far = points.filter((point) => spanOf(point, grid, pixel) > grid.gutter);
+  return far.map((point): Sight => {
     const { islands, island, uv, area } = point;
     const { x, y, width, height } = regions.rects[regions.ofIsland.get(islands)![island]];
-    const [across, down] = [uv[0] * grid.width - x, uv[1] * grid.height - y];
+    const across = uv[0] * grid.width - x;
+    const down = uv[1] * grid.height - y;
     return {
       span: spanOf(point, grid, pixel),
       distances: [across, width - across, down, height - down],
       pixels: area / pixel ** 2,
     };
   });
-  return sights.filter(({ span }) => span > grid.gutter);
 }
 
 /** A floor or a wall that repeats its texture shows it smaller and smaller, up to the horizon. */
@@ -92,6 +92,8 @@ function horizonOf(used: UsedTexels, points: Footprint[], sceneSize: number): Vi
 
 /** Some used texels, as the farthest views show them. */
 export class FarView {
+  /** Whether the gutter alone keeps all that lies around the islands from showing. */
+  readonly isClose: boolean;
   private readonly views: View[];
   private readonly pixel: number;
   private readonly shares = new Map<number, number>();
@@ -105,11 +107,7 @@ export class FarView {
     const unnoticedPixels = Math.max(UNNOTICED_PIXELS, (UNNOTICED_SHARE * areaIn(points)) / pixel ** 2);
     this.pixel = pixel;
     this.views = [{ sights: sightsOf(used, points, pixel), unnoticedPixels }, ...horizonOf(used, points, sceneSize)];
-  }
-
-  /** Whether the gutter alone keeps all that lies around the islands from showing. */
-  get isClose(): boolean {
-    return this.views.every(({ sights, unnoticedPixels }) => pixelsOf(sights) <= unnoticedPixels);
+    this.isClose = this.views.every((view) => pixelsOf(view.sights) <= view.unnoticedPixels);
   }
 
   /** Whether a noticeable part of the surface lies past the texture's edges on an axis, and is seen from mip levels. */

@@ -28,7 +28,10 @@ export function copyPart(tile: Pixels, part: Rect, page: Pixels, place: Rect, is
     let from = channels * (isTurned ? part.x * width + part.y + y : (part.y + y) * width + part.x);
     if (!isTurned) return row.set(data.subarray(from, from + row.length));
     for (let to = 0; to < row.length; to += channels, from += width * channels) {
-      for (let c = 0; c < channels; c++) row[to + c] = data[from + c];
+      row[to] = data[from];
+      row[to + 1] = data[from + 1];
+      row[to + 2] = data[from + 2];
+      if (channels === 4) row[to + 3] = data[from + 3];
     }
   });
 }

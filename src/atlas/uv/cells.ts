@@ -1,6 +1,6 @@
 // Which cells of a texture its triangles come near.
 import { clamp } from '../../util/collections';
-import { scaleRect, type Rect, type Size } from '../../util/rects';
+import { type Rect, scaleRect, type Size } from '../../util/rects';
 import type { Islands } from './islands';
 import type { Surface } from './tile-source';
 
@@ -15,9 +15,15 @@ export function emptyMask({ width, height }: Size): CellMask {
 
 /** Marks the cells within `reach` of a triangle. `points` holds x and y of each corner. All lengths are cells. */
 function markTriangle({ cells, width, height }: CellMask, points: Float64Array, reach: number): void {
+  const first = Math.max(0, Math.floor(Math.min(points[0], points[2], points[4]) - reach));
+  const last = Math.min(width, Math.max(points[0], points[2], points[4]) + reach);
   const top = Math.max(0, Math.floor(Math.min(points[1], points[3], points[5]) - reach));
   const bottom = Math.min(height, Math.max(points[1], points[3], points[5]) + reach);
   for (let row = top; row < bottom; row++) {
+    // Most rows of most triangles have been marked by a neighbour.
+    let unmarked = first;
+    while (unmarked < last && cells[row * width + unmarked]) unmarked++;
+    if (unmarked >= last) continue;
     const above = row - reach;
     const below = row + 1 + reach;
     let left = Infinity;

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { asFloats, elementAt, floatStream } from '../../gltf/accessors';
-import { mapStreams, type Geometry } from '../../gltf/geometry';
+import { type Geometry, mapStreams } from '../../gltf/geometry';
 import { CLAMP } from '../../gltf/materials';
 import type { Mapping } from '../../scene/slot-values';
 import { cached, clamp, range } from '../../util/collections';
@@ -9,7 +9,13 @@ import { mappedUv, periodOf, UV_SLACK } from './islands';
 /** A point of a triangle: u, v, then the weights of its three corners. */
 type Point = number[];
 
-/** The first and last repeat that a triangle touches along one axis. A clamped texture has three: before, in and after. */
+/** The repeat that a coordinate lies in. A clamped texture has three: before, in and after. */
+function repeatAt(value: number, wrap: number): number {
+  const repeat = Math.floor(value / periodOf(wrap));
+  return wrap === CLAMP ? clamp(repeat, -1, 1) : repeat;
+}
+
+/** The first and last repeat that a triangle touches along one axis. */
 function cellRange(
   uv: Float64Array,
   corners: ArrayLike<number>,
@@ -17,18 +23,21 @@ function cellRange(
   axis: number,
   wrap: number,
 ): [number, number] {
-  const [a, b, c] = [uv[2 * corners[at] + axis], uv[2 * corners[at + 1] + axis], uv[2 * corners[at + 2] + axis]];
-  const first = Math.floor((Math.min(a, b, c) + UV_SLACK) / periodOf(wrap));
-  const last = Math.max(first, Math.floor((Math.max(a, b, c) - UV_SLACK) / periodOf(wrap)));
-  return wrap === CLAMP ? [clamp(first, -1, 1), clamp(last, -1, 1)] : [first, last];
+  const a = uv[2 * corners[at] + axis];
+  const b = uv[2 * corners[at + 1] + axis];
+  const c = uv[2 * corners[at + 2] + axis];
+  const first = repeatAt(Math.min(a, b, c) + UV_SLACK, wrap);
+  return [first, Math.max(first, repeatAt(Math.max(a, b, c) - UV_SLACK, wrap))];
 }
 
 /** Visits each triangle that a cut would divide, with the number of repeats that its bounds touch. */
 function forEachCrossing(geometry: Geometry, mapping: Mapping, visit: (at: number, repeats: number) => void): void {
   const uv = mappedUv(geometry, mapping);
-  for (let at = 0; at < geometry.indices.length; at += 3) {
-    const [[u0, u1], [v0, v1]] = [0, 1].map((axis) => cellRange(uv, geometry.indices, at, axis, mapping.wrap[axis]));
-    const repeats = (u1 - u0 + 1) * (v1 - v0 + 1);
+  const { indices } = geometry;
+  for (let at = 0; at < indices.length; at += 3) {
+    const across = cellRange(uv, indices, at, 0, mapping.wrap[0]);
+    const down = cellRange(uv, indices, at, 1, mapping.wrap[1]);
+    const repeats = (across[1] - across[0] + 1) * (down[1] - down[0] + 1);
     if (repeats > 1) visit(at, repeats);
   }
 }

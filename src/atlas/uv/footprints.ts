@@ -1,10 +1,10 @@
 // How much texture a pixel covers, at points all over a source's surface.
 import { vec3 } from 'gl-matrix';
-import { asFloats, elementAt } from '../../gltf/accessors';
+import { asFloats, elementAt, type Stream } from '../../gltf/accessors';
 import type { Geometry } from '../../gltf/geometry';
-import { scalesOf, transformPoint, triangleArea, type Matrix } from '../../gltf/matrices';
+import { type Matrix, scalesOf, transformPoint } from '../../gltf/matrices';
 import type { Mapping } from '../../scene/slot-values';
-import { evenlySpread, lastPassing, range, sum, unique } from '../../util/collections';
+import { cached, evenlySpread, lastPassing, sum, unique } from '../../util/collections';
 import type { Islands } from './islands';
 import type { TileSource } from './tile-source';
 
@@ -28,9 +28,16 @@ const PLASTIC = [0.7548776662, 0.569840291];
 /** The cosine of 25 degrees. */
 const FACING = 0.9;
 
+const knownFloats = new WeakMap<Geometry, Stream<Float32Array>>();
+
+function floatPositions(geometry: Geometry): Stream<Float32Array> {
+  return cached(knownFloats, geometry, () => asFloats(geometry.attributes.POSITION));
+}
+
 /** The running total of a geometry's triangle areas. */
-function runningAreas({ attributes, indices }: Geometry): Float64Array {
-  const { array: p, offset, stride } = asFloats(attributes.POSITION);
+function runningAreas(geometry: Geometry): Float64Array {
+  const { indices } = geometry;
+  const { array: p, offset, stride } = floatPositions(geometry);
   const totals = new Float64Array(indices.length / 3);
   for (let at = 0, total = 0; at < indices.length; at += 3) {
     const a = offset + stride * indices[at];
@@ -50,23 +57,44 @@ function areaScaleOf(matrix: Matrix): number {
   return Math.max(x * y, y * z, z * x);
 }
 
-function pointOn(geometry: Geometry, islands: Islands, placement: Matrix, triangle: number, sample: number): Footprint {
-  const corners = [...geometry.indices.subarray(3 * triangle, 3 * triangle + 3)];
-  const [a, b, c] = corners.map((vertex) =>
-    transformPoint(placement, [...elementAt(asFloats(geometry.attributes.POSITION), vertex)]),
-  );
-  const [first, second, third] = corners.map((vertex) => elementAt(islands.uv, vertex));
-  const area = triangleArea(a, b, c);
-  const gradientOf = (axis: number): number => {
-    const [toB, toC] = [second[axis] - first[axis], third[axis] - first[axis]];
-    return Math.hypot(...range(3).map((k) => toB * (c[k] - a[k]) - toC * (b[k] - a[k]))) / (2 * area);
+/** What all the points of one triangle have in common. */
+interface Facet extends Omit<Footprint, 'uv'> {
+  /** The UVs of its corners. */
+  readonly corners: Float32Array[];
+}
+
+function facetOf(geometry: Geometry, islands: Islands, placement: Matrix, triangle: number): Facet {
+  const { array, offset, stride } = floatPositions(geometry);
+  const placed = (corner: number): number[] => {
+    const at = offset + stride * geometry.indices[3 * triangle + corner];
+    return transformPoint(placement, [array[at], array[at + 1], array[at + 2]]);
   };
-  const normal = vec3.cross([], vec3.sub([], b, a), vec3.sub([], c, a));
-  const facing = range(3).find((axis) => Math.abs(normal[axis]) > FACING * 2 * area);
-  const inSquare = PLASTIC.map((step) => evenlySpread(sample + 1, step));
-  const [s, t] = inSquare[0] + inSquare[1] > 1 ? inSquare.map((value) => 1 - value) : inSquare;
-  const uv = [0, 1].map((axis) => (1 - s - t) * first[axis] + s * second[axis] + t * third[axis]);
-  return { islands, island: islands.ofVertex[corners[0]], uv, gradients: [0, 1].map(gradientOf), facing, area };
+  const a = placed(0);
+  const toB = vec3.sub([0, 0, 0], placed(1), a);
+  const toC = vec3.sub([0, 0, 0], placed(2), a);
+  const normal = vec3.cross([0, 0, 0], toB, toC);
+  const doubleArea = vec3.length(normal);
+  const corners = [0, 1, 2].map((corner) => elementAt(islands.uv, geometry.indices[3 * triangle + corner]));
+  const gradientOf = (axis: number): number => {
+    const alongC = vec3.scale([0, 0, 0], toC, corners[1][axis] - corners[0][axis]);
+    return vec3.length(vec3.scaleAndAdd(alongC, alongC, toB, corners[0][axis] - corners[2][axis])) / doubleArea;
+  };
+  return {
+    islands,
+    island: islands.ofVertex[geometry.indices[3 * triangle]],
+    corners,
+    gradients: [gradientOf(0), gradientOf(1)],
+    facing: [0, 1, 2].find((axis) => Math.abs(normal[axis]) > FACING * doubleArea),
+    area: doubleArea / 2,
+  };
+}
+
+function pointOn({ islands, island, corners, gradients, facing }: Facet, sample: number, area: number): Footprint {
+  let s = evenlySpread(sample + 1, PLASTIC[0]);
+  let t = evenlySpread(sample + 1, PLASTIC[1]);
+  if (s + t > 1) [s, t] = [1 - s, 1 - t];
+  const mix = (axis: number): number => (1 - s - t) * corners[0][axis] + s * corners[1][axis] + t * corners[2][axis];
+  return { islands, island, uv: [mix(0), mix(1)], gradients, facing, area };
 }
 
 /** Points that are spread over the source by area. */
@@ -82,12 +110,15 @@ export function sampleFootprints(source: TileSource, mapping: Mapping): Footprin
   let next = step / 2;
   uses.forEach((use, i) => {
     const areas = areasOf.get(use)!;
+    const facets = new Map<number, Facet>();
     for (; next < scales[i] * areas.at(-1)!; next += step) {
       const triangle = lastPassing(areas.length - 1, (count) => !count || scales[i] * areas[count - 1] <= next);
-      const point = pointOn(use, surfaces.get(use)!.islands, placements[i].matrix, triangle, points.length);
+      const facet = cached(facets, triangle, () =>
+        facetOf(use, surfaces.get(use)!.islands, placements[i].matrix, triangle),
+      );
       // An uneven scale makes some triangles smaller than they were taken to be.
       const assumed = scales[i] * (areas[triangle] - (areas[triangle - 1] ?? 0));
-      points.push({ ...point, area: (step * point.area) / assumed });
+      points.push(pointOn(facet, points.length, (step * facet.area) / assumed));
     }
     next -= scales[i] * areas.at(-1)!;
   });

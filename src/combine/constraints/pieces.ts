@@ -3,8 +3,9 @@ import { asFloats } from '../../gltf/accessors';
 import { boundsOfPoints, extentOf, middleOf } from '../../gltf/bounds';
 import { compact } from '../../gltf/geometry';
 import { determinant, transformPoint } from '../../gltf/matrices';
+import type { Primitive } from '../../gltf/model';
 import { sceneSizeOf, worldBoundsOf } from '../../scene/bounds';
-import { isStill } from '../../scene/draws';
+import { type Draw, isStill } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
 import { best, groupBy, range } from '../../util/collections';
 import type { CombineOptions } from '../options';
@@ -58,14 +59,14 @@ function cut(free: FreeDraw, side: number): FreeDraw[] {
 /** Cuts the wide meshes that stand still, are free to merge and are shown once. */
 export function cutForCells(
   survey: Survey,
-  free: FreeDraw[],
+  free: readonly FreeDraw[],
   { solo }: Constraints,
   { cells, merge }: CombineOptions,
-): FreeDraw[] {
+): readonly FreeDraw[] {
   if (cells === '' || !merge) return free;
   const side = Number(cells);
   const widest = side ? 2 * side : WIDE_SHARE * sceneSizeOf(survey);
-  const uses = groupBy(survey.scene.draws, ({ primitive }) => primitive);
+  let uses: Map<Primitive, Draw[]> | undefined;
   const isCut = ({ draw, material, geometry }: FreeDraw): boolean =>
     (side > 0 || draw.corners > 3 * MANY_TRIANGLES) &&
     draw.topology === 'triangles' &&
@@ -74,7 +75,7 @@ export function cutForCells(
     !material.isSeeThrough &&
     !material.isThick &&
     !solo.has(draw.node) &&
-    uses.get(draw.primitive)!.length === 1 &&
+    (uses ??= groupBy(survey.scene.draws, ({ primitive }) => primitive)).get(draw.primitive)!.length === 1 &&
     determinant(draw.world) !== 0 &&
     extentOf(worldBoundsOf(survey, draw)) > widest;
   return free.flatMap((own) => (isCut(own) ? cut(own, side) : own));

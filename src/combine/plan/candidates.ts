@@ -37,7 +37,7 @@ export interface Candidates extends Inventory {
   readonly geometry: readonly GeometryCandidate[];
 }
 
-function newDesigner({ survey, takes }: Inventory, options: CombineOptions): AtlasDesigner {
+export function newDesigner({ survey, takes }: Inventory, options: CombineOptions): AtlasDesigner {
   const sceneSize = options.atlas && survey.model.json.images.length ? sceneSizeOf(survey) : 0;
   const settings = {
     ...options,

@@ -5,7 +5,7 @@ import { INSTANCE_FEATURES } from '../../gltf/metadata';
 import { objectsAt } from '../../gltf/model';
 import { REASONS } from '../../report/reasons';
 import type { InView } from '../../report/summary';
-import { instanceMatricesOf, restMatrixOf } from '../../scene/bounds';
+import { instanceMatricesOf, worldBoundsOf } from '../../scene/bounds';
 import { isStill } from '../../scene/draws';
 import { LEAST_LEVEL_TRIANGLES, looksLikeLevel, Views } from '../../scene/views';
 import { cached, groupBy, sum } from '../../util/collections';
@@ -34,8 +34,9 @@ export class Cells {
   /** Of a part, or of each of its GPU instances. */
   boundsOf({ draw, geometry }: Pick<FreeDraw, 'draw' | 'geometry'>): Bounds[] {
     const { survey } = this.inventory;
-    const matrices = draw.instances ? instanceMatricesOf(survey.model, draw) : [restMatrixOf(survey, draw)];
-    return matrices.map((matrix) => transformBounds(matrix, sharedBounds(geometry.attributes.POSITION)));
+    if (!draw.instances) return [worldBoundsOf(survey, draw, geometry)];
+    const own = sharedBounds(geometry.attributes.POSITION);
+    return instanceMatricesOf(survey.model, draw).map((matrix) => transformBounds(matrix, own));
   }
 
   get views(): Views {

@@ -48,10 +48,18 @@ export function partition<T extends Placed>(all: T[], views: Views): T[][] {
     });
   };
 
+  const shares = new Map(all.map((item) => [item, views.shareSeeing(item.bounds)]));
+  /** No cell is seen less often than a thing in it, and there would be two cells at least. */
+  const leastCostApart = (items: T[]): number => {
+    const shareOf = (item: T): number => shares.get(item)!;
+    const forTriangles = sum(items, (item) => (shareOf(item) * item.triangles) / TRIANGLES_PER_DRAW);
+    return max(items, shareOf) + min(items, shareOf) + forTriangles;
+  };
   const divide = (items: T[]): { cells: T[][]; cost: number } => {
     const whole = joined(items);
     const asOne = { cells: [items], cost: costOf(whole) };
-    const cuts = whole.triangles < FEWEST_TRIANGLES ? [] : ORDERS.flatMap((keyOf) => cutsAlong(items, keyOf));
+    const mayGain = whole.triangles >= FEWEST_TRIANGLES && leastCostApart(items) < asOne.cost;
+    const cuts = !mayGain ? [] : ORDERS.flatMap((keyOf) => cutsAlong(items, keyOf));
     if (!cuts.length) return asOne;
     const { runs, at } = best(cuts, ({ cost }) => -cost);
     const halves = [runs.slice(0, at), runs.slice(at)].map((half) => divide(half.flat()));

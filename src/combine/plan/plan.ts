@@ -15,7 +15,7 @@ import { type Inventory, takeInventory } from '../constraints/inventory';
 import type { CombineOptions, Selection } from '../options';
 import { checkPatterns } from '../patterns';
 import { limitsOf } from './budget';
-import { type Candidates, findCandidates } from './candidates';
+import { type Candidates, findCandidates, newDesigner } from './candidates';
 import { inViewOf } from './cells';
 import { Chooser } from './choose';
 import { batchFinisher } from './finish';
@@ -50,11 +50,13 @@ export async function planCombine(source: Survey, options: CombineOptions, selec
 
 /** Decoding is slow, so images are measured only where some surface is seen from so far that their colours matter. */
 async function findMeasuredCandidates(inventory: Inventory, options: CombineOptions): Promise<Candidates> {
-  const candidates = findCandidates(inventory, options);
-  if (!candidates.designer.forgetGuesses()) return candidates;
+  const designer = newDesigner(inventory, options);
+  const find = (): Candidates => findCandidates(inventory, options, designer);
+  const candidates = designer.withoutGuessing(find);
+  if (candidates) return candidates;
   const materials = distinct(inventory.free, ({ material }) => material).filter(({ isFixed }) => !isFixed);
   await inventory.survey.images.measureMeans(materials.flatMap(({ textures }) => textures.map(({ image }) => image)));
-  return findCandidates(inventory, options, candidates.designer);
+  return find();
 }
 
 function makePlan(chooser: Chooser, limits: Memory): Plan {

@@ -5,7 +5,7 @@ import { type Job, withOptions } from '../../files/job';
 import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { InputError } from '../../gltf/errors';
 import { explain } from '../messages';
-import { jobOfModel, tasksOfRecipe, withMarks } from '../model-recipe';
+import { jobOfModel, tasksOfRecipe, withOwnMarks } from '../model-recipe';
 import { pickText } from '../plain-text';
 import { jobFromSettings } from '../settings';
 import { hrefOf, nameOf, uriOf, urlOf } from '../uris';
@@ -70,7 +70,7 @@ export async function shareAtlas(targets: Uri[]): Promise<Outcome[]> {
   const { tasks, foreign } = await findTasks(workspaceStorage, targets.map(urlOf), { sharedAtlas: true }, shared);
   if (!(tasks[0]?.job.inputs.length > 1))
     throw new InputError('Select two or more models, or a folder of them, to share one atlas.');
-  return combineEach([{ ...tasks[0], job: await withMarks(tasks[0].job) }], foreign);
+  return combineEach([{ ...tasks[0], job: await withOwnMarks(tasks[0].job) }], foreign);
 }
 
 export async function combineWithOptions(targets: Uri[]): Promise<void> {
@@ -78,7 +78,7 @@ export async function combineWithOptions(targets: Uri[]): Promise<void> {
 }
 
 export async function combineIntoOne(targets: Uri[]): Promise<Outcome | undefined> {
-  const job = await withMarks(jobFromSettings(await modelsIn(targets)));
+  const job = await withOwnMarks(jobFromSettings(await modelsIn(targets)));
   if (job.inputs.length < 2) throw new InputError('Select two or more models to combine into one.');
   const { bones, props, base } = await withProgress('Reading the models', ({ worker }) => worker.rig(job));
   const attachments: Job['attachments'] = [];

@@ -8,6 +8,7 @@ import { compare } from '../views/compare-view';
 import { openInEditor } from '../views/model-editor';
 import { completeStep } from '../walkthrough';
 import { stampOf } from '../workspace-storage';
+import { inPageWords } from './page-words';
 import { saveRecipe } from './recipes';
 import { askToReplace, combineAndSave, type Outcome, withProgress } from './run';
 
@@ -21,7 +22,7 @@ function announce(job: Job, outcome: Outcome, stamps: string[]): void {
   const offerActions = Object.fromEntries(
     offers.map(({ title, options }) => [title, () => combineOne(withOptions(job, options), stamps)]),
   );
-  if (notes.length) notify('Information', `${nameOf(job.inputs[0])}: ${notes.join(' ')}`);
+  if (notes.length) notify('Information', `${nameOf(job.inputs[0])}: ${inPageWords(notes.join(' '))}`);
   if (!written.length)
     return notify(
       'Information',

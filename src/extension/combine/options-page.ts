@@ -6,7 +6,7 @@ import { RECIPE_SUFFIX } from '../../files/recipe-format';
 import { InputError, OptionError } from '../../gltf/errors';
 import { unique } from '../../util/collections';
 import { explain, faultOf, ignoreCancellation } from '../messages';
-import { jobOfModel, type ModelJob, recipePlaces, tasksOfRecipe, withMarks } from '../model-recipe';
+import { jobOfModel, type ModelJob, recipePlaces, tasksOfRecipe, withOwnMarks } from '../model-recipe';
 import type { Choices, FromOptions, OptionsForm, OptionsPlan, ToOptions } from '../protocol';
 import { jobFromSettings } from '../settings';
 import { SourceWatcher } from '../source-watcher';
@@ -24,7 +24,7 @@ const VIEW = 'onedraw.options';
 /** What some files start from: a recipe, a model's own recipe, or Settings. */
 async function startOf(files: Uri[]): Promise<ModelJob> {
   const [first] = files;
-  if (files.length > 1) return { job: await withMarks(jobFromSettings(files)) };
+  if (files.length > 1) return { job: await withOwnMarks(jobFromSettings(files)) };
   if (!RECIPE_SUFFIX.test(first.path)) return jobOfModel(first);
   const [{ job }, other] = await tasksOfRecipe(first);
   if (other || job.kit)

@@ -1,4 +1,4 @@
-// Messages are written for the command line. The options page has fields, not flags.
+// Messages are written for the command line. The editor has fields, not flags.
 import { type CombineOptions, expectation, flagName, OPTIONS } from '../../combine/options';
 import type { OptionError } from '../../gltf/errors';
 import type { FieldFaults, PlanOutline } from '../protocol';
@@ -7,7 +7,10 @@ const TITLES = new Map(Object.entries(OPTIONS).map(([key, { title }]) => [`--${f
 
 /** Quoted text is a name from the model, and stays as it is. */
 export function inPageWords(message: string): string {
-  return message.replace(/"[^"]*"|--[a-z][a-z-]*/g, (word) => (TITLES.has(word) ? `“${TITLES.get(word)}”` : word));
+  return message.replace(/"[^"]*"|(--[a-z][a-z-]*)( (?="))?/g, (text, flag?: string, beforeName?: string) => {
+    const title = TITLES.get(flag!);
+    return title ? (beforeName ? `${title}: ` : `“${title}”`) : text;
+  });
 }
 
 export function outlineInPageWords(outline: PlanOutline): PlanOutline {

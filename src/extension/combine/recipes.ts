@@ -5,8 +5,8 @@ import type { Job } from '../../files/job';
 import { formatRecipe } from '../../files/recipe';
 import { type Recipe, RECIPE_ENDING, RECIPE_SUFFIX } from '../../files/recipe-format';
 import { valueAt } from '../../gltf/materials';
-import { editRecipe, saveText } from '../model-recipe';
-import { nameOf, uriOf, urlOf } from '../uris';
+import { editRecipe, exists, saveText } from '../model-recipe';
+import { uriOf, urlOf } from '../uris';
 
 /** Writes the job's changes into the recipe that it came from. */
 export function updateRecipe(recipe: Uri, job: Job, before: Job): Promise<void> {
@@ -23,7 +23,9 @@ export function updateRecipe(recipe: Uri, job: Job, before: Job): Promise<void> 
 /** The new recipe's result is named after it, so that it replaces no other recipe's. */
 export async function saveRecipe(job: Job): Promise<void> {
   const first = uriOf(job.inputs[0]);
-  const defaultUri = Uri.joinPath(first, '..', nameOf(first).replace(MODEL_SUFFIX, RECIPE_ENDING));
+  const named = (suffix: string): Uri => first.with({ path: first.path.replace(MODEL_SUFFIX, suffix + RECIPE_ENDING) });
+  let defaultUri = named('');
+  for (let count = 2; await exists(defaultUri); count++) defaultUri = named(`-${count}`);
   const chosen = await window.showSaveDialog({
     defaultUri,
     title: 'Save recipe',

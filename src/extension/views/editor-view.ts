@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { commands, type WebviewPanel } from 'vscode';
 import { faultOf, ignoreCancellation } from '../messages';
-import { jobOfModel } from '../model-recipe';
 import type { Change, OpenModel } from '../open-model';
 import type { FromEditor, ToEditor } from '../protocol';
 import { Page } from './page';
@@ -46,7 +45,7 @@ export class EditorView {
       case 'removeMark':
         return model.removeMark(message.pattern);
       case 'openRecipe':
-        return commands.executeCommand('vscode.open', (await jobOfModel(model.uri)).recipe);
+        return commands.executeCommand('vscode.open', model.recipe);
       case 'showVariant':
         return model.showVariant(message.variant);
       case 'showScene':

@@ -9,13 +9,13 @@ import { capitalize } from '../../report/phrases';
 import { buildReport } from '../../report/report';
 import type { Hover, Report, ReportSettings } from '../../report/report-types';
 import type { PlanSummary } from '../../report/summary';
-import { unique } from '../../util/collections';
 import type { Inspection, Listed } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
 import { jsonBytes } from './host';
 import { JsonText, prettyJson, type Span } from './json-text';
 import { uniqueLabels } from './labels';
+import { withMarks, withoutMarks } from './marks';
 import { describeMaterial } from './material-details';
 import { listTree } from './tree';
 import { type FileError, findingOf } from './validation';
@@ -103,18 +103,8 @@ export const inspector = {
 
   setErrors: (errors: FileError[]): void => update({ errors }),
 
-  /** The patterns, with these nodes kept or let go. A pattern that named others too gives way to one for each of those. */
-  marked(patterns: string[], nodes: number[], kept: boolean): string[] {
-    const { selectors } = state;
-    const selectorsOf = (own: number[]): string[] => own.map((node) => selectors.selectorOf(node));
-    if (kept) return unique([...patterns, ...selectorsOf(nodes)]);
-    const freed = new Set(nodes);
-    return patterns.flatMap((pattern) => {
-      const named = selectors.find(pattern);
-      const others = named.filter((node) => !freed.has(node));
-      return others.length < named.length ? selectorsOf(others) : pattern;
-    });
-  },
+  marked: (patterns: string[], nodes: number[], kept: boolean): string[] =>
+    (kept ? withMarks : withoutMarks)(state.model.json, patterns, nodes),
 
   inspection(): Uint8Array {
     const { model, report, findings, selectors, viewpoint, planFault, isDefaultScene } = state;
