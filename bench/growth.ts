@@ -22,11 +22,14 @@ function addShapes(maker: Maker, mesh: ReturnType<Maker['ring']>, names: string[
   const { length } = primitive.getAttribute('POSITION')!.getArray()!;
   for (const name of names) {
     const deltas = new Float32Array(length).fill(maker.random.between(0, 1), 0, 30);
-    primitive.addTarget(maker.document.createPrimitiveTarget(name).setAttribute('POSITION', maker.accessor('VEC3', deltas)));
+    primitive.addTarget(
+      maker.document.createPrimitiveTarget(name).setAttribute('POSITION', maker.accessor('VEC3', deltas)),
+    );
   }
 }
 
-const prop: Load['fill'] = async (maker) => maker.strew((await maker.surfaces(2, [32])).map((own) => maker.ring(8, own)));
+const prop: Load['fill'] = async (maker) =>
+  maker.strew((await maker.surfaces(2, [32])).map((own) => maker.ring(8, own)));
 
 const LOADS: Record<string, Load> = {
   nodes: {
@@ -55,7 +58,12 @@ const LOADS: Record<string, Load> = {
     count: 60,
     fill(maker, count) {
       const meshes = maker.colours(4).map((material) => maker.ring(50, material));
-      for (const mesh of meshes) addShapes(maker, mesh, times(count, (i: number) => `Shape ${i}`));
+      for (const mesh of meshes)
+        addShapes(
+          maker,
+          mesh,
+          times(count, (i: number) => `Shape ${i}`),
+        );
       maker.strew(meshes);
     },
   },
@@ -76,7 +84,13 @@ const LOADS: Record<string, Load> = {
     },
   },
   'files, each on its own': { count: 50, fill: prop, files: true, flags: ['--each'] },
-  'files, on one atlas': { count: 50, fill: prop, files: true, flags: ['--each', '--shared-atlas'] },
+  // As .glb files, each would hold a copy of the whole atlas.
+  'files, on one atlas': {
+    count: 50,
+    fill: prop,
+    files: true,
+    flags: ['--each', '--shared-atlas', '--format', 'gltf'],
+  },
   'files, into one model': { count: 50, fill: prop, files: true },
 };
 
@@ -98,7 +112,11 @@ function measure(inputs: string[], { flags = [] }: Load, output: string): { seco
   const runs = times(RUNS, (): NodeJS.ResourceUsage => {
     rmSync(output, { recursive: true, force: true });
     const command = ['bench/usage.cjs', 'dist/cli.js', 'combine', ...inputs, ...flags, ...place];
-    const { status, stderr, output: streams } = spawnSync(process.execPath, command, { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] });
+    const {
+      status,
+      stderr,
+      output: streams,
+    } = spawnSync(process.execPath, command, { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] });
     if (status !== 0) throw new Error(`${inputs[0]} failed: ${stderr}`);
     return JSON.parse(String(streams[3]));
   });

@@ -1,15 +1,17 @@
 import type { Model } from '../gltf/model';
-import type { NamedFile } from '../gltf/write';
+import { isGltfName, type NamedFile, writeModel } from '../gltf/write';
 import type { NodeSummary, PlanSummary } from '../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
+import { Survey } from '../scene/survey';
 import { formatBytes, plural } from '../util/format';
 import type { Progress } from '../util/progress';
 import { importNotes } from './notes';
 import type { CombineOptions, Selection } from './options';
-import { planModel } from './preview';
+import { planCombine } from './plan/plan';
 import { listLosses, mapNodes } from './report';
 import { summarize } from './summary';
-import { writePlan } from './write/write';
+import { attachPages, paintPages } from './write/pages';
+import { buildPlan } from './write/write';
 
 export interface CombineRequest {
   /** The result's name. Its suffix decides the form. */
@@ -54,14 +56,19 @@ export async function combineModel(
   { fileName, atlasName = 'model', selection, evenWithoutGain, progress }: CombineRequest,
 ): Promise<Combined> {
   await progress?.('Planning');
-  const planning = await planModel(model, options, selection);
+  const planning = await planCombine(await Survey.of(model, options.atlas, true), options, selection);
   const { survey, takes } = planning.chooser.candidates;
+  await progress?.('Packing textures');
+  // Offers are worked out while other threads encode the pages.
+  const encodings = await paintPages(planning.plan, survey.images.decoder);
   const plan = summarize(planning);
   plan.notes.push(...importNotes(takes, plan.pages, fileName));
   const report = { plan, nodes: mapNodes(survey, plan, planning.plan), lost: listLosses(planning) };
   if (plan.nothingToGain && !evenWithoutGain) return { ...report, files: [] };
 
-  const { files, wasWelded } = await writePlan(survey, planning.plan, { fileName, atlasName }, progress);
+  const { pages, wasWelded } = await buildPlan(survey, planning.plan, encodings, progress);
+  const images = attachPages(survey.model, pages, atlasName, isGltfName(fileName));
+  const files = [...writeModel(survey.model, fileName), ...images];
   if (!wasWelded) return { ...report, files };
   const written = recount(survey.model, plan);
   return { ...report, plan: written.plan, lost: [...report.lost, written.sentence], files };

@@ -125,7 +125,9 @@ export function findOffers(planning: Planning): Offer[] {
 function traceCurve({ chooser, before, limits }: Planning, budget: BudgetName): Curve {
   const memory = MEMORY_OF[budget];
   const choice = chooser.choose(limits);
-  const counts = unique(range(CURVE_POINTS + 1).map((step) => Math.round((step * chooser.all[budget]) / CURVE_POINTS)));
+  const counts = unique(
+    range(CURVE_POINTS + 1).map((step) => Math.round((step * chooser.lengthOf(budget)) / CURVE_POINTS)),
+  );
   const costs = [choice[budget], ...counts].map((count) => chooser.budgetFor(budget, { ...choice, [budget]: count }));
   const rising = costs.filter((bytes) => bytes > before[memory]).sort((a, b) => a - b);
   const settings = ['1x', ...distinct(rising, budgetText)];

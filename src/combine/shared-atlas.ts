@@ -9,7 +9,7 @@ import { quoteNames } from '../report/phrases';
 import { REASONS } from '../report/reasons';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import { Survey } from '../scene/survey';
-import { best, groupBy, unique, varies } from '../util/collections';
+import { best, cached, groupBy, unique, varies } from '../util/collections';
 import { digestOf } from '../util/digest';
 import type { Progress } from '../util/progress';
 import type { Combined } from './combine';
@@ -19,7 +19,7 @@ import type { CombineOptions, Selection } from './options';
 import { planCombine, type Planning } from './plan/plan';
 import { listLosses, mapNodes } from './report';
 import { summarize } from './summary';
-import { attachPages, referToFile } from './write/pages';
+import { attachPages, paintPages, referToFile } from './write/pages';
 import { buildPlan } from './write/write';
 
 export interface KitRequest {
@@ -72,13 +72,21 @@ function shareImages(results: Model[], pages: NamedFile[], atlasName: string): N
     ),
   );
   const files: NamedFile[] = [];
-  for (const uses of groupBy(stored, ({ bytes }) => digestOf([bytes])).values()) {
+  // Each result has a view onto the same pages, which are digested once.
+  const digests = new Map<ArrayBufferLike, Map<number, string>>();
+  const digestOfView = (bytes: Uint8Array): string =>
+    cached(
+      cached(digests, bytes.buffer, () => new Map()),
+      bytes.byteOffset,
+      () => digestOf([bytes]),
+    );
+  for (const [digest, uses] of groupBy(stored, ({ bytes }) => digestOfView(bytes))) {
     const [{ image, bytes }] = uses;
     const page = pages.find(({ chunks }) => Buffer.compare(chunks[0], bytes) === 0);
     if (!page && !varies(uses, ({ model }) => model)) continue;
     const file = page ?? { name: pageFileName(atlasName, `atlas.shared.${files.length + 1}`, image), chunks: [bytes] };
     if (!page) files.push(file);
-    for (const use of uses) referToFile(use.image, file);
+    for (const use of uses) referToFile(use.image, file, digest);
   }
   return files;
 }
@@ -120,14 +128,16 @@ export async function combineKit(models: Model[], given: CombineOptions, request
 
   await progress?.('Planning');
   const { model, members } = await pool(models, options);
-  const planning = await planCombine(await Survey.of(model, options.atlas), options, selection);
+  const planning = await planCombine(await Survey.of(model, options.atlas, true), options, selection);
   const { survey, takes } = planning.chooser.candidates;
+  await progress?.('Packing textures');
+  const encodings = await paintPages(planning.plan, survey.images.decoder);
   const whole = summarize(planning);
   const notes = [...whole.notes, ...importNotes(takes, whole.pages, fileNames[0]), ...(goesPlain ? [MIXED_NOTE] : [])];
   const describeMaterials = materialNotes(planning);
   const [nodes, losses] = [mapNodes(survey, whole, planning.plan), listLosses(planning)];
 
-  const { pages } = await buildPlan(survey, planning.plan, progress);
+  const { pages } = await buildPlan(survey, planning.plan, encodings, progress);
   const images = attachPages(survey.model, pages, atlasName);
   const results = members.map(unpooler(survey.model));
   const afters = results.map((result) => {

@@ -80,6 +80,11 @@ export function bytesOfFormat({ componentType, size }: Format): number {
   return size * ARRAY_TYPES[componentType].BYTES_PER_ELEMENT;
 }
 
+/** In components. Each element of a vertex attribute must begin on a 4-byte boundary. */
+export function paddedStride(format: Format): number {
+  return ((bytesOfFormat(format) + 3) & ~3) / ARRAY_TYPES[format.componentType].BYTES_PER_ELEMENT;
+}
+
 export function elementBytes({ componentType, type }: Accessor): number {
   return TYPE_SIZES[type] * ARRAY_TYPES[componentType].BYTES_PER_ELEMENT;
 }

@@ -44,6 +44,9 @@ const decodedFrom = new WeakMap<Accessor, BufferView>();
 let decoderModule: Promise<DracoModule> | undefined;
 let encoderModule: Promise<DracoModule> | undefined;
 
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would start the ES module loader.
+const loadDraco = (): DracoModule => require('draco3dgltf');
+
 function copyOut(
   draco: DracoModule,
   format: Format,
@@ -120,7 +123,7 @@ function decodePrimitive(draco: DracoModule, model: Model, primitive: Primitive,
 /** Makes the accessors of every Draco primitive readable. The compressed data stays, for what passes through. */
 export async function decodeDraco(model: Model): Promise<void> {
   if (!model.json.extensionsUsed?.includes(DRACO)) return;
-  const draco = await (decoderModule ??= import('draco3dgltf').then((module) => module.default.createDecoderModule()));
+  const draco = await (decoderModule ??= loadDraco().createDecoderModule());
   model.json.meshes.forEach((mesh, index) => {
     for (const primitive of mesh.primitives) {
       const data = extensionOf<DracoData>(primitive, DRACO);
@@ -162,11 +165,11 @@ function isEncodable(stream: Stream): boolean {
 }
 
 export async function dracoEncoder(): Promise<EncodeDraco> {
-  const draco = await (encoderModule ??= import('draco3dgltf').then((module) => module.default.createEncoderModule()));
+  const draco = await (encoderModule ??= loadDraco().createEncoderModule());
   return (geometry, bitsOf, sequential) => {
     if (!Object.values(geometry.attributes).every(isEncodable)) return undefined;
     const [builder, mesh, output] = [new draco.MeshBuilder(), new draco.Mesh(), new draco.DracoInt8Array()];
-    builder.AddFacesToMesh(mesh, geometry.indices.length / 3, Uint32Array.from(geometry.indices));
+    builder.AddFacesToMesh(mesh, geometry.indices.length / 3, new Uint32Array(geometry.indices));
     const attributes: Record<string, number> = {};
     for (const [name, stream] of Object.entries(geometry.attributes)) {
       const kind =
@@ -191,6 +194,7 @@ export async function dracoEncoder(): Promise<EncodeDraco> {
         const bits = stream.componentType === FLOAT && bitsOf(name, stream);
         if (bits) encoder.SetAttributeQuantization(attributes[name], bits);
       }
+      // Quicker settings save under 5% of a run, for files up to 2.5 times as large.
       encoder.SetSpeedOptions(5, 5);
       encoder.SetTrackEncodedProperties(true);
       encoder.SetEncodingMethod(sequential ? draco.MESH_SEQUENTIAL_ENCODING : draco.MESH_EDGEBREAKER_ENCODING);

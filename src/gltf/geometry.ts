@@ -3,12 +3,12 @@ import {
   FLOAT,
   indexBytes,
   newStream,
+  type NumberArray,
   packed,
   readAccessor,
-  type NumberArray,
   type Stream,
 } from './accessors';
-import { labelOf, modelError, type Accessor, type Model, type Primitive } from './model';
+import { type Accessor, labelOf, type Model, modelError, type Primitive } from './model';
 
 export type Attributes = Record<string, Stream>;
 
@@ -129,14 +129,17 @@ export function gather(geometry: Geometry, vertices: ArrayLike<number>, indices:
   return { ...streams, count: vertices.length, indices };
 }
 
+/** For each vertex, one more than its new place. It is all zeros between uses, so that each costs only its own indices. */
+let places = new Uint32Array();
+
 /** Drops the vertices that no index names, as where many primitives share one vertex buffer. */
 export function compact(geometry: Geometry): Geometry {
-  const places = new Map<number, number>();
-  const indices = Uint32Array.from(geometry.indices, (vertex) => {
-    if (!places.has(vertex)) places.set(vertex, places.size);
-    return places.get(vertex)!;
-  });
-  return places.size === geometry.count ? geometry : gather(geometry, [...places.keys()], indices);
+  if (places.length < geometry.count) places = new Uint32Array(geometry.count);
+  const indices = new Uint32Array(geometry.indices);
+  const vertices: number[] = [];
+  for (let at = 0; at < indices.length; at++) indices[at] = (places[indices[at]] ||= vertices.push(indices[at])) - 1;
+  for (let place = 0; place < vertices.length; place++) places[vertices[place]] = 0;
+  return vertices.length === geometry.count ? geometry : gather(geometry, vertices, indices);
 }
 
 /** The memory of a geometry that shares nothing, with the narrower of 16- and 32-bit indices. */
@@ -154,3 +157,19 @@ export function accessorsOf({ attributes, targets, indices }: Primitive): number
 
 /** A pair of texture coordinates, as 32-bit floats. */
 export const UV_BYTES = 8;
+
+/** The running total of some triangles' areas. */
+export function runningAreas(positions: Stream<Float32Array>, indices: NumberArray): Float64Array {
+  const { array: p, offset, stride } = positions;
+  const totals = new Float64Array(indices.length / 3);
+  for (let at = 0, total = 0; at < indices.length; at += 3) {
+    const a = offset + stride * indices[at];
+    const b = offset + stride * indices[at + 1];
+    const c = offset + stride * indices[at + 2];
+    const x = (p[b + 1] - p[a + 1]) * (p[c + 2] - p[a + 2]) - (p[b + 2] - p[a + 2]) * (p[c + 1] - p[a + 1]);
+    const y = (p[b + 2] - p[a + 2]) * (p[c] - p[a]) - (p[b] - p[a]) * (p[c + 2] - p[a + 2]);
+    const z = (p[b] - p[a]) * (p[c + 1] - p[a + 1]) - (p[b + 1] - p[a + 1]) * (p[c] - p[a]);
+    totals[at / 3] = total += Math.sqrt(x * x + y * y + z * z) / 2 || 0;
+  }
+  return totals;
+}

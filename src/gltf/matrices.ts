@@ -64,12 +64,6 @@ export function nearlyEqual(a: Matrix, b: Matrix, tolerance = 1e-5): boolean {
   return a.every((value, i) => Math.abs(value - b[i]) <= tolerance * (i < 12 ? scale : reach));
 }
 
-export function triangleArea(a: ArrayLike<number>, b: ArrayLike<number>, c: ArrayLike<number>): number {
-  const [ux, uy, uz] = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
-  const [vx, vy, vz] = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
-  return Math.sqrt((uy * vz - uz * vy) ** 2 + (uz * vx - ux * vz) ** 2 + (ux * vy - uy * vx) ** 2) / 2;
-}
-
 export const positionOf = (m: Matrix): number[] => m.slice(12, 15);
 
 export const withPosition = (m: Matrix, position: number[]): Matrix => [...m.slice(0, 12), ...position, 1];

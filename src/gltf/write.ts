@@ -30,7 +30,7 @@ function layOut({ json, buffers }: Model): {
   buffers: Gltf['buffers'];
   chunks: Uint8Array[];
 } {
-  const chunks: Uint8Array[] = [];
+  const stretches: { bytes: Uint8Array; start: number; end: number }[] = [];
   const alignment = alignmentOf(json);
   let length = 0;
   let fallbackLength = 0;
@@ -39,9 +39,12 @@ function layOut({ json, buffers }: Model): {
   const place = <T extends Pick<BufferView, 'buffer' | 'byteOffset' | 'byteLength'>>(range: T): T => {
     const { buffer, byteOffset = 0, byteLength } = range;
     const moved = { ...range, buffer: 0, byteOffset: length };
-    chunks.push(buffers[buffer].subarray(byteOffset, byteOffset + byteLength));
+    // Thousands of views that follow each other are written at once.
+    const last = stretches.at(-1);
+    if (last?.bytes === buffers[buffer] && last.end === byteOffset) last.end += byteLength;
+    else stretches.push({ bytes: buffers[buffer], start: byteOffset, end: byteOffset + byteLength });
     const gap = padding(byteLength, alignment);
-    if (gap) chunks.push(new Uint8Array(gap));
+    if (gap) stretches.push({ bytes: new Uint8Array(gap), start: 0, end: gap });
     length += byteLength + gap;
     return moved;
   };
@@ -58,6 +61,7 @@ function layOut({ json, buffers }: Model): {
   const fallback = fallbackLength
     ? [{ byteLength: fallbackLength, extensions: { [meshoptName]: { fallback: true } } }]
     : [];
+  const chunks = stretches.map(({ bytes, start, end }) => bytes.subarray(start, end));
   return { bufferViews, buffers: length ? [{ byteLength: length }, ...fallback] : [], chunks };
 }
 

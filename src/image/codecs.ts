@@ -56,7 +56,7 @@ export interface Encoding {
   readonly format: ImageFormat;
   /** From 0 to 100, for JPEG, WebP and AVIF. WebP without one is lossless. */
   readonly quality?: number;
-  /** Take about twice as long for a smaller file. */
+  /** Take longer for a smaller file. */
   readonly isThorough?: boolean;
   /** For WebP without a quality: a channel may be 2 of 255 off, for a smaller file. */
   readonly isNearlyExact?: boolean;
@@ -66,12 +66,15 @@ export interface Encoding {
 
 // Chroma is kept at full resolution where the format allows: a page may hold directions, and swatches.
 const ENCODERS: Record<'jpeg' | 'webp' | 'avif', (image: Sharp, encoding: Encoding) => Sharp> = {
-  jpeg: (image, { quality }) => image.jpeg({ quality, chromaSubsampling: '4:4:4' }),
+  // Tables of its own make a JPEG an eighth smaller. They take four times as long, and two more copies of the image.
+  jpeg: (image, { quality, isThorough = false }) =>
+    image.jpeg({ quality, chromaSubsampling: '4:4:4', optimiseCoding: isThorough }),
   webp: (image, { quality, isThorough, isNearlyExact }) =>
     image.webp({
       // In the near-lossless mode, the quality says how many low bits may change.
       ...(isNearlyExact ? { nearLossless: true, quality: 60 } : { lossless: !quality, quality }),
       alphaQuality: 100,
+      // This is most of the time taken, and without it coloured edges fringe.
       smartSubsample: true,
       exact: true,
       effort: isThorough ? 4 : 2,

@@ -2,29 +2,36 @@ import { imageBytes, imageHeader } from '../gltf/images';
 import { texturesOf } from '../gltf/materials';
 import type { Material, Model } from '../gltf/model';
 import { SLOTS } from '../gltf/slots';
-import { decodeImage, type Pixels } from '../image/codecs';
-import { measureImage, type ImageStatistics } from '../image/statistics';
-import { cached, inParallel, unique } from '../util/collections';
+import { decodeImage } from '../image/codecs';
+import { DECODES_AT_ONCE, ImageDecoder } from '../image/decoder';
+import { type ImageStatistics, measureImage } from '../image/statistics';
+import { groupBy, inParallel, unique, varies } from '../util/collections';
 import { areaOf } from '../util/rects';
+import { materialKey, shadingKey } from './likeness';
 import { sourceImage } from './slot-values';
 
 /** An image of one colour compresses to less than this; larger ones are not worth decoding to find out. */
 const SOLID_BYTES_PER_TEXEL = { png: 0.025, jpeg: 0.03, webp: 0.003, avif: 0.003, ktx2: 0 };
 /** Headers and profiles. */
 const SOLID_OVERHEAD = 4096;
-/** Pixels that were decoded to be measured wait for the painter, up to this many bytes in all. */
-const MOST_KEPT_BYTES = 2 ** 27;
 const THUMBNAIL_WIDTH = 64;
-/** Images decoded at once: enough to keep the thread pool busy, few enough to bound memory. */
-export const DECODES_AT_ONCE = 8;
-
-/** What is known of a model's images, and their pixels for the painter. */
+/** What is known of a model's images. It keeps no pixels. */
 export class ImageSurvey {
   readonly statistics = new Map<number, ImageStatistics>();
-  private readonly pixels = new Map<number, Promise<Pixels>>();
-  private keptBytes = 0;
+  readonly decoder: ImageDecoder;
 
-  constructor(private readonly model: Model) {}
+  constructor(private readonly model: Model) {
+    this.decoder = new ImageDecoder(model);
+  }
+
+  /** Starts decoding the images of the materials that shade like some other, and so may share an atlas with it. */
+  readAhead(materials: number[]): void {
+    const { model } = this;
+    const alike = groupBy(materials, (index) => shadingKey(model.json.materials[index] ?? {}));
+    const mergeable = [...alike.values()].filter((own) => varies(own, (index) => materialKey(model, index)));
+    const textures = mergeable.flat().flatMap((index) => texturesOf(model.json.materials[index]));
+    this.decoder.readAhead(unique(textures.flatMap(({ info }) => sourceImage(model, info) ?? [])));
+  }
 
   /** Measures the images that may make these materials simpler than they look: one colour, or blended yet opaque. */
   async measureSuspects(materials: Material[], findsSolids: boolean): Promise<void> {
@@ -56,18 +63,8 @@ export class ImageSurvey {
   private async measure(images: number[]): Promise<void> {
     const unknown = unique(images).filter((image) => !this.statistics.has(image));
     await inParallel(unknown, DECODES_AT_ONCE, async (image) => {
-      const pixels = await this.decode(image);
-      const statistics = measureImage(pixels, imageHeader(this.model, image)!.lossless);
-      this.statistics.set(image, statistics);
-      if (statistics.solid || (this.keptBytes += pixels.data.length) > MOST_KEPT_BYTES) this.release(image);
+      const pixels = await this.decoder.decode(image);
+      this.statistics.set(image, measureImage(pixels, imageHeader(this.model, image)!.lossless));
     });
-  }
-
-  decode(image: number): Promise<Pixels> {
-    return cached(this.pixels, image, () => decodeImage(this.model, image));
-  }
-
-  release(image: number): void {
-    this.pixels.delete(image);
   }
 }

@@ -13,7 +13,6 @@ import type { ResolvedMaterial } from './materials';
 
 /** The facts that need decoding. Each is worked out once, however many plans are tried. */
 export class Survey {
-  readonly images: ImageSurvey;
   /** What an avatar's expressions and first-person flags say of its meshes. */
   readonly links: MeshLinks;
   /** By content, so that plans with other options share the materials that those do not change. */
@@ -27,8 +26,8 @@ export class Survey {
   private constructor(
     readonly model: Model,
     readonly scene: Scene,
+    readonly images: ImageSurvey,
   ) {
-    this.images = new ImageSurvey(model);
     this.links = readMeshLinks(model.json);
     const indicesOf = new Map<number, number | undefined>();
     for (const { primitive } of scene.draws) {
@@ -38,10 +37,19 @@ export class Survey {
     }
   }
 
-  static async of(model: Model, wantsAtlas: boolean): Promise<Survey> {
+  /** `willPaint` is set where the plan is to be carried out. */
+  static async of(model: Model, wantsAtlas: boolean, willPaint = false): Promise<Survey> {
     checkImages(model);
+    const images = new ImageSurvey(model);
+    if (willPaint && wantsAtlas && model.json.images.length)
+      images.readAhead(
+        distinct(
+          model.json.meshes.flatMap(({ primitives }) => primitives),
+          ({ material = -1 }) => material,
+        ),
+      );
     await decodeDraco(model);
-    const survey = new Survey(model, readScene(model));
+    const survey = new Survey(model, readScene(model), images);
     survey.checkGeometry();
     const { draws } = survey.scene;
     if (model.json.images.length && draws.length > 1) {

@@ -1,11 +1,11 @@
-import { toLinear, toStored, type Slot } from '../../gltf/slots';
+import { type Slot, toLinear, toStored } from '../../gltf/slots';
 import type { Pixels } from '../../image/codecs';
 import { readMaskWindow } from '../../image/coverage';
+import { DECODES_AT_ONCE } from '../../image/decoder';
 import { readWindow } from '../../image/resample';
-import { DECODES_AT_ONCE } from '../../scene/image-survey';
-import { texturesIn, type SlotTexture } from '../../scene/slot-values';
+import { type SlotTexture, texturesIn } from '../../scene/slot-values';
 import { clamp, distinct, groupBy, groupSome, inParallel, range } from '../../util/collections';
-import { scaleRect, type Rect } from '../../util/rects';
+import { type Rect, scaleRect } from '../../util/rects';
 import { factorsOf, type SlotFactors } from '../layout/factors';
 import { pageSize } from '../layout/pages';
 import { coverage } from '../layout/rectangles';
@@ -160,19 +160,25 @@ function fillGaps(pixels: Pixels, layer: Layer, page: Page): void {
   for (const gap of runsOf(grid, (x, y) => !covered[y * grid.width + x])) fill(pixels, scaleRect(gap, cell), mean);
 }
 
-export async function paintPage(layer: Layer, page: Page, images: ImageSource): Promise<Pixels> {
-  const pixels = newPixels(pageSize(layer, page), page.hasAlpha ? 4 : 3);
-  const canvas = { pixels, page, images, factors: new Map(page.slots.map((slot) => [slot, factorsOf(layer, slot)])) };
-  const paint = (tileSet: TileSet): Promise<void> => paintTiles(canvas, tileSet, layer.tiles.get(tileSet)!);
-
+/** A page's textured tile sets, in groups that are painted from the same images. */
+export function sourcesOf(layer: Layer, page: Page): { images: number[]; tileSets: TileSet[] }[] {
   const imagesOf = ({ values }: TileSet): number[] => distinct(texturesIn(values, page.slots), ({ image }) => image);
   const alike = groupBy(
     layer.tileSets.filter(({ used }) => used),
     (tileSet) => imagesOf(tileSet).join(),
   );
-  await inParallel([...alike.values()], DECODES_AT_ONCE, async (tileSets) => {
-    for (const tileSet of tileSets) await paint(tileSet);
-    imagesOf(tileSets[0]).forEach((image) => images.release(image));
+  return [...alike.values()].map((tileSets) => ({ images: imagesOf(tileSets[0]), tileSets }));
+}
+
+/** Releases each image once for each of `sourcesOf` that has it. */
+export async function paintPage(layer: Layer, page: Page, images: ImageSource): Promise<Pixels> {
+  const pixels = newPixels(pageSize(layer, page), page.hasAlpha ? 4 : 3);
+  const canvas = { pixels, page, images, factors: new Map(page.slots.map((slot) => [slot, factorsOf(layer, slot)])) };
+  const paint = (tileSet: TileSet): Promise<void> => paintTiles(canvas, tileSet, layer.tiles.get(tileSet)!);
+
+  await inParallel(sourcesOf(layer, page), DECODES_AT_ONCE, async (source) => {
+    for (const tileSet of source.tileSets) await paint(tileSet);
+    source.images.forEach((image) => images.release(image));
   });
   // Swatches come last, since they may lie inside a texture.
   for (const swatch of layer.tileSets.filter(({ used }) => !used)) await paint(swatch);

@@ -1,7 +1,7 @@
 // How much texture a pixel covers, at points all over a source's surface.
 import { vec3 } from 'gl-matrix';
 import { asFloats, elementAt, type Stream } from '../../gltf/accessors';
-import type { Geometry } from '../../gltf/geometry';
+import { type Geometry, runningAreas } from '../../gltf/geometry';
 import { type Matrix, scalesOf, transformPoint } from '../../gltf/matrices';
 import type { Mapping } from '../../scene/slot-values';
 import { cached, evenlySpread, lastPassing, sum, unique } from '../../util/collections';
@@ -32,23 +32,6 @@ const knownFloats = new WeakMap<Geometry, Stream<Float32Array>>();
 
 function floatPositions(geometry: Geometry): Stream<Float32Array> {
   return cached(knownFloats, geometry, () => asFloats(geometry.attributes.POSITION));
-}
-
-/** The running total of a geometry's triangle areas. */
-function runningAreas(geometry: Geometry): Float64Array {
-  const { indices } = geometry;
-  const { array: p, offset, stride } = floatPositions(geometry);
-  const totals = new Float64Array(indices.length / 3);
-  for (let at = 0, total = 0; at < indices.length; at += 3) {
-    const a = offset + stride * indices[at];
-    const b = offset + stride * indices[at + 1];
-    const c = offset + stride * indices[at + 2];
-    const x = (p[b + 1] - p[a + 1]) * (p[c + 2] - p[a + 2]) - (p[b + 2] - p[a + 2]) * (p[c + 1] - p[a + 1]);
-    const y = (p[b + 2] - p[a + 2]) * (p[c] - p[a]) - (p[b] - p[a]) * (p[c + 2] - p[a + 2]);
-    const z = (p[b] - p[a]) * (p[c + 1] - p[a + 1]) - (p[b + 1] - p[a + 1]) * (p[c] - p[a]);
-    totals[at / 3] = total += Math.sqrt(x * x + y * y + z * z) / 2 || 0;
-  }
-  return totals;
 }
 
 /** The most that a transform scales an area. */
@@ -101,7 +84,7 @@ function pointOn({ islands, island, corners, gradients, facing }: Facet, sample:
 export function sampleFootprints(source: TileSource, mapping: Mapping): Footprint[] {
   const { uses, placements } = source;
   const surfaces = source.surfacesOf(mapping);
-  const areasOf = new Map(unique(uses).map((use) => [use, runningAreas(use)]));
+  const areasOf = new Map(unique(uses).map((use) => [use, runningAreas(floatPositions(use), use.indices)]));
   const scales = placements.map(({ matrix }) => areaScaleOf(matrix));
   const step = sum(uses.keys(), (i) => scales[i] * areasOf.get(uses[i])!.at(-1)!) / SAMPLES;
   if (!(step > 0 && step < Infinity)) return [];

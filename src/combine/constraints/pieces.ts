@@ -1,8 +1,8 @@
 // A mesh that spans many cells is cut into pieces, between its triangles, so that each can go to its own cell.
 import { asFloats } from '../../gltf/accessors';
-import { boundsOfPoints, extentOf, middleOf } from '../../gltf/bounds';
+import { extentOf } from '../../gltf/bounds';
 import { compact } from '../../gltf/geometry';
-import { determinant, transformPoint } from '../../gltf/matrices';
+import { determinant } from '../../gltf/matrices';
 import type { Primitive } from '../../gltf/model';
 import { sceneSizeOf, worldBoundsOf } from '../../scene/bounds';
 import { type Draw, isStill } from '../../scene/draws';
@@ -22,36 +22,61 @@ export function cubeOf([x, y, z]: number[], side: number): string {
   return `${Math.floor(x / side)} ${Math.floor(y / side + 1 / 8)} ${Math.floor(z / side)}`;
 }
 
-/** The middle of each triangle, in the world. */
-function centresOf({ draw, geometry: { attributes, indices } }: FreeDraw): number[][] {
+/** The middle of each triangle in the world, as three numbers. */
+function centresOf({ draw: { world: m }, geometry: { attributes, indices } }: FreeDraw): Float64Array {
   const { array, offset, stride } = asFloats(attributes.POSITION);
-  const along = (at: number, axis: number): number => array[offset + indices[at] * stride + axis];
-  return range(indices.length / 3).map((triangle) => {
-    const middle = [0, 1, 2].map(
-      (axis) => (along(3 * triangle, axis) + along(3 * triangle + 1, axis) + along(3 * triangle + 2, axis)) / 3,
-    );
-    return transformPoint(draw.world, middle);
-  });
+  const centres = new Float64Array(indices.length);
+  for (let at = 0; at < indices.length; at += 3) {
+    const a = offset + stride * indices[at];
+    const b = offset + stride * indices[at + 1];
+    const c = offset + stride * indices[at + 2];
+    const x = (array[a] + array[b] + array[c]) / 3;
+    const y = (array[a + 1] + array[b + 1] + array[c + 1]) / 3;
+    const z = (array[a + 2] + array[b + 2] + array[c + 2]) / 3;
+    for (let axis = 0; axis < 3; axis++)
+      centres[at + axis] = m[axis] * x + m[4 + axis] * y + m[8 + axis] * z + m[12 + axis];
+  }
+  return centres;
 }
 
-function halve(triangles: number[], centres: number[][]): number[][] {
+function spanAlong(
+  axis: number,
+  triangles: number[],
+  centres: Float64Array,
+): { axis: number; low: number; high: number } {
+  let low = Infinity;
+  let high = -Infinity;
+  for (let i = 0; i < triangles.length; i++) {
+    const value = centres[3 * triangles[i] + axis];
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return { axis, low, high };
+}
+
+function halve(triangles: number[], centres: Float64Array): number[][] {
   if (triangles.length <= PIECE_TRIANGLES) return [triangles];
-  const bounds = boundsOfPoints(triangles.map((triangle) => centres[triangle]));
-  const axis = best(range(3), (along) => bounds.max[along] - bounds.min[along]);
-  const middle = middleOf(bounds)[axis];
-  const halves = [...groupBy(triangles, (triangle) => centres[triangle][axis] < middle).values()];
-  return halves.length > 1 ? halves.flatMap((half) => halve(half, centres)) : halves;
+  const spans = range(3).map((along) => spanAlong(along, triangles, centres));
+  const { axis, low, high } = best(spans, (span) => span.high - span.low);
+  const isLow = (triangle: number): boolean => centres[3 * triangle + axis] < (low + high) / 2;
+  const firstIsLow = isLow(triangles[0]);
+  const halves: number[][] = [[], []];
+  for (let i = 0; i < triangles.length; i++) halves[isLow(triangles[i]) === firstIsLow ? 0 : 1].push(triangles[i]);
+  return halves[1].length ? halves.flatMap((half) => halve(half, centres)) : [triangles];
 }
 
 function cut(free: FreeDraw, side: number): FreeDraw[] {
   const centres = centresOf(free);
-  const all = range(centres.length);
-  const sets = side ? [...groupBy(all, (triangle) => cubeOf(centres[triangle], side)).values()] : halve(all, centres);
+  const all = range(centres.length / 3);
+  const cubeAt = (triangle: number): string =>
+    cubeOf([centres[3 * triangle], centres[3 * triangle + 1], centres[3 * triangle + 2]], side);
+  const sets = side ? [...groupBy(all, cubeAt).values()] : halve(all, centres);
   if (sets.length < 2) return [free];
+  const { indices: whole } = free.geometry;
   return sets.map((triangles) => {
-    const indices = Uint32Array.from(
-      triangles.flatMap((triangle) => [...free.geometry.indices.subarray(3 * triangle, 3 * triangle + 3)]),
-    );
+    const indices = new Uint32Array(3 * triangles.length);
+    for (let i = 0; i < triangles.length; i++)
+      for (let corner = 0; corner < 3; corner++) indices[3 * i + corner] = whole[3 * triangles[i] + corner];
     return { ...free, geometry: compact({ ...free.geometry, indices }), pieceCorners: indices.length };
   });
 }

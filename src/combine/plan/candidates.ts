@@ -34,7 +34,8 @@ export interface Candidates extends Inventory {
   readonly instanceSets: readonly InstanceSet[];
   readonly formats: FormatRanking;
   readonly textures: AtlasRanking;
-  readonly geometry: readonly GeometryCandidate[];
+  /** Ranked when first asked for. Most models can afford them all. */
+  readonly geometry: () => readonly GeometryCandidate[];
 }
 
 export function newDesigner({ survey, takes }: Inventory, options: CombineOptions): AtlasDesigner {
@@ -71,13 +72,15 @@ export function findCandidates(
   const textures = rankAtlasMerges(priceMaterials(survey, oneFormat, kits, designer, storage), designer);
   const groups = divide(oneFormat, [textures.divider]).flatMap((group) => cells.divide(group));
 
-  const geometry = rankGeometryCandidates(
-    survey.model.json,
-    groups,
-    formats,
-    textures,
-    instancesUncopied(inventory.takes, options),
-  );
+  let ranked: GeometryCandidate[] | undefined;
+  const geometry = (): GeometryCandidate[] =>
+    (ranked ??= rankGeometryCandidates(
+      survey.model.json,
+      groups,
+      formats,
+      textures,
+      instancesUncopied(inventory.takes, options),
+    ));
   const dividers = [...byConstraint, formats.divider, textures.divider, BY_CELL];
   return {
     ...inventory,

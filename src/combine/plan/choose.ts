@@ -30,12 +30,17 @@ interface Figures {
  * long as it never shortens the other head. To that end geometry is paid for as if every atlas were taken.
  */
 export class Chooser {
+  /** Its geometry is Infinity, which needs no ranking. */
   readonly all: Choice;
   private readonly figures = new Map<string, Figures>();
   private latest?: { key: string; draft: Draft };
 
   constructor(readonly candidates: Candidates) {
-    this.all = { textureBudget: candidates.textures.length, geometryBudget: candidates.geometry.length };
+    this.all = { textureBudget: candidates.textures.length, geometryBudget: Infinity };
+  }
+
+  lengthOf(budget: BudgetName): number {
+    return (budget === 'textureBudget' ? this.candidates.textures : this.candidates.geometry()).length;
   }
 
   choose(given: Memory): Choice {
@@ -48,8 +53,12 @@ export class Chooser {
     };
     const fitsGeometry = (choice: Choice): boolean => this.figuresOf(choice).geometryBytes <= limits.geometryBytes;
     const fits = (choice: Choice): boolean => fitsGeometry(choice) && this.fitsTextures(this.figuresOf(choice), limits);
-    const geometryAt = (textureBudget: number): number =>
-      lastPassing(all.geometryBudget, (count) => fitsGeometry({ textureBudget, geometryBudget: count }));
+    const geometryAt = (textureBudget: number): number => {
+      const fitsWith = (count: number): boolean => fitsGeometry({ textureBudget, geometryBudget: count });
+      if (fitsWith(all.geometryBudget)) return all.geometryBudget;
+      const length = this.lengthOf('geometryBudget');
+      return lastPassing(length, (count) => count < length && fitsWith(count));
+    };
 
     const geometryBudget = geometryAt(all.textureBudget);
     const fitsAt = (textureBudget: number): boolean => fits({ textureBudget, geometryBudget });
@@ -97,7 +106,7 @@ export class Chooser {
   /** The least choice that takes more of one list and leaves fewer draws. */
   nextDraw(budget: BudgetName, choice: Choice): Choice | undefined {
     const further = (count: number): Choice => ({ ...choice, [budget]: choice[budget] + count });
-    const left = this.all[budget] - choice[budget];
+    const left = Math.max(0, this.lengthOf(budget) - choice[budget]);
     const idle = lastPassingFromOne(left, (count) => this.drawsOf(further(count)) >= this.drawsOf(choice));
     return idle < left ? further(idle + 1) : undefined;
   }

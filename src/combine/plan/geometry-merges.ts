@@ -105,7 +105,8 @@ function explainFormats(otherName: string, [own]: Parts, [other]: Parts): Reason
 }
 
 /** Takes the cheapest so many candidates, and refuses the rest. */
-export function takeGeometry({ survey, geometry, formats }: Candidates, count: number): GeometryTaken {
+export function takeGeometry({ survey, geometry: rank, formats }: Candidates, count: number): GeometryTaken {
+  const geometry = count === Infinity ? [] : rank();
   const refused = new Set(geometry.slice(count).map(({ allows }) => allows));
   const formatSetOf = linkedSets(geometry.slice(0, count).flatMap(({ joins }) => (joins ? [joins] : [])));
   const { nodes, meshes } = survey.model.json;

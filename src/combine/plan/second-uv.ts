@@ -18,19 +18,30 @@ const SAMPLES = 256;
 /** A real unwrap covers no point twice. This share allows for a few flipped or doubled triangles. */
 const MOST_SELF_OVERLAP = 0.05;
 
+/** The side of an edge that a point is on, both measured from the edge's start. */
+const sideOf = (edgeX: number, edgeY: number, x: number, y: number): number => Math.sign(edgeX * y - edgeY * x);
+
 /** Visits the sample points that lie inside each triangle of a geometry's second UV set. */
 function forEachSample({ attributes, indices }: Geometry, visit: (sample: number) => void): void {
   const { array, offset, stride } = asFloats(attributes.TEXCOORD_1);
+  const coordinateAt = (corner: number, axis: number): number =>
+    array[offset + stride * indices[corner] + axis] * SAMPLES - 0.5;
   for (let at = 0; at < indices.length; at += 3) {
-    const along = (axis: number): number[] =>
-      [0, 1, 2].map((k) => array[offset + stride * indices[at + k] + axis] * SAMPLES - 0.5);
-    const [xs, ys] = [along(0), along(1)];
-    const side = (i: number, j: number, x: number, y: number): number =>
-      Math.sign((xs[j] - xs[i]) * (y - ys[i]) - (ys[j] - ys[i]) * (x - xs[i]));
-    const [right, bottom] = [Math.min(SAMPLES - 1, Math.max(...xs)), Math.min(SAMPLES - 1, Math.max(...ys))];
-    for (let y = Math.max(0, Math.ceil(Math.min(...ys))); y <= bottom; y++) {
-      for (let x = Math.max(0, Math.ceil(Math.min(...xs))); x <= right; x++) {
-        if (Math.abs(side(0, 1, x, y) + side(1, 2, x, y) + side(2, 0, x, y)) === 3) visit(y * SAMPLES + x);
+    const ax = coordinateAt(at, 0);
+    const ay = coordinateAt(at, 1);
+    const bx = coordinateAt(at + 1, 0);
+    const by = coordinateAt(at + 1, 1);
+    const cx = coordinateAt(at + 2, 0);
+    const cy = coordinateAt(at + 2, 1);
+    const right = Math.min(SAMPLES - 1, Math.max(ax, bx, cx));
+    const bottom = Math.min(SAMPLES - 1, Math.max(ay, by, cy));
+    for (let y = Math.max(0, Math.ceil(Math.min(ay, by, cy))); y <= bottom; y++) {
+      for (let x = Math.max(0, Math.ceil(Math.min(ax, bx, cx))); x <= right; x++) {
+        const sides =
+          sideOf(bx - ax, by - ay, x - ax, y - ay) +
+          sideOf(cx - bx, cy - by, x - bx, y - by) +
+          sideOf(ax - cx, ay - cy, x - cx, y - cy);
+        if (Math.abs(sides) === 3) visit(y * SAMPLES + x);
       }
     }
   }

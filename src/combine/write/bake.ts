@@ -12,19 +12,12 @@ import { type Attributes, type Geometry, mapValues } from '../../gltf/geometry';
 import { compose, IDENTITY, type Matrix, multiply } from '../../gltf/matrices';
 import { max } from '../../util/collections';
 import type { Part } from '../constraints/parts';
-import type { Batch, MorphTarget } from '../plan/types';
+import type { Batch } from '../plan/types';
 import { bakeInfluences } from './influences';
-import {
-  copyElements,
-  copyIndices,
-  normalMatrix,
-  quantize,
-  transformDirectionDeltas,
-  transformDirections,
-  transformPositions,
-} from './kernels';
+import { copyElements, copyIndices, normalMatrix, quantize, transformDirections, transformPositions } from './kernels';
 import { separateCharts } from './lightmap';
 import { listPieces, type Piece } from './pieces';
+import { bakeTarget, storeTarget } from './targets';
 
 type Baked = Record<string, Float32Array>;
 
@@ -130,42 +123,11 @@ function bakerOf(name: string, { size }: Format, batch: Batch, baked: Baked): (p
   return (piece) => bakeColours(piece, out, size, { isMasked, addsTints: batch.addsTints });
 }
 
-function bakeTarget(
-  sources: MorphTarget['sources'],
-  name: string,
-  format: Format,
-  { vertices }: Batch,
-  pieces: Piece[],
-): Float32Array {
-  const out = new Float32Array(vertices * format.size);
-  for (const { part, geometry, matrix, facing, firstVertex } of pieces) {
-    const delta = geometry.targets[sources.get(part.draw.node) ?? -1]?.[name];
-    const base = geometry.attributes[name];
-    const at = format.size * firstVertex;
-    if (!delta || !base) continue;
-    if (name === 'POSITION') transformPositions(asFloats(delta), matrix, 0, out, at);
-    else if (name === 'NORMAL' || name === 'TANGENT')
-      transformDirectionDeltas(
-        asFloats(delta),
-        asFloats(base),
-        name === 'NORMAL' ? normalMatrix(matrix) : matrix,
-        facing,
-        out,
-        at,
-      );
-    else copyElements(asFloats(delta), out, at, format.size);
-  }
-  return out;
-}
-
 /** Scales positions and their deltas into the range of normalized integers. Returns the transform that undoes it. */
 function fitToUnitCube(positions: Float32Array, deltas: Float32Array[]): Matrix {
   const { min: low, max: high } = boundsOf(floatStream(positions, 3));
   const centre = low.map((value, axis) => (value + high[axis]) / 2);
-  const reach = max(
-    deltas.map((values) => boundsOf(floatStream(values, 1))),
-    ({ min: [least], max: [most] }) => Math.max(-least, most),
-  );
+  const reach = max(deltas, (values) => max(Object.values(boundsOf(floatStream(values, 3))).flat(), Math.abs));
   // One scale for all axes leaves normals alone.
   const scale =
     Math.max(
@@ -204,13 +166,13 @@ export function bakeBatch(batch: Batch): BakedBatch {
     pieces.forEach(bakerOf(name, layout.attributes[name], batch, baked));
   }
   if (batch.secondUv === 'repacked') separateCharts(pieces, baked.TEXCOORD_1, baked.POSITION);
-  const targets = morphTargets.map(({ sources }) =>
-    mapValues(layout.targets, (format, name) => bakeTarget(sources, name, format, batch, pieces)),
+  const targets = morphTargets.map((target) =>
+    mapValues(layout.targets, (format, name) => bakeTarget(target, name, format, pieces)),
   );
   const rescale = layout.rescalesPositions
     ? fitToUnitCube(
         baked.POSITION,
-        targets.flatMap(({ POSITION }) => POSITION ?? []),
+        targets.flatMap(({ POSITION = [] }) => POSITION.map(({ values }) => values)),
       )
     : undefined;
   const dequantize = origin ? multiply(compose(origin), rescale ?? IDENTITY) : rescale;
@@ -219,11 +181,11 @@ export function bakeBatch(batch: Batch): BakedBatch {
   for (const { geometry, mirrored, facing, firstVertex, firstCorner } of pieces) {
     copyIndices(geometry.indices, firstVertex, isSurface && mirrored !== facing < 0, indices, firstCorner);
   }
-  const store = (values: Baked, formats: Record<string, Format>): Attributes =>
-    mapValues(values, (array, name) => quantize(array, formats[name]));
-  const attributes = { ...store(baked, layout.attributes), ...stored };
+  const attributes = { ...mapValues(baked, (values, name) => quantize(values, layout.attributes[name])), ...stored };
+  const storeAll = (target: (typeof targets)[number]): Attributes =>
+    mapValues(target, (runs, name) => storeTarget(runs, layout.targets[name], vertices));
   return {
-    geometry: { count: vertices, indices, attributes, targets: targets.map((target) => store(target, layout.targets)) },
+    geometry: { count: vertices, indices, attributes, targets: targets.map(storeAll) },
     dequantize,
     pieces,
   };

@@ -1,15 +1,12 @@
 import { packRows } from '../../atlas/layout/rectangles';
 import { asFloats, boundsOf, floatStream } from '../../gltf/accessors';
-import { triangleArea } from '../../gltf/matrices';
+import { runningAreas } from '../../gltf/geometry';
 import { max, sum } from '../../util/collections';
 import { copyElements } from './kernels';
 import type { Piece } from './pieces';
 
 function surfaceArea({ geometry: { indices }, firstVertex }: Piece, positions: Float32Array): number {
-  const corner = (at: number): Float32Array => positions.subarray(3 * (firstVertex + indices[at]));
-  let area = 0;
-  for (let at = 0; at < indices.length; at += 3) area += triangleArea(corner(at), corner(at + 1), corner(at + 2));
-  return area;
+  return runningAreas(floatStream(positions.subarray(3 * firstVertex), 3), indices).at(-1) ?? 0;
 }
 
 /**

@@ -1,29 +1,39 @@
+import { availableParallelism } from 'node:os';
+import type { Page } from '../../atlas/layout/types';
 import { encodePage } from '../../atlas/paint/encode';
-import { type ImageSource, paintPage } from '../../atlas/paint/paint';
+import { paintPage, sourcesOf } from '../../atlas/paint/paint';
 import { pageFileName } from '../../gltf/images';
 import { addView, type Gltf, type Model } from '../../gltf/model';
 import type { NamedFile } from '../../gltf/write';
+import type { ImageDecoder } from '../../image/decoder';
 import { groupBy, unique } from '../../util/collections';
 import { digestOf } from '../../util/digest';
 import { scaleRect } from '../../util/rects';
+import type { Plan } from '../plan/types';
 import type { PageEntry } from './materials';
+
+export type Encodings = Map<Page, Promise<Uint8Array>>;
 
 export interface EncodedPage extends PageEntry {
   bytes: Uint8Array;
 }
 
-/** Pages are painted one after another, so that each is being encoded while the next is painted. The last is still being encoded on return. */
-export async function paintPages(entries: PageEntry[], images: ImageSource): Promise<Promise<EncodedPage>[]> {
-  const encodings: Promise<EncodedPage>[] = [];
-  for (const entry of entries) {
-    const { layer, page } = entry;
-    const encoding = encodePage(await paintPage(layer, page, images), layer, page).then((bytes) => ({
-      ...entry,
-      bytes,
-    }));
+/**
+ * Paints the pages one after another, and encodes each on another thread meanwhile. Painting waits for a free core, so
+ * that few raw pages exist at once. The last are still being encoded on return.
+ */
+export async function paintPages({ atlases }: Plan, decoder: ImageDecoder): Promise<Encodings> {
+  const pages = atlases.flatMap(({ layers }) =>
+    layers.flatMap((layer) => layer.pages.map((page) => ({ layer, page }))),
+  );
+  decoder.expect(pages.flatMap(({ layer, page }) => sourcesOf(layer, page).flatMap(({ images }) => images)));
+  const encodings: Encodings = new Map();
+  for (const [index, { layer, page }] of pages.entries()) {
+    await encodings.get(pages[index - availableParallelism() - 1]?.page);
+    const encoding = encodePage(await paintPage(layer, page, decoder), layer, page);
     // The failure is reported by the caller; until then it must not count as unhandled.
     encoding.catch(() => undefined);
-    encodings.push(encoding);
+    encodings.set(page, encoding);
   }
   return encodings;
 }
@@ -42,8 +52,12 @@ function listTiles({ layer, page }: PageEntry): object[] | undefined {
 }
 
 /** Makes an image refer to a file. The digest later tells whether the file has been repainted. */
-export function referToFile(image: Gltf['images'][number], { name, chunks }: NamedFile): void {
-  const extras = { ...image.extras, atlasDigest: digestOf(chunks) };
+export function referToFile(
+  image: Gltf['images'][number],
+  { name, chunks }: NamedFile,
+  atlasDigest = digestOf(chunks),
+): void {
+  const extras = { ...image.extras, atlasDigest };
   Object.assign(image, { bufferView: undefined, uri: encodeURIComponent(name), extras });
 }
 

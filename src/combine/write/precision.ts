@@ -1,4 +1,4 @@
-import { asFloats, boundsOf, type Stream } from '../../gltf/accessors';
+import { asFloats, boundsOf, sharedBounds, type Stream } from '../../gltf/accessors';
 import { extentOf } from '../../gltf/bounds';
 import { NEAREST, texturesOf } from '../../gltf/materials';
 import { type Matrix, scalesOf } from '../../gltf/matrices';
@@ -12,9 +12,8 @@ import type { StoreRequest } from './store';
 
 /** The grid that a source's positions lie on, found from the smallest step between neighbours. */
 function sourceGrid(positions: Stream): { step: number; extent: number } {
-  const floats = asFloats(positions);
-  const { array, offset, stride, count } = floats;
-  const extent = extentOf(boundsOf(floats));
+  const { array, offset, stride, count } = asFloats(positions);
+  const extent = extentOf(sharedBounds(positions));
   const noise = extent / 2 ** 20;
   let gap = Infinity;
   for (let at = offset + stride, end = offset + count * stride; at < end; at += stride) {
@@ -90,7 +89,9 @@ export function bitsFor(stream: Stream, step: number): number {
 /** Clears the low bits of floats, which is what lets meshopt compress them. */
 export function snap(values: Float32Array, step: number): Float32Array {
   const grid = 2 ** Math.floor(Math.log2(step));
-  return values.map((value) => Math.round(value / grid) * grid);
+  const snapped = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) snapped[at] = Math.round(values[at] / grid) * grid;
+  return snapped;
 }
 
 /** Under --quantize, UVs are rounded to this share of a texel. */

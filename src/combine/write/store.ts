@@ -12,6 +12,7 @@ import {
   newStream,
   type NumberArray,
   packed,
+  paddedStride,
   restride,
   type Stream,
   UNSIGNED_INT,
@@ -90,10 +91,12 @@ export class GeometryStore {
   }
 
   private denseAccessor(name: string, stream: Stream): Accessor {
-    // Each element of a vertex attribute must begin on a 4-byte boundary.
-    const byteStride = (bytesOfFormat(stream) + 3) & ~3;
-    const stride = byteStride / stream.array.BYTES_PER_ELEMENT;
-    const bytes = bytesOf(stride === stream.size ? packed(stream) : restride(stream, stride).array);
+    const stride = paddedStride(stream);
+    const byteStride = stride * stream.array.BYTES_PER_ELEMENT;
+    const isLaidOut = stream.stride === stride && stream.array.length === stream.count * stride;
+    const bytes = bytesOf(
+      isLaidOut ? stream.array : stride === stream.size ? packed(stream) : restride(stream, stride).array,
+    );
     const bufferView = addView(this.model, bytes, { byteStride, target: ARRAY_BUFFER });
     this.compressor?.compress(this.model.json.bufferViews[bufferView], bytes, byteStride, 'ATTRIBUTES');
     return { ...this.describe(name, stream), bufferView };
@@ -117,13 +120,14 @@ export class GeometryStore {
 
   /** Most vertices of a merged mesh do not move in a given morph target, so only those that do are stored. */
   private deltaAccessor(name: string, stream: Stream): Accessor {
+    if (this.compressor) return this.denseAccessor(name, stream);
     const { size, count } = stream;
     const array = packed(stream);
     const moved: number[] = [];
     for (let at = 0; at < array.length; at++) {
       if (array[at] !== 0 && moved.at(-1) !== Math.floor(at / size)) moved.push(Math.floor(at / size));
     }
-    if (this.compressor || moved.length > count / 2) return this.denseAccessor(name, stream);
+    if (moved.length > count / 2) return this.denseAccessor(name, stream);
     const accessor = this.describe(name, stream);
     if (!moved.length) return accessor;
     const values = newStream(stream, moved.length).array;

@@ -1,6 +1,5 @@
 import { meshoptOf } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
-import { isGltfName, type NamedFile, writeModel } from '../../gltf/write';
 import type { Survey } from '../../scene/survey';
 import type { Progress } from '../../util/progress';
 import type { Plan } from '../plan/types';
@@ -8,25 +7,20 @@ import { buildBatches } from './batches';
 import { convertImages } from './convert-images';
 import { FeatureStore } from './features';
 import { MaterialStore } from './materials';
-import { attachPages, type EncodedPage, paintPages } from './pages';
+import type { EncodedPage, Encodings } from './pages';
 import { quantizeClips } from './quantize-clips';
 import { GeometryStore } from './store';
 import { expandViews, recodePrimitives } from './transcode';
 
-export interface Written {
-  /** The model first. */
-  files: NamedFile[];
+export interface Built {
   /** Whether an encoder left other vertices or triangles than it was given. */
   wasWelded: boolean;
-}
-
-export interface Built extends Pick<Written, 'wasWelded'> {
   /** The atlas pages that the model uses. Their images have no data yet. */
   pages: EncodedPage[];
 }
 
-/** Carries a plan out on its model, which is not usable afterwards for another. */
-export async function buildPlan(survey: Survey, plan: Plan, progress?: Progress): Promise<Built> {
+/** Carries a plan out on its model, which is not usable afterwards for another. `paintPages` comes first. */
+export async function buildPlan(survey: Survey, plan: Plan, encodings: Encodings, progress?: Progress): Promise<Built> {
   const { model } = survey;
   const { codec, recodes, isPlain, imageFormat, quantizes } = plan.storage;
   const keep = findUnused(model.json);
@@ -34,8 +28,6 @@ export async function buildPlan(survey: Survey, plan: Plan, progress?: Progress)
   const materials = new MaterialStore(model.json, plan.atlases);
 
   const features = new FeatureStore(model, survey.scene, plan.hasPartIds);
-  await progress?.('Packing textures');
-  const encodings = await paintPages(materials.pages, survey.images);
 
   await progress?.('Merging meshes');
   if (recodes) recodePrimitives(survey, plan, geometry);
@@ -51,17 +43,7 @@ export async function buildPlan(survey: Survey, plan: Plan, progress?: Progress)
   if (isPlain || imageFormat) await convertImages(model, imageFormat);
   if (expands || isPlain || imageFormat) tidy(new Set());
 
-  const pages = (await Promise.all(encodings)).filter(({ image }) => model.json.images.includes(image));
+  const shown = materials.pages.filter(({ image }) => model.json.images.includes(image));
+  const pages = await Promise.all(shown.map(async (entry) => ({ ...entry, bytes: await encodings.get(entry.page)! })));
   return { pages, wasWelded: geometry.wasWelded };
-}
-
-export async function writePlan(
-  survey: Survey,
-  plan: Plan,
-  { fileName, atlasName }: { fileName: string; atlasName: string },
-  progress?: Progress,
-): Promise<Written> {
-  const { pages, wasWelded } = await buildPlan(survey, plan, progress);
-  const images = attachPages(survey.model, pages, atlasName, isGltfName(fileName));
-  return { files: [...writeModel(survey.model, fileName), ...images], wasWelded };
 }
