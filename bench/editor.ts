@@ -91,8 +91,8 @@ function drawFrames(canvas: Locator, frames: number): Promise<number> {
   }, frames);
 }
 
-async function firstPicture({ view }: Workbench): Promise<number> {
-  await until(view.locator('.viewport[aria-busy="false"]'));
+async function pictureTime({ view }: Workbench, state = '[aria-busy="false"]'): Promise<number> {
+  await until(view.locator(`.viewport${state}`));
   await drawFrames(view.locator('.viewport canvas'), 0);
   return Date.now();
 }
@@ -131,13 +131,15 @@ async function timeEditor(workbench: Workbench, name: string): Promise<{ figures
   const start = Date.now();
   await workbench.file(name).click();
   const shown = await until(view.locator('.headline'));
-  const picture = await firstPicture(workbench);
+  const picture = await pictureTime(workbench, '.has-picture');
+  const textured = await pictureTime(workbench);
   // Planning waits for the first picture, so it ends later.
   const planned = await until(view.getByText('Working out what Combine'), false);
   const { width, height } = (await view.locator('.viewport canvas').boundingBox())!;
   const figures = {
     'Editor: figures shown': shown - start,
     'Editor: first picture': picture - start,
+    'Editor: picture with textures': textured - start,
     'Editor: "after Combine" shown': planned - start,
     'Editor: hover in the 3D view': await hoverTime(workbench),
     'Editor: one frame of an orbit': await orbitTime(workbench),
@@ -165,7 +167,7 @@ async function timePlainViewer(workbench: Workbench, name: string, copy: string)
   await workbench.file(copy).waitFor();
   const start = Date.now();
   await workbench.file(copy).click();
-  const picture = await firstPicture(workbench);
+  const picture = await pictureTime(workbench);
   const orbit = await orbitTime(workbench);
   await workbench.reset();
   rmSync(workbench.path(copy));

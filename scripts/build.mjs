@@ -13,6 +13,7 @@ const bundles = await Promise.all([
     outdir: 'dist',
     platform: 'node',
     target: 'node20',
+    minify: true,
     mainFields: ['module', 'main'],
     external: ['vscode', VALIDATOR, ...UNBUNDLED],
   }),

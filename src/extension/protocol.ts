@@ -83,8 +83,19 @@ export interface DisplayExtras {
   node: { source?: number; firstDraw?: number; ranges?: DrawRange[] };
   /** For each draw with part IDs: its runs of triangles, each as its end and the source part's name. */
   scene: { parts?: Record<number, [end: number, name: string][]> };
-  image: { atlasTiles?: AtlasTile[] };
 }
+
+export interface DisplayImage {
+  mimeType: string;
+  byteLength: number;
+  tiles: AtlasTile[];
+}
+
+/** A model reaches a 3D view in two messages, so that its shape can be shown while its images are on their way. */
+export type ToViewer =
+  | { type: 'scene' /* payload: the display GLB */ }
+  | { type: 'images'; images: DisplayImage[] /* payload: their files, one after another */ }
+  | Failed;
 
 /** What a right click in the editor hands to the command that is picked. */
 export interface MenuContext {
@@ -96,10 +107,9 @@ export interface MenuContext {
 
 export type ToEditor =
   | { type: 'inspection' /* payload: an Inspection as JSON */ }
-  | { type: 'scene' /* payload: the display GLB */ }
   | { type: 'reveal' /* payload: draw indices as JSON */ }
   | { type: 'unreadable'; message: string }
-  | Failed;
+  | ToViewer;
 
 export type FromEditor =
   | Ready
@@ -121,7 +131,7 @@ export interface Figures extends Memory {
 }
 
 /** Side 0 is the model before, and side 1 the model after. */
-export type ToCompare = { side: number } & ({ type: 'side'; figures: Figures /* payload: the display GLB */ } | Failed);
+export type ToCompare = { side: number } & ({ type: 'figures'; figures: Figures } | ToViewer);
 
 /** A plan without its lists of draws, and with like reasons grouped. */
 export interface PlanOutline extends Pick<

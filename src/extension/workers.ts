@@ -14,43 +14,80 @@ export interface WorkerListeners {
   onProgress?: (stage: string) => void;
 }
 
+/** A spare that nobody has asked for in this long gives its memory back. */
+const SPARE_LIFE_MS = 10 * 60_000;
+
+/** One thread, with what it may ask of the host. */
+class Thread {
+  listeners: WorkerListeners = {};
+  readonly api: ModelWorker;
+  private readonly worker = new Worker(join(__dirname, 'worker.js'));
+  private readonly close: (reason: unknown) => void;
+
+  constructor() {
+    const host: HostApi = {
+      surroundings: () => ({
+        roots: allowedRoots(),
+        unsaved: unsavedDocuments().map(({ uri }) => hrefOf(uri)),
+      }),
+      stat: (href) => workspaceStorage.stat(new URL(href)),
+      list: (href) => workspaceStorage.list(new URL(href)),
+      read: (href) => editedStorage.read(new URL(href)),
+      progress: (stage) => this.listeners.onProgress?.(stage),
+    };
+    ({ remote: this.api, close: this.close } = connect<WorkerApi>(this.worker, host));
+    this.worker.on('error', this.close);
+    this.worker.unref();
+  }
+
+  end(): void {
+    this.close(new CancellationError());
+    void this.worker.terminate();
+  }
+}
+
+let spare: { thread: Thread; expiry: NodeJS.Timeout } | undefined;
+
+function takeSpare(): Thread | undefined {
+  const taken = spare;
+  spare = undefined;
+  clearTimeout(taken?.expiry);
+  return taken?.thread;
+}
+
+/** Has a thread ready for the next task. Starting one, and its image codecs, takes longer than a small model does. */
+function prepareSpare(): void {
+  if (spare) return;
+  spare = { thread: new Thread(), expiry: setTimeout(() => takeSpare()?.end(), SPARE_LIFE_MS).unref() };
+  // A task meets the same fault, and reports it.
+  spare.thread.api.warmUp().catch(() => {});
+}
+
 /**
- * Starts a thread for reading and combining models. Aborting ends it at once, wherever it is, and fails its calls
+ * Gives a thread for reading and combining models. Aborting ends it at once, wherever it is, and fails its calls
  * with a CancellationError. That is safe because workers only read: the host writes the files.
  */
-export function startWorker(signal: AbortSignal, { onProgress }: WorkerListeners = {}): ModelWorker {
+export function startWorker(signal: AbortSignal, listeners: WorkerListeners = {}, usesImages = false): ModelWorker {
   if (signal.aborted) throw new CancellationError();
-  const host: HostApi = {
-    surroundings: () => ({
-      roots: allowedRoots(),
-      unsaved: unsavedDocuments().map(({ uri }) => hrefOf(uri)),
-    }),
-    stat: (href) => workspaceStorage.stat(new URL(href)),
-    list: (href) => workspaceStorage.list(new URL(href)),
-    read: (href) => editedStorage.read(new URL(href)),
-    progress: (stage) => onProgress?.(stage),
-  };
-  const worker = new Worker(join(__dirname, 'worker.js'));
-  const { remote, close } = connect<WorkerApi>(worker, host);
-  worker.on('error', close);
-  signal.addEventListener('abort', () => {
-    close(new CancellationError());
-    void worker.terminate();
-  });
-  return remote;
+  const thread = (usesImages && takeSpare()) || new Thread();
+  thread.listeners = listeners;
+  signal.addEventListener('abort', () => thread.end());
+  return thread.api;
 }
 
 /** Runs a task on a thread of its own, which ends with it and so gives all its memory back. */
 export async function inWorker<T>(
-  task: (api: ModelWorker) => Promise<T>,
+  task: (api: ModelWorker, life: AbortSignal) => Promise<T>,
   signal?: AbortSignal,
   listeners?: WorkerListeners,
 ): Promise<T> {
   const done = new AbortController();
+  const life = signal ? AbortSignal.any([signal, done.signal]) : done.signal;
   try {
-    return await task(startWorker(signal ? AbortSignal.any([signal, done.signal]) : done.signal, listeners));
+    return await task(startWorker(life, listeners, true), life);
   } finally {
     done.abort();
+    prepareSpare();
   }
 }
 

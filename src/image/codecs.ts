@@ -28,6 +28,16 @@ function loadSharp(): SharpModule {
   return sharpModule;
 }
 
+/** The WebAssembly build starts its threads at the first image. This has that done ahead of need. */
+export async function startCodecs(): Promise<void> {
+  const texel = await encodeImage(
+    { data: new Uint8Array(3), width: 1, height: 1, channels: 3 },
+    { format: 'jpeg' },
+    true,
+  );
+  await decodeBytes(texel, 'jpeg');
+}
+
 export async function decodeBytes(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
   if (format === 'ktx2') return { ...(await decodeKtx2(bytes, wantedWidth)), channels: 4 };
   const sharp = loadSharp();

@@ -63,10 +63,10 @@ export function Compare(): JSX.Element {
   const poser = usePose(models, () => stage?.invalidate());
 
   const progress = useHost<ToCompare>((message, payload) => {
-    const own = message.type === 'side' ? message.figures : undefined;
+    if (message.type !== 'figures') sides[message.side].receive(message, payload);
+    if (message.type !== 'figures' && message.type !== 'failed') return;
+    const own = message.type === 'figures' ? message.figures : undefined;
     setFigures((known) => Object.assign([...known], { [message.side]: own }));
-    if (message.type === 'side') sides[message.side].load(payload);
-    else sides[message.side].fail(message.message);
   });
   const dress = async (name: string | undefined): Promise<void> => {
     for (const model of models) await model.chooseVariant(name).then(() => paint(model, undefined, false));

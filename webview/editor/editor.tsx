@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { FromEditor, Inspection, MenuContext, ToEditor } from '../../src/extension/protocol';
 import { parsePayload, post, subject, useHost, useRemembered } from '../host';
 import { Loading, Notice, Select } from '../ui/controls';
@@ -14,9 +14,13 @@ import { Summary } from './summary';
 import { TextureView } from './texture-view';
 import { Viewport } from './viewport';
 
+/** With less texture memory than this, a preview would only flash by, and delay the real picture. */
+const PREVIEW_TEXTURE_BYTES = 16 << 20;
+
 export function Editor(): JSX.Element {
   const [inspection, setInspection] = useState<Inspection>();
-  const { model, fault, load, fail } = useModel();
+  const { model, fault, receive } = useModel();
+  const wantsPreview = useRef(true);
   const [named, setNamed] = useRemembered('selected', NOTHING);
   const [scene, setScene] = useRemembered<string | undefined>('scene', undefined);
   const [sizes, setSizes] = useRemembered('sizes', { summary: 280, dock: 230 });
@@ -26,11 +30,19 @@ export function Editor(): JSX.Element {
   const frameSelection = (): void => setFrameCount((count) => count + 1);
 
   const progress = useHost<ToEditor>((message, payload) => {
-    if (message.type === 'inspection') return setInspection(parsePayload<Inspection>(payload));
-    if (message.type === 'scene') return load(payload);
+    if (message.type === 'inspection') {
+      const received = parsePayload<Inspection>(payload);
+      wantsPreview.current &&= received.report.stats.textureBytes > PREVIEW_TEXTURE_BYTES;
+      return setInspection(received);
+    }
+    if (message.type === 'scene' || message.type === 'images') {
+      receive(message, payload, wantsPreview.current);
+      wantsPreview.current = false;
+      return;
+    }
     setOpenTexture(undefined);
     if (message.type === 'reveal') return setRevealed(parsePayload<number[]>(payload));
-    fail(message.message);
+    receive({ type: 'failed', message: message.message }, payload);
     // The figures were those of a file that is no more.
     if (message.type === 'unreadable') setInspection(undefined);
   });
@@ -76,6 +88,7 @@ export function Editor(): JSX.Element {
         ) : (
           !model && <Loading label={inspection ? 'Loading the 3D view…' : 'Reading the model…'} share={progress} />
         )}
+        {model?.isPreview && <Loading label="Loading textures…" share={progress} />}
         {model && !fault && !model.parts.size && <Notice kind="info">This scene has no meshes.</Notice>}
       </Viewport>
       {texture?.mimeType && model?.images[openTexture!] && (

@@ -25,6 +25,9 @@ import { tipOf } from './tips';
 /** A press that travels further than this is a drag, not a click. */
 const CLICK_SLACK = 4;
 
+/** A preview has one plain material, whose shader is quick to compile. */
+const CLAY = '#a0a4ab';
+
 /** A pointer's place in the view, from -1 to 1. */
 function pointOf({ offsetX, offsetY, currentTarget }: MouseEvent): Vector2 {
   const { clientWidth, clientHeight } = currentTarget as Element;
@@ -85,7 +88,7 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   useEffect(() => {
     if (!model || !report) return;
     void model.chooseVariant(variant).then(() => {
-      paint(model, paletteOf(report, colouring), shows.wireframe);
+      paint(model, paletteOf(report, colouring) ?? (model.isPreview ? () => CLAY : undefined), shows.wireframe);
       stage?.invalidate();
     });
   }, [model, colouring !== 'shaded' && report, colouring, shows.wireframe, variant]);
@@ -94,7 +97,9 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
     markers.objects = model && session ? markedObjects(model, session.selection.nodes) : [];
     stage?.invalidate();
   }, [model, selected]);
-  useEffect(() => void (drawn && stage?.finished().then(() => post<FromEditor>({ type: 'drawn' }))), [drawn]);
+  useEffect(() => {
+    if (drawn && !drawn.isPreview) void stage?.finished().then(() => post<FromEditor>({ type: 'drawn' }));
+  }, [drawn]);
   const framed = useRef(frameCount);
   useEffect(() => {
     if (!stage || !model || framed.current === frameCount) return;
@@ -147,7 +152,11 @@ export function Viewport({ session, model, frameCount, scenePicker, children }: 
   const hasMorphs = poser.shownWeights.size > 0;
 
   return (
-    <section class="viewport" aria-label="3D view" aria-busy={!fault && (!model || drawn !== model)}>
+    <section
+      class={drawn ? 'viewport has-picture' : 'viewport'}
+      aria-label="3D view"
+      aria-busy={!fault && (!model || model.isPreview || drawn !== model)}
+    >
       <div class="toolbar" role="toolbar" aria-label="View">
         <Select label="Colouring" value={colouring} choices={COLOURINGS} onChange={setColouring} />
         {scenePicker}

@@ -66,20 +66,15 @@ export class ShownModel {
   private readonly morphing: Drawable[];
   private isAtRest = true;
 
-  static async load(glb: Uint8Array<ArrayBuffer>): Promise<ShownModel> {
-    const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  /** Without `images` it is a preview, whose materials have no textures. */
+  static async load(glb: Uint8Array<ArrayBuffer>, images?: ShownImage[]): Promise<ShownModel> {
+    const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register((parser) => {
+      // The viewer finds an image's textures by this name.
+      parser.json.images = images?.map(({ url }, index) => ({ name: String(index), uri: url }));
+      return { name: 'images', loadTexture: () => (images ? null : Promise.resolve(null as never)) };
+    });
     if (hasToon(glb)) (await import('./toon')).addToon(loader);
     const gltf = await loader.parseAsync(glb.buffer, '');
-    const definitions: { bufferView: number; mimeType?: string; extras?: DisplayExtras['image'] }[] =
-      gltf.parser.json.images ?? [];
-    const images = await Promise.all(
-      definitions.map(async ({ bufferView, mimeType, extras }) => ({
-        url: URL.createObjectURL(
-          new Blob([await gltf.parser.getDependency('bufferView', bufferView)], { type: mimeType }),
-        ),
-        tiles: extras?.atlasTiles ?? [],
-      })),
-    );
     // The loader leaves out a texture that it cannot decode, without a word.
     const sources = Object.entries<Promise<Texture>>(
       (gltf.parser as unknown as { sourceCache: Record<string, Promise<Texture>> }).sourceCache,
@@ -92,11 +87,12 @@ export class ShownModel {
         ),
       ),
     );
-    return new ShownModel(gltf, images, failures.flat());
+    return new ShownModel(gltf, !images, images ?? [], failures.flat());
   }
 
   private constructor(
     private readonly gltf: GLTF,
+    readonly isPreview: boolean,
     readonly images: ShownImage[],
     readonly undecodable: number[],
   ) {

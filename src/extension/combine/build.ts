@@ -1,12 +1,9 @@
-import { availableParallelism } from 'node:os';
 import type { Uri } from 'vscode';
-import { type BuildControls, type BuildOutcome, buildRecipes, describeBuild, findRecipes } from '../../files/build';
+import { type BuildOutcome, buildRecipes, describeBuild, findRecipes } from '../../files/build';
 import { InputError } from '../../gltf/errors';
-import { range } from '../../util/collections';
 import { plural } from '../../util/format';
 import { log, notify } from '../messages';
 import { nameOf, urlOf } from '../uris';
-import { type ModelWorker, startWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 import { withPath } from './each';
 import { withProgress } from './run';
@@ -25,19 +22,13 @@ export async function build(targets: Uri[]): Promise<BuildOutcome[]> {
     throw new InputError(`${nameOf(targets[0])}: there is no NAME.onedraw.json recipe in this folder.`);
   const outcomes = await withProgress(
     `Building ${plural(recipes.length, 'recipe')}`,
-    async ({ signal, report }) => {
-      const done = new AbortController();
-      const newRunner = (): BuildControls['runners'][number] => {
-        let worker: ModelWorker | undefined;
-        return (job) => (worker ??= startWorker(AbortSignal.any([signal, done.signal]))).build(job);
-      };
-      return buildRecipes(workspaceStorage, recipes, {
+    ({ lanes, signal, report }) =>
+      buildRecipes(workspaceStorage, recipes, {
         signal,
-        runners: range(availableParallelism()).map(newRunner),
+        runners: lanes.map((worker) => (job) => worker().build(job)),
         onOutcome: logOutcome,
         onProgress: (count, total) => report(`${count} of ${total}`, 100 / total),
-      }).finally(() => done.abort());
-    },
+      }),
     false,
   );
   const trouble = outcomes.find(({ error, overruns }) => error || overruns.length);

@@ -7,6 +7,7 @@ import { sum } from '../../util/collections';
 import { plural } from '../../util/format';
 import { faultOf, log, notify } from '../messages';
 import { pathOf } from '../uris';
+import type { ModelWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 import { describeSaving } from './one';
 import { askToReplace, combineAndSave, type Outcome, type Run, withProgress } from './run';
@@ -46,32 +47,50 @@ function announce({ outcomes, skipped, faults, isCancelled }: Tally, models: num
   });
 }
 
-/** Does each task on its own. A bad file is reported, and does not stop the rest. */
+/** Asks about one file at a time, and no more once the answer is for all. Dismissing a question cancels the rest. */
+class Replacing {
+  choice = '';
+  private asking = Promise.resolve(false);
+
+  readonly allows = (files: string[]): Promise<boolean> =>
+    (this.asking = this.asking.then(async () => {
+      if (!this.choice.endsWith(' all')) this.choice = await askToReplace(files, 'Replace all', 'Skip', 'Skip all');
+      return this.choice.startsWith('Replace');
+    }));
+}
+
+/** Does each task on its own, on all cores. A bad file is reported, and does not stop the rest. */
 export async function combineEach(tasks: Task[], foreign: URL[] = []): Promise<Outcome[]> {
-  const tally: Tally = { outcomes: [], skipped: 0, faults: [], isCancelled: false };
   const models = sum(tasks, ({ job }) => job.kit?.outputs.length ?? 1);
-  let choice = '';
-  const mayReplace = async (files: string[]): Promise<boolean> => {
-    if (!choice.endsWith(' all')) choice = await askToReplace(files, 'Replace all', 'Skip', 'Skip all');
-    return choice.startsWith('Replace');
-  };
-  const work = async (run: Run): Promise<void> => {
-    for (const [index, { job, fault: clash }] of tasks.entries()) {
+  const outcomes: Outcome[][] = [];
+  const faults: string[] = [];
+  const replacing = new Replacing();
+  const queue = tasks.entries();
+  let skipped = 0;
+  let isCancelled = false;
+  const work = async (run: Run, worker: () => ModelWorker): Promise<void> => {
+    for (const [index, { job, fault: clash }] of queue) {
+      if (isCancelled) return;
       run.report(pathOf(job.inputs[0]), index && 100 / tasks.length);
       const combine = async (): Promise<void> => {
-        const isSkipped = choice === 'Skip all' && (await workspaceStorage.stat(outputsOf(job)[0]));
-        const outcomes = isSkipped ? [] : await combineAndSave(run, job, mayReplace);
-        tally.outcomes.push(...outcomes);
-        if (!outcomes.length) tally.skipped += outputsOf(job).length;
+        const isSkipped = replacing.choice === 'Skip all' && (await workspaceStorage.stat(outputsOf(job)[0]));
+        outcomes[index] = isSkipped ? [] : await combineAndSave({ ...run, worker: worker() }, job, replacing.allows);
+        if (!outcomes[index].length) skipped += outputsOf(job).length;
       };
       const fault = clash ?? (await faultOf(combine));
-      if (fault) tally.faults.push(job.kit ? fault : withPath(job.inputs[0], fault));
+      if (fault) faults[index] = job.kit ? fault : withPath(job.inputs[0], fault);
     }
   };
-  await withProgress(`Combining ${plural(models, 'model')}`, work, tasks.length === 1).catch((error: unknown) => {
+  const noteCancel = (error: unknown): void => {
     if (!(error instanceof CancellationError)) throw error;
-    tally.isCancelled = true;
-  });
+    isCancelled = true;
+  };
+  await withProgress(
+    `Combining ${plural(models, 'model')}`,
+    (run) => Promise.all(run.lanes.map((lane) => work(run, lane).catch(noteCancel))),
+    tasks.length === 1,
+  );
+  const tally: Tally = { outcomes: outcomes.flat(), faults: faults.flat(), skipped, isCancelled };
   for (const { href } of foreign) log().warn(withPath(href, FOREIGN_ADVICE));
   for (const fault of tally.faults) log().error(fault);
   announce(tally, models, foreign.length);

@@ -1,11 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { CancellationError, ProgressLocation, window } from 'vscode';
 import type { Job } from '../../files/job';
 import { findReplaced, saveResult } from '../../files/save';
+import { range } from '../../util/collections';
 import { log } from '../messages';
 import { notificationText } from '../plain-text';
 import { pathOf } from '../uris';
 import type { Made } from '../worker/jobs';
-import { inWorker, type ModelWorker } from '../workers';
+import { inWorker, type ModelWorker, startWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
 
 /** What a run of Combine did for one model. The commands return these, for other extensions and for tasks. */
@@ -13,6 +15,8 @@ export type Outcome = Made;
 
 export interface Run {
   worker: ModelWorker;
+  /** A worker for each core, `worker` first. The others start when they are first asked for. */
+  lanes: (() => ModelWorker)[];
   signal: AbortSignal;
   report: (message: string, increment?: number) => void;
 }
@@ -27,7 +31,12 @@ export async function withProgress<T>(title: string, task: (run: Run) => Promise
       token.onCancellationRequested(() => cancel.abort(new CancellationError()));
       const report: Run['report'] = (message, increment) =>
         progress.report({ message: notificationText(message), increment });
-      return inWorker((worker) => task({ worker, signal, report }), signal, {
+      const start = (worker: ModelWorker, life: AbortSignal): Promise<T> => {
+        const workers = [worker];
+        const lanes = range(availableParallelism()).map((lane) => () => (workers[lane] ??= startWorker(life)));
+        return task({ worker, lanes, signal, report });
+      };
+      return inWorker(start, signal, {
         onProgress: showStages ? report : undefined,
       });
     },

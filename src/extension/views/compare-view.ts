@@ -25,8 +25,12 @@ function show(panel: WebviewPanel, sides: Side[]): void {
     const loadSide = (side: Side, place: number): Promise<void> =>
       inWorker(async (worker) => {
         const fault = await faultOf(async () => {
-          const { glb, figures } = await worker.displaySide(side);
-          await page.post({ type: 'side', side: place, figures: { ...figures, name: titleOf(side) } }, glb);
+          const { figures, glb, images, bytes } = await worker.displaySide(side);
+          await Promise.all([
+            page.post({ type: 'figures', side: place, figures: { ...figures, name: titleOf(side) } }),
+            page.post({ type: 'scene', side: place }, glb),
+            page.post({ type: 'images', side: place, images }, bytes),
+          ]);
         });
         sources.push(...(await worker.sources()));
         watcher.watch(sources);

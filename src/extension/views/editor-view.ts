@@ -77,7 +77,9 @@ export class EditorView {
         .then(this.markInspected);
       const scene = change === 'model' && (await worker.display());
       await figuresSent;
-      if (scene) await this.page.post({ type: 'scene' }, scene);
+      if (!scene) return;
+      const [{ images, bytes }] = await Promise.all([worker.displayImages(), this.page.post({ type: 'scene' }, scene)]);
+      await this.page.post({ type: 'images', images }, bytes);
     });
     await this.ready;
     if (fault) await this.page.post({ type: 'failed', message: fault });

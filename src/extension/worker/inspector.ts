@@ -12,6 +12,7 @@ import type { PlanSummary } from '../../report/summary';
 import type { Inspection, Listed } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
+import { displayImages } from './display/images';
 import { jsonBytes } from './host';
 import { JsonText, prettyJson, type Span } from './json-text';
 import { uniqueLabels } from './labels';
@@ -130,6 +131,11 @@ export const inspector = {
   async display(): Promise<Uint8Array> {
     const glb = await displayGlb(state.model);
     return handOver(glb, [glb]);
+  },
+
+  async displayImages(): ReturnType<typeof displayImages> {
+    const shown = await displayImages(state.model);
+    return handOver(shown, [shown.bytes]);
   },
 
   problems: (withSpans: boolean): Problem[] =>

@@ -12,6 +12,7 @@ import { describeCredit } from '../../util/credit';
 import type { Figures, Rig } from '../protocol';
 import { handOver } from '../rpc';
 import { displayGlb } from './display/display';
+import { displayImages } from './display/images';
 import { host, jsonBytes } from './host';
 import { currentWorkspace } from './workspace';
 
@@ -25,6 +26,11 @@ export interface Combined extends Omit<JobResult, 'reports'> {
   reports: Made[];
   /** The report for the output channel: where each node went, and what did not survive. */
   details: string;
+}
+
+interface DisplaySide extends Awaited<ReturnType<typeof displayImages>> {
+  figures: Omit<Figures, 'name'>;
+  glb: Uint8Array;
 }
 
 async function openOne(href: string): Promise<Model> {
@@ -103,7 +109,7 @@ export const jobs = {
     return { bones: [...bones], props, base: (rigged[0] ?? opened[0]).file };
   },
 
-  async displaySide(job: Job): Promise<{ glb: Uint8Array; figures: Omit<Figures, 'name'> }> {
+  async displaySide(job: Job): Promise<DisplaySide> {
     const isOneFile = inputsOf(job).length === 1 && !job.rules && !job.options;
     const model = isOneFile ? await openOne(job.inputs[0]) : (await openJob(await currentWorkspace(), job)).model;
     const { draws } = readScene(model);
@@ -115,6 +121,7 @@ export const jobs = {
       fileBytes: model.fileBytes,
     };
     const glb = await displayGlb(model);
-    return handOver({ glb, figures }, [glb]);
+    const { images, bytes } = await displayImages(model);
+    return handOver({ figures, glb, images, bytes }, [glb, bytes]);
   },
 };

@@ -1,3 +1,4 @@
+import { startCodecs } from '../../image/codecs';
 import { serve } from './host';
 import { inspector } from './inspector';
 import { jobs } from './jobs';
@@ -5,7 +6,7 @@ import { preview } from './preview';
 import { validate } from './validation';
 import { sources } from './workspace';
 
-const api = { ...inspector, ...jobs, ...preview, validate, sources: (): string[] => [...sources] };
+const api = { ...inspector, ...jobs, ...preview, validate, warmUp: startCodecs, sources: (): string[] => [...sources] };
 export type WorkerApi = typeof api;
 
 serve(api);

@@ -81,13 +81,14 @@ function nodeCopier(json: Gltf, { parents }: Scene, display: Gltf): (node: numbe
 }
 
 /**
- * The shown scene as a GLB for the viewer: decoded, checked, without names or extras, and with small still meshes
+ * The shown scene as a GLB for the viewer: decoded, checked, without images, names or extras, and with small still meshes
  * joined. Its nodes' extras say which of the source's draws each mesh holds.
  */
 export async function displayGlb(model: Model): Promise<Uint8Array<ArrayBuffer>> {
   const { json } = model;
   const display = emptyDisplay(model);
-  await Promise.all([decodeDraco(model), copyMaterials(model, display)]);
+  await decodeDraco(model);
+  copyMaterials(model, display);
   const scene = readScene(model);
   const draws = visibleDraws(json, scene);
   const writer = new MeshWriter(model, display);
