@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- --require takes only CommonJS. */
 // Runs Node with the given arguments, and writes what that process used to descriptor 3.
 // On Linux a process starts with its parent's peak memory, so the parent must be as small as this one.
 const { spawnSync } = require('node:child_process');

@@ -4,7 +4,7 @@ import { declareExtension, MESHOPT_EXTENSIONS, type Model, viewBytes } from '../
 import { sum } from '../../../util/collections';
 
 /** Below this, sending the bytes is quicker than starting the encoder. */
-const WORTHWHILE_BYTES = 8 << 20;
+const WORTHWHILE_BYTES = 1 << 20;
 
 /** Compresses a large display model without loss: getting it to a remote page costs more than encoding and decoding it. */
 export async function compressLarge(display: Model): Promise<void> {
