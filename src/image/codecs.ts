@@ -4,6 +4,7 @@ import type { ImageFormat } from '../gltf/image-header';
 import { imageBytes, imageHeader } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
 import { labelOf, type Model, modelError } from '../gltf/model';
+import { range } from '../util/collections';
 import { decodeKtx2, encodeKtx2 } from './ktx2';
 import { encodePng } from './png';
 
@@ -28,14 +29,14 @@ function loadSharp(): SharpModule {
   return sharpModule;
 }
 
-/** The WebAssembly build starts its threads at the first image. This has that done ahead of need. */
+/** libuv's default, which sharp's WebAssembly build follows. */
+const CODEC_THREADS = 4;
+
+/** The WebAssembly build starts a thread when an image first needs it. This has them all started ahead of need. */
 export async function startCodecs(): Promise<void> {
-  const texel = await encodeImage(
-    { data: new Uint8Array(3), width: 1, height: 1, channels: 3 },
-    { format: 'jpeg' },
-    true,
-  );
-  await decodeBytes(texel, 'jpeg');
+  const texel: Pixels = { data: new Uint8Array(3), width: 1, height: 1, channels: 3 };
+  const jpeg = await encodeImage(texel, { format: 'jpeg' }, true);
+  await Promise.all(range(CODEC_THREADS).map(() => decodeBytes(jpeg, 'jpeg')));
 }
 
 export async function decodeBytes(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
