@@ -1,14 +1,13 @@
 // Times the command line as whole processes, taking turns with its peers so that all meet the same machine.
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { CACHE } from '../scripts/lib/places.mjs';
-import { median, type Row } from './figures';
+import { sum } from '../src/util/collections';
+import { median, ONEDRAW, type Row, timeProcess } from './figures';
 
 const RUNS = 5;
 const SCRATCH = join(CACHE, 'bench-output');
 const OUTPUT = join(SCRATCH, 'result.glb');
-const ONEDRAW = [process.execPath, 'dist/cli.js'];
 
 const PEERS: Record<string, (input: string) => string[]> = {
   'glTF-Transform': (input) => [process.execPath, 'bench/transform-peer.mjs', input, OUTPUT],
@@ -34,36 +33,61 @@ function drawsOfOutput(): number {
   );
 }
 
-function time([program, ...parameters]: string[]): number {
+function time(command: string[]): number {
   rmSync(SCRATCH, { recursive: true, force: true });
   mkdirSync(SCRATCH, { recursive: true });
-  const start = performance.now();
-  const { status, stderr } = spawnSync(program, parameters, { stdio: ['ignore', 'ignore', 'pipe'] });
-  if (status !== 0) throw new Error(`${[program, ...parameters].join(' ')} failed: ${stderr}`);
-  return performance.now() - start;
+  return timeProcess(command);
 }
 
-function race(input: string, flags: string[]): Row[] {
+/** Whether a peer can read a file. */
+function succeeds(command: string[]): boolean {
+  try {
+    return time(command) > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** A peer's `lead` is its time over OneDraw's. */
+function race(input: string, flags: string[]): (Row & { lead?: number })[] {
   const peers = Object.entries(PEERS)
-    .map(([name, command]) => [name, command(input)] as const)
-    .filter(([, [program]]) => program);
-  const entrants = [
-    [['combine', ...flags].join(' '), [...ONEDRAW, 'combine', input, '--output', OUTPUT, ...flags]] as const,
-    ...peers,
-  ];
+    .map(([name, command]) => ({ feature: name, command: command(input) }))
+    .filter(({ command }) => succeeds(command));
+  const own = {
+    feature: ['combine', ...flags].join(' '),
+    command: [...ONEDRAW, 'combine', input, '--output', OUTPUT, ...flags],
+  };
+  const entrants = [own, ...peers];
   const rounds = Array.from({ length: RUNS }, () =>
-    entrants.map(([, command]) => ({ milliseconds: time([...command]), draws: drawsOfOutput() })),
+    entrants.map(({ command }) => ({ milliseconds: time(command), draws: drawsOfOutput() })),
   );
-  return entrants.map(([feature], i) => {
-    const lead = i
-      ? `, ${median(rounds.map((round) => round[i].milliseconds / round[0].milliseconds)).toFixed(1)} x OneDraw's time`
-      : '';
-    return {
-      feature,
-      model: basename(input),
-      figure: `${Math.round(median(rounds.map((round) => round[i].milliseconds)))} ms, ${rounds[0][i].draws} draws${lead}`,
-    };
+  return entrants.map(({ feature }, i) => {
+    const milliseconds = median(rounds.map((round) => round[i].milliseconds));
+    const lead = i ? median(rounds.map((round) => round[i].milliseconds / round[0].milliseconds)) : undefined;
+    const relative = lead ? `, ${lead.toFixed(2)} x OneDraw's time` : '';
+    const figure = `${Math.round(milliseconds)} ms, ${rounds[0][i].draws} draws${relative}`;
+    return { feature, model: basename(input), figure, lead };
   });
+}
+
+/** Races the peers on the user's own models, and ends with the geometric mean of each lead. */
+export function* benchModels(models: string[]): Generator<Row> {
+  const rows: ReturnType<typeof race> = [];
+  for (const model of models) {
+    try {
+      const own = race(model, []);
+      rows.push(...own);
+      yield* own;
+    } catch (error) {
+      yield { feature: 'combine', model: basename(model), figure: (error as Error).message.trim() };
+    }
+  }
+  for (const feature of Object.keys(PEERS)) {
+    const leads = rows.filter((row) => row.feature === feature).map(({ lead }) => lead!);
+    const mean = Math.exp(sum(leads, Math.log) / leads.length);
+    if (leads.length)
+      yield { feature, model: `geometric mean of ${leads.length}`, figure: `${mean.toFixed(2)} x OneDraw's time` };
+  }
 }
 
 function alone(feature: string, model: string, command: string[]): Row {

@@ -7,7 +7,7 @@ import type { Locator } from 'playwright-core';
 import { CACHE } from '../scripts/lib/places.mjs';
 import { eventually } from '../test/browser/eventually';
 import { Workbench } from '../test/browser/workbench';
-import { median, type Row } from './figures';
+import { median, ONEDRAW, type Row, timeProcess } from './figures';
 
 const PROBE = join(CACHE, 'bench-probe');
 const RUNS = 3;
@@ -56,7 +56,7 @@ function longestLagSince(start: number): number {
 }
 
 /** Playwright's own waiting backs off to half a second, which is too coarse for a stopwatch. */
-async function until(locator: Locator, present = true): Promise<number> {
+export async function until(locator: Locator, present = true): Promise<number> {
   const deadline = Date.now() + 180_000;
   while ((await locator.count().catch(() => 0)) > 0 !== present) {
     if (Date.now() > deadline) throw new Error(`Gave up on ${locator}`);
@@ -193,6 +193,8 @@ async function timeCommand(workbench: Workbench, name: string): Promise<Figures>
     'Command: Combine meshes': taken,
     'Command: longest block of the extension host': longestLagSince(start),
   };
+  await clear();
+  figures['The same on the command line'] = timeProcess([...ONEDRAW, 'combine', workbench.path(name)]);
   await clear();
   // A shorter run is over before anyone could reach the button.
   if (taken < 2000) return figures;

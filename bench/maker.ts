@@ -71,8 +71,8 @@ export class Maker extends Builder {
     );
   }
 
-  puppet(name: string, materials: Material[]): void {
-    const bones = [this.group(`${name} 0`, undefined, { at: this.random.vector(3, 0, 40) })];
+  puppet(name: string, materials: Material[], at = this.random.vector(3, 0, 40)): void {
+    const bones = [this.group(`${name} 0`, undefined, { at })];
     for (let i = 1; i < 20; i++) bones.push(this.group(`${name} ${i}`, bones[i - 1], { at: [0, 0.5, 0] }));
     this.spin(`${name} waves`, bones[4], 2, [
       [0, 0, 0],
@@ -110,4 +110,3 @@ export class Maker extends Builder {
     }
   }
 }
-
