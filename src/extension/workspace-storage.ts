@@ -1,13 +1,12 @@
-import { realpath, rename } from 'node:fs/promises';
-import { pathToFileURL } from 'node:url';
 import { FileSystemError, FileType, type TextDocument, type Uri, workspace } from 'vscode';
 import type { Storage } from '../files/storage';
+import { backgroundDisk } from './background-disk';
 import { uriOf } from './uris';
 
 const { fs } = workspace;
 
-/** Files through `workspace.fs`, which never blocks and serves virtual workspaces too. */
-export const workspaceStorage: Storage = {
+/** Files of a virtual workspace. */
+const provided: Storage = {
   async stat(url) {
     try {
       const { type, size } = await fs.stat(uriOf(url));
@@ -28,12 +27,23 @@ export const workspaceStorage: Storage = {
       kind: type === FileType.Directory ? 'folder' : 'file',
     })),
   write: async (url, chunks) => fs.writeFile(uriOf(url), chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)),
-  // VS Code's own deletes the target first.
-  rename: async (from, to) =>
-    to.protocol === 'file:' ? rename(from, to) : fs.rename(uriOf(from), uriOf(to), { overwrite: true }),
+  rename: async (from, to) => fs.rename(uriOf(from), uriOf(to), { overwrite: true }),
   remove: async (url) => fs.delete(uriOf(url), { useTrash: false }),
-  resolve: async (url) =>
-    url.protocol === 'file:' ? pathToFileURL(await realpath(url)) : new URL(uriOf(url).toString()),
+  resolve: async (url) => new URL(uriOf(url).toString()),
+};
+
+/** `workspace.fs` asks the window before every step, which in a remote one takes far longer than the step. */
+const storageOf = ({ protocol }: URL): Storage => (protocol === 'file:' ? backgroundDisk : provided);
+
+/** Files wherever they are, without blocking the extension host. */
+export const workspaceStorage: Storage = {
+  stat: (url) => storageOf(url).stat(url),
+  read: (url) => storageOf(url).read(url),
+  list: (url) => storageOf(url).list(url),
+  write: (url, chunks) => storageOf(url).write(url, chunks),
+  rename: (from, to) => storageOf(to).rename(from, to),
+  remove: (url) => storageOf(url).remove(url),
+  resolve: (url) => storageOf(url).resolve(url),
 };
 
 export const unsavedDocuments = (): TextDocument[] => workspace.textDocuments.filter(({ isDirty }) => isDirty);

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Storage } from './storage';
+import type { Entry, Storage } from './storage';
 
 function writeChunks(url: URL, chunks: Uint8Array[]): void {
   fs.mkdirSync(new URL('.', url), { recursive: true });
@@ -13,15 +13,19 @@ function writeChunks(url: URL, chunks: Uint8Array[]): void {
   }
 }
 
-/** Undefined also where the path runs through a file, loops, or is no path at all. */
-function statOf(url: URL): fs.Stats | undefined {
-  try {
-    return fs.statSync(url, { throwIfNoEntry: false });
-  } catch (error) {
-    if ((error as { code?: string }).code === 'EACCES') throw error;
-    return undefined;
-  }
+/** A path is missing also where it runs through a file, loops, or is no path at all. */
+export function asMissing(error: unknown): undefined {
+  if ((error as { code?: string }).code === 'EACCES') throw error;
 }
+
+/** Devices and pipes count as missing: reading one may never end. */
+export function entryOf(stats: fs.Stats | undefined): Entry | undefined {
+  if (stats?.isFile()) return { kind: 'file', size: stats.size };
+  return stats?.isDirectory() ? { kind: 'folder', size: 0 } : undefined;
+}
+
+export const listingOf = (entries: fs.Dirent[]): Awaited<ReturnType<Storage['list']>> =>
+  entries.map((entry) => ({ name: entry.name, kind: entry.isDirectory() ? 'folder' : 'file' }));
 
 /** A link may name a file that is yet to be written. */
 function realPathOf(path: string): string {
@@ -32,16 +36,14 @@ function realPathOf(path: string): string {
 /** The local disk. It blocks its thread, which is fastest; the extension host's own thread must not use it. */
 export const disk: Storage = {
   async stat(url) {
-    const stats = statOf(url);
-    // Devices and pipes count as missing: reading one may never end.
-    if (stats?.isFile()) return { kind: 'file', size: stats.size };
-    return stats?.isDirectory() ? { kind: 'folder', size: 0 } : undefined;
+    try {
+      return entryOf(fs.statSync(url, { throwIfNoEntry: false }));
+    } catch (error) {
+      return asMissing(error);
+    }
   },
   read: async (url) => fs.readFileSync(url),
-  list: async (url) =>
-    fs
-      .readdirSync(url, { withFileTypes: true })
-      .map((entry) => ({ name: entry.name, kind: entry.isDirectory() ? 'folder' : 'file' })),
+  list: async (url) => listingOf(fs.readdirSync(url, { withFileTypes: true })),
   write: async (url, chunks) => writeChunks(url, chunks),
   rename: async (from, to) => fs.renameSync(from, to),
   remove: async (url) => fs.rmSync(url, { force: true }),

@@ -45,9 +45,6 @@ export function CheckAll({ models, files, show }: CheckAllProps): JSX.Element {
     let worst: Progress['worst'] = [];
     for (const [done, shot] of shots.entries()) {
       setProgress({ done, total: shots.length, worst, isRunning: true });
-      // A hidden page has no size to draw at, and gets no frames.
-      await new Promise(requestAnimationFrame);
-      if (run !== runs.current) return;
       const reading = await show(shot);
       if (run !== runs.current) return;
       const share = typeof reading === 'number' ? reading : NOTHING_SEEN;

@@ -38,6 +38,11 @@ const NO_READING = {
   empty: 'Nothing to measure: neither model is in view',
 };
 
+/** Effects run just after the next frame. A hidden page, which has no size to draw at, gets no frames and waits here. */
+async function afterEffects(): Promise<void> {
+  for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+}
+
 function Headline({ reading }: { reading: Reading | undefined }): JSX.Element {
   return (
     <p class="headline" role="status">
@@ -83,16 +88,18 @@ export function Compare(): JSX.Element {
   }, [view, models]);
   useEffect(() => void dress(variant).then(() => stage?.invalidate()), [models, variant]);
 
-  const show = async ({ from, clip, time = 0, shape, variant: name }: Shot): Promise<Reading> => {
-    const weights = new Map(shape === undefined ? [] : [[shape, 1]]);
-    poser.setPlayback({ clip, time, playing: false });
-    poser.setWeights(weights);
-    setVariant(name);
-    await dress(name);
-    for (const model of models) model.pose({ clip, time, weights });
-    frame(from);
-    return view!.measureNow();
-  };
+  const show = ({ from, clip, time = 0, shape, variant: name }: Shot): Promise<Reading> =>
+    view!.measureAfter(async () => {
+      const weights = new Map(shape === undefined ? [] : [[shape, 1]]);
+      poser.setPlayback({ clip, time, playing: false });
+      poser.setWeights(weights);
+      setVariant(name);
+      await afterEffects();
+      await dress(name);
+      for (const model of models) model.pose({ clip, time, weights });
+      frame(from);
+    });
+
   const [left, right] = figures;
   const shownFault = sides[0].fault ?? sides[1].fault ?? stageFault;
   const isShown = models.length > 0 && !shownFault;

@@ -17,7 +17,7 @@ export class PairView {
   private wipe = 0.5;
   private settling = 0;
   private reading: Reading = 'moving';
-  private wantsReading = false;
+  private isHeld = false;
 
   constructor(
     private readonly stage: Stage,
@@ -37,13 +37,11 @@ export class PairView {
 
   private draw(): void {
     clearTimeout(this.settling);
-    if (this.layout === 'heat' || this.wantsReading) return this.measure();
+    if (this.isHeld) return;
+    if (this.layout === 'heat') return this.measure();
     this.drawBoth();
     this.tell('moving');
-    this.settling = window.setTimeout(() => {
-      this.measure();
-      this.drawBoth();
-    }, SETTLE_MS);
+    this.settling = window.setTimeout(() => this.measure(), SETTLE_MS);
   }
 
   private get viewWidth(): number {
@@ -59,17 +57,25 @@ export class PairView {
     renderer.render(this.scenes[side], camera);
   }
 
+  /** Where the first model's picture ends and the second's begins. */
+  private get border(): number {
+    return this.layout === 'sides' ? this.viewWidth : Math.round(this.stage.canvas.width * this.wipe);
+  }
+
+  private drawSecond(): void {
+    this.render(1, this.layout === 'sides' ? this.border : 0, this.border, this.stage.canvas.width);
+  }
+
   private drawBoth(): void {
-    const { width } = this.stage.canvas;
-    const border = this.layout === 'sides' ? this.viewWidth : Math.round(width * this.wipe);
-    this.render(0, 0, 0, border);
-    this.render(1, this.layout === 'sides' ? border : 0, border, width);
+    this.render(0, 0, 0, this.border);
+    this.drawSecond();
   }
 
   private measure(): void {
     const [width, height] = [this.viewWidth, this.stage.canvas.height];
     const gl = this.stage.renderer.getContext();
-    const [before, after] = [0, 1].map((side) => {
+    // Both are read from the same pixels, so that equal models give equal bytes. The first is left standing.
+    const [after, before] = [1, 0].map((side) => {
       this.render(side, 0, 0, width);
       const pixels = new Uint8Array(width * height * 4);
       gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
@@ -80,6 +86,7 @@ export class PairView {
       Object.assign(this.heatMap, { width, height })
         .getContext('2d')!
         .putImageData(new ImageData(heat, width, height), 0, 0);
+    else this.drawSecond();
     this.tell(share ?? 'empty');
   }
 
@@ -87,12 +94,17 @@ export class PairView {
     this.onReading((this.reading = reading));
   }
 
-  /** Draws and measures without waiting for the picture to settle. */
-  measureNow(): Reading {
-    this.wantsReading = true;
-    this.stage.draw();
-    this.wantsReading = false;
-    if (this.layout !== 'heat') this.drawBoth();
+  /** Makes a change, draws nothing while it goes on, and then measures without waiting for the picture to settle. */
+  async measureAfter(change: () => Promise<void>): Promise<Reading> {
+    this.isHeld = true;
+    try {
+      await change();
+      // This sizes the canvas, and takes back the frames that were asked for.
+      this.stage.draw();
+    } finally {
+      this.isHeld = false;
+    }
+    this.measure();
     return this.reading;
   }
 }
