@@ -156,6 +156,20 @@ export async function fence() {
   return builder;
 }
 
+/** A red and a blue poster, whose textures are large enough to arrive after the geometry. */
+export async function posters() {
+  const builder = new Builder();
+  for (const [place, background] of ['#ff0000', '#0000ff'].entries()) {
+    const png = await sharp({ create: { width: 2048, height: 2048, channels: 3, background } })
+      .png()
+      .toBuffer();
+    const texture = builder.document.createTexture().setMimeType('image/png').setImage(png);
+    const material = builder.paint(background, 'white').setBaseColorTexture(texture);
+    builder.part(`Poster ${place}`, undefined, new PlaneGeometry(2, 2), material, { at: [4 * place, 0, 0] });
+  }
+  return builder;
+}
+
 /** Writes each model under its name. */
 export async function writeModels(folder: string, models: Record<string, Builder | Promise<Builder>>) {
   for (const [name, builder] of Object.entries(models)) await (await builder).write(join(folder, name));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import sharp from 'sharp';
 import { eventually } from './eventually';
-import { editJson, fence, garment, shrinking, trio } from './fixtures';
+import { editJson, fence, garment, posters, shrinking, trio } from './fixtures';
 import {
   add,
   canvas,
@@ -29,6 +29,13 @@ describe('inspecting', () => {
     await expectText(material, /Base color\s+wire\s+UV set\s+0\s+Wrap\s+repeat, clamp\s+Filter\s+nearest/);
     await material.getByRole('button', { name: 'wire' }).click();
     await expectText(view.locator('.uv-note'), /U spans 0 to 2, and V 0 to 1/);
+  });
+
+  it('gives each part its own texture once the images have followed the geometry', async () => {
+    await add({ 'posters.glb': posters() });
+    const view = await vscode.open('posters.glb');
+    await expectPicture(({ red, blue, redReach }) => red > 0.02 && blue > 0.02 && redReach < 0.5);
+    assert.equal(await view.getByRole('progressbar').count(), 0);
   });
 
   it('moves the sliders of blend shapes with a clip', async () => {

@@ -63,6 +63,18 @@ describe('Combine meshes', () => {
     );
   });
 
+  it('asks about one file at a time, and says what was skipped or cancelled', async () => {
+    const rerun = async (answer?: string) => {
+      const messages = watchMessages(answer);
+      await combine(uri('again'));
+      return messages.map((message) => message.replace(/again\/[abc]/, 'NAME'));
+    };
+    await rerun();
+    const question = 'Warning: NAME.combined.glb already exists. Replace it?';
+    assert.deepEqual(await rerun('Skip all'), [question, 'Information: Combined 0 of 3 models. 3 skipped.']);
+    assert.deepEqual(await rerun(), [question, 'Information: Cancelled. Combined 0 of 3 models.']);
+  });
+
   it('runs once on a double click', async () => {
     const messages = watchMessages();
     await Promise.all([combine(uri('twice/trio.glb')), combine(uri('twice/trio.glb'))]);

@@ -10,6 +10,7 @@ export async function writeHostModels(root: string) {
     settings: { 'trio.glb': trio() },
     idle: { 'cube.glb': single() },
     each: { 'a.glb': trio(), 'c.glb': trio(), 'cube.glb': single() },
+    again: { 'a.glb': trio(), 'b.glb': trio(), 'c.glb': trio() },
     twice: { 'trio.glb': trio() },
     kit: { 'a.glb': trio(), 'b.glb': trio() },
     build: { 'a.glb': trio(), 'b.glb': trio() },
