@@ -50,6 +50,8 @@ export interface Model {
   removed?: Set<Node>;
   /** Nodes that stay separate by a rule for their own file. */
   kept?: Set<Node>;
+  /** The file that each image came from, where that is not the one that names the model. */
+  imageFiles?: Map<GLTF.IImage, string>;
   /** What was given up in making this model from its files, as sentences. */
   lost?: string[];
   /** What else the user should know of how it was made. */

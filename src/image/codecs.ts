@@ -56,9 +56,10 @@ export async function decodeImage(model: Model, image: number, wantedWidth?: num
   try {
     return await decodeBytes(imageBytes(model, image), imageHeader(model, image)!.format, wantedWidth);
   } catch (error) {
+    const definition = model.json.images[image];
     throw modelError(
-      model,
-      `the image "${labelOf(model.json.images[image], 'image', image)}" is damaged (${messageOf(error).split('\n')[0]}).`,
+      { name: model.imageFiles?.get(definition) ?? model.name },
+      `the image "${labelOf(definition, 'image', image)}" is damaged (${messageOf(error).split('\n')[0]}).`,
     );
   }
 }

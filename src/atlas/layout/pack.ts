@@ -102,5 +102,9 @@ function packFreely<Place>(
 /** The smallest page found, of at most `mostArea` cells. */
 export function pack<Place>(packer: Packer<Place>, shape: PageShape, mostArea = Infinity): Packing<Place> | undefined {
   const search = shape.powerOfTwo ? packPowerOfTwo : shape.aspect ? packInProportion : packFreely;
-  return search(packer, shape, mostArea);
+  // A search may step past the largest page, which is the one that tiles are known to fit.
+  const largest = largestPage(shape);
+  const onLargest = (): Packing<Place> | undefined =>
+    areaOf(largest) <= mostArea ? attempt(packer, largest.width, largest.height) : undefined;
+  return search(packer, shape, mostArea) ?? onLargest();
 }

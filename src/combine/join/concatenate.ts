@@ -110,6 +110,7 @@ function append(whole: Model, part: Model): Source {
   for (const buffer of part.buffers) whole.buffers.push(buffer);
   part.removed?.forEach((node) => (whole.removed ??= new Set()).add(node));
   part.kept?.forEach((node) => (whole.kept ??= new Set()).add(node));
+  for (const image of part.json.images) (whole.imageFiles ??= new Map()).set(image, part.name);
   whole.fileBytes += part.fileBytes;
   return source;
 }

@@ -44,6 +44,16 @@ describe('--each --shared-atlas', () => {
     assert.equal(shared.size, 1);
   });
 
+  it('names the file that holds a damaged image', async () => {
+    const torn = await prop(2, (material) => {
+      const texture = material.getBaseColorTexture();
+      texture?.setImage(texture.getImage().slice().fill(0, 60));
+      return material;
+    });
+    const { run } = project({ 'kit/crate.glb': await prop(1), 'kit/flag.glb': torn });
+    assert.match(run('combine', '--each', '--shared-atlas', 'kit').stderr, /kit\/flag\.glb: the image .* is damaged/);
+  });
+
   it('as .gltf refers to one set of image files', async () => {
     const files = await props();
     const { run, path, list } = project(files);
