@@ -1,10 +1,14 @@
 // Bundles every entry point into dist/.
+import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { metafile as cliFiles } from './build-cli.mjs';
 import { UNBUNDLED, VALIDATOR } from './lib/packages.mjs';
 import { writeNotices } from './licenses.mjs';
 
 const shared = { bundle: true, metafile: true, logLevel: 'warning' };
+
+// Chunks are named by their content, so old ones would pile up in the package.
+rmSync('dist/webview', { recursive: true, force: true });
 
 const bundles = await Promise.all([
   build({
