@@ -67,10 +67,10 @@ describe('Combine meshes', () => {
     const rerun = async (answer?: string) => {
       const messages = watchMessages(answer);
       await combine(uri('again'));
-      return messages.map((message) => message.replace(/again\/[abc]/, 'NAME'));
+      return messages;
     };
     await rerun();
-    const question = 'Warning: NAME.combined.glb already exists. Replace it?';
+    const question = 'Warning: again/a.combined.glb already exists. Replace it?';
     assert.deepEqual(await rerun('Skip all'), [question, 'Information: Combined 0 of 3 models. 3 skipped.']);
     assert.deepEqual(await rerun(), [question, 'Information: Cancelled. Combined 0 of 3 models.']);
   });

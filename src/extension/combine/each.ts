@@ -66,18 +66,24 @@ export async function combineEach(tasks: Task[], foreign: URL[] = []): Promise<O
   const faults: string[] = [];
   const replacing = new Replacing();
   const queue = tasks.entries();
+  let begun: Promise<unknown> = Promise.resolve();
   let skipped = 0;
   let isCancelled = false;
   const work = async (run: Run, worker: () => ModelWorker): Promise<void> => {
     for (const [index, { job, fault: clash }] of queue) {
       if (isCancelled) return;
       run.report(pathOf(job.inputs[0]), index && 100 / tasks.length);
+      // Questions come in the order of the files, whichever is ready first.
+      const earlier = begun;
+      const mayReplace = (files: string[]): Promise<boolean> => earlier.then(() => replacing.allows(files));
       const combine = async (): Promise<void> => {
         const isSkipped = replacing.choice === 'Skip all' && (await workspaceStorage.stat(outputsOf(job)[0]));
-        outcomes[index] = isSkipped ? [] : await combineAndSave({ ...run, worker: worker() }, job, replacing.allows);
+        outcomes[index] = isSkipped ? [] : await combineAndSave({ ...run, worker: worker() }, job, mayReplace);
         if (!outcomes[index].length) skipped += outputsOf(job).length;
       };
-      const fault = clash ?? (await faultOf(combine));
+      const attempt = clash ?? faultOf(combine);
+      begun = Promise.allSettled([earlier, attempt]);
+      const fault = await attempt;
       if (fault) faults[index] = job.kit ? fault : withPath(job.inputs[0], fault);
     }
   };
