@@ -2,6 +2,7 @@
 // A place outlives a re-export that reorders the nodes, and never passes to another mesh as a number would.
 import { type Bounds, boundsOfPoints, extentOf, middleOf, unionOf } from '../gltf/bounds';
 import { NO_NODE, parentsOf, readHierarchy } from '../gltf/hierarchy';
+import { positionOf } from '../gltf/matrices';
 import type { Gltf } from '../gltf/model';
 import { statedBounds } from '../scene/draws';
 import { cached, clamp, groupBy, lastPassing, range, unique } from '../util/collections';
@@ -27,7 +28,7 @@ function findPlaces(json: Gltf): number[][] {
     }
     const whole = below[node].length ? unionOf(below[node], (bounds) => bounds) : undefined;
     if (whole) below[parents[node]]?.push(whole);
-    places[node] = whole ? middleOf(whole) : world[node].slice(12, 15);
+    places[node] = whole ? middleOf(whole) : positionOf(world[node]);
   }
   return places;
 }

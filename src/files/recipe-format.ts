@@ -40,8 +40,12 @@ export const isText = (value: unknown): value is string => typeof value === 'str
 const isNumbers = (value: unknown, ...lengths: number[]): boolean =>
   Array.isArray(value) && lengths.includes(value.length) && value.every(Number.isFinite);
 
+type FieldCheck = [expected: string, fits: (value: unknown) => boolean];
+
+const NAME_LIST: FieldCheck = ['a list of names', (value) => Array.isArray(value) && value.every(isText)];
+
 /** What each field must be. */
-const FIELDS: Record<string, [expected: string, fits: (value: unknown) => boolean]> = {
+const FIELDS: Record<string, FieldCheck> = {
   output: ['a path', isText],
   outDir: ['a path', isText],
   options: ['an object', isObject],
@@ -54,8 +58,8 @@ const FIELDS: Record<string, [expected: string, fits: (value: unknown) => boolea
   triangles: ['a whole number', isCount],
   textureMemory: ['a size such as "16MiB"', (value) => isText(value) && !!parseBudget(value)?.bytes],
   file: ['a path', isText],
-  remove: ['a list of names', (value) => Array.isArray(value) && value.every(isText)],
-  keep: ['a list of names', (value) => Array.isArray(value) && value.every(isText)],
+  remove: NAME_LIST,
+  keep: NAME_LIST,
   scene: ['a name or an index', (value) => isText(value) || isCount(value)],
   bones: [
     'an object of bone names',

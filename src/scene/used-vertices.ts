@@ -1,6 +1,7 @@
 import { readAccessor, type Stream } from '../gltf/accessors';
 import { InputError } from '../gltf/errors';
 import type { Accessor, Model } from '../gltf/model';
+import { cached } from '../util/collections';
 import type { Draw } from './draws';
 
 /** For each vertex, the number of the last count that met it. Thousands of primitives may share one large buffer. */
@@ -27,8 +28,7 @@ export function usedVertices(model: Model, { primitive: { indices }, vertices }:
   const accessor = model.json.accessors[indices ?? -1];
   if (!vertices || accessor?.bufferView === undefined) return vertices;
   try {
-    if (!counts.has(accessor)) counts.set(accessor, countDistinct(readAccessor(model, indices!), vertices));
-    return counts.get(accessor)!;
+    return cached(counts, accessor, () => countDistinct(readAccessor(model, indices!), vertices));
   } catch (error) {
     // Damaged data is reported by whatever needs it. The other figures still stand.
     if (error instanceof InputError) return vertices;
