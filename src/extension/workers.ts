@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { CancellationError } from 'vscode';
+import type { Stage } from '../util/progress';
 import { connect, type Remote } from './rpc';
 import { allowedRoots } from './settings';
 import { hrefOf } from './uris';
@@ -11,7 +12,7 @@ import { editedStorage, unsavedDocuments, workspaceStorage } from './workspace-s
 export type ModelWorker = Remote<WorkerApi>;
 
 export interface WorkerListeners {
-  onProgress?: (stage: string) => void;
+  onProgress?: (stage: Stage) => void;
 }
 
 /** A spare that nobody has asked for in this long gives its memory back. */

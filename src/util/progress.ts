@@ -1,2 +1,6 @@
+/** The stages of a Combine, in order. */
+export const STAGES = ['Reading', 'Planning', 'Packing textures', 'Merging meshes', 'Writing'] as const;
+export type Stage = (typeof STAGES)[number];
+
 /** Hears of each stage as it begins. It may fail, to stop the work. */
-export type Progress = (stage: string) => void | Promise<void>;
+export type Progress = (stage: Stage) => void | Promise<void>;

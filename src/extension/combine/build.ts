@@ -27,7 +27,7 @@ export async function build(targets: Uri[]): Promise<BuildOutcome[]> {
         signal,
         runners: lanes.map((worker) => (job) => worker().build(job)),
         onOutcome: logOutcome,
-        onProgress: (count, total) => report(`${count} of ${total}`, 100 / total),
+        onProgress: (count, total) => report(`${count} of ${total}`, count / total),
       }),
     false,
   );

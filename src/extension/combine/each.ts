@@ -72,7 +72,7 @@ export async function combineEach(tasks: Task[], foreign: URL[] = []): Promise<O
   const work = async (run: Run, worker: () => ModelWorker): Promise<void> => {
     for (const [index, { job, fault: clash }] of queue) {
       if (isCancelled) return;
-      run.report(pathOf(job.inputs[0]), index && 100 / tasks.length);
+      run.report(pathOf(job.inputs[0]), index / tasks.length);
       // Questions come in the order of the files, whichever is ready first.
       const earlier = begun;
       const mayReplace = (files: string[]): Promise<boolean> => earlier.then(() => replacing.allows(files));

@@ -3,12 +3,14 @@ import { CancellationError, ProgressLocation, window } from 'vscode';
 import type { Job } from '../../files/job';
 import { findReplaced, saveResult } from '../../files/save';
 import { range } from '../../util/collections';
+import { type Stage, STAGES } from '../../util/progress';
 import { log } from '../messages';
 import { notificationText } from '../plain-text';
 import { pathOf } from '../uris';
 import type { Made } from '../worker/jobs';
 import { inWorker, type ModelWorker, startWorker } from '../workers';
 import { workspaceStorage } from '../workspace-storage';
+import { ProgressBar } from './progress-bar';
 
 /** What a run of Combine did for one model. The commands return these, for other extensions and for tasks. */
 export type Outcome = Made;
@@ -18,7 +20,7 @@ export interface Run {
   /** A worker for each core, `worker` first. The others start when they are first asked for. */
   lanes: (() => ModelWorker)[];
   signal: AbortSignal;
-  report: (message: string, increment?: number) => void;
+  report: ProgressBar['report'];
 }
 
 /** Runs a task in a worker, under a progress notification whose Cancel ends the worker at once. */
@@ -29,16 +31,15 @@ export async function withProgress<T>(title: string, task: (run: Run) => Promise
       const cancel = new AbortController();
       const { signal } = cancel;
       token.onCancellationRequested(() => cancel.abort(new CancellationError()));
-      const report: Run['report'] = (message, increment) =>
-        progress.report({ message: notificationText(message), increment });
+      const bar = new ProgressBar(progress);
+      const { report } = bar;
+      const showStage = (stage: Stage): void => report(stage, STAGES.indexOf(stage) / STAGES.length);
       const start = (worker: ModelWorker, life: AbortSignal): Promise<T> => {
         const workers = [worker];
         const lanes = range(availableParallelism()).map((lane) => () => (workers[lane] ??= startWorker(life)));
         return task({ worker, lanes, signal, report });
       };
-      return inWorker(start, signal, {
-        onProgress: showStages ? report : undefined,
-      });
+      return inWorker(start, signal, { onProgress: showStages ? showStage : undefined }).finally(() => bar.dispose());
     },
   );
 }

@@ -1,5 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { Entry, Storage } from '../../files/storage';
+import type { Stage } from '../../util/progress';
 import { connect, handOver, type Remote } from '../rpc';
 
 /** What a worker may ask of the extension host. Files are given as URL text. */
@@ -9,7 +10,7 @@ export interface HostApi {
   stat(href: string): Promise<Entry | undefined>;
   list(href: string): ReturnType<Storage['list']>;
   read(href: string): Promise<Uint8Array>;
-  progress(stage: string): void;
+  progress(stage: Stage): void;
 }
 
 export let host: Remote<HostApi>;
