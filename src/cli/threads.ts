@@ -29,7 +29,7 @@ export const runHere: Runner = async ({ job, dryRun, digested }) =>
 function threadRunner(): Runner {
   let worker: Worker | undefined;
   return async (order) => {
-    const own = (worker ??= new Worker(join(__dirname, 'each-worker.js')));
+    const own = (worker ??= new Worker(join(__dirname, 'cli.js')));
     own.ref();
     own.postMessage(order);
     const [answer] = (await once(own, 'message').catch((error: unknown) => {
