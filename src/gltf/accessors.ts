@@ -203,13 +203,19 @@ export function packed<T extends NumberArray>(stream: Stream<T>): T {
   return (stride === size ? array.subarray(offset, offset + count * size) : restride(stream).array) as T;
 }
 
+function normalize(values: Float32Array, unit: number): void {
+  for (let i = 0; i < values.length; i++) values[i] = values[i] < -unit ? -1 : values[i] / unit;
+}
+
 /** The values that a shader sees. */
 export function asFloats(stream: Stream): Stream<Float32Array> {
   if (stream.componentType === FLOAT) return stream as Stream<Float32Array>;
-  const floats = new Float32Array(packed(stream));
+  // Converting padding along with the values is far quicker than leaving it out.
+  const { array, offset, stride, size, count } = stream.stride > paddedStride(stream) ? restride(stream) : stream;
+  const values = new Float32Array(array.subarray(offset, offset + count * stride));
   const unit = stream.normalized && UNIT_VALUES[stream.componentType];
-  if (unit) for (let i = 0; i < floats.length; i++) floats[i] = Math.max(floats[i] / unit, -1);
-  return floatStream(floats, stream.size);
+  if (unit) normalize(values, unit);
+  return { componentType: FLOAT, normalized: false, size, array: values, offset: 0, stride, count };
 }
 
 export function readFloats(model: Model, index: number): Float32Array {

@@ -1,4 +1,12 @@
-import { FLOAT, newStream, UNIT_VALUES, type Format, type NumberArray, type Stream } from '../../gltf/accessors';
+import {
+  FLOAT,
+  type Format,
+  newStream,
+  type NumberArray,
+  paddedStride,
+  type Stream,
+  UNIT_VALUES,
+} from '../../gltf/accessors';
 import { determinant, type Matrix } from '../../gltf/matrices';
 
 // The loops that touch every vertex. Each takes floats only, so that the compiler specializes it once.
@@ -147,17 +155,25 @@ export function copyIndices(
   }
 }
 
-/** Stores floats in a format. */
+/** Stores floats in a stream, from one of its elements on. */
+export function quantizeInto(values: Float32Array, target: Stream, first: number): void {
+  const { array, stride, size, normalized, componentType } = target;
+  if (componentType === FLOAT) return array.set(values, first * size);
+  const unit = normalized ? UNIT_VALUES[componentType] : 1;
+  const limit = normalized ? unit : Infinity;
+  for (let from = 0, to = first * stride; from < values.length; to += stride) {
+    for (let at = to; at < to + size; at++) {
+      const value = Math.floor(values[from++] * unit + 0.5);
+      array[at] = value > limit ? limit : value < -limit ? -limit : value;
+    }
+  }
+}
+
+/** Stores floats in a format, padded as a file holds it. */
 export function quantize(values: Float32Array, format: Format): Stream {
   const count = values.length / format.size;
   if (format.componentType === FLOAT) return { ...format, array: values, offset: 0, stride: format.size, count };
-  const stream = newStream(format, count);
-  const { array } = stream;
-  const unit = format.normalized ? UNIT_VALUES[format.componentType] : 1;
-  const limit = format.normalized ? unit : Infinity;
-  for (let i = 0; i < values.length; i++) {
-    const value = Math.floor(values[i] * unit + 0.5);
-    array[i] = value > limit ? limit : value < -limit ? -limit : value;
-  }
+  const stream = newStream(format, count, paddedStride(format));
+  quantizeInto(values, stream, 0);
   return stream;
 }

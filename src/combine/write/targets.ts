@@ -1,7 +1,7 @@
 // A morph target moves few of a batch's vertices, so only those are baked.
-import { asFloats, type Format, newStream, paddedStride, restride, type Stream } from '../../gltf/accessors';
+import { asFloats, type Format, newStream, paddedStride, type Stream } from '../../gltf/accessors';
 import type { MorphTarget } from '../plan/types';
-import { copyElements, normalMatrix, quantize, transformDirectionDeltas, transformPositions } from './kernels';
+import { copyElements, normalMatrix, quantizeInto, transformDirectionDeltas, transformPositions } from './kernels';
 import type { Piece } from './pieces';
 
 /** The deltas of a stretch of a batch's vertices. */
@@ -51,12 +51,6 @@ export function bakeTarget({ sources }: MorphTarget, name: string, { size }: For
 /** A whole target in its format, padded as a file holds it. */
 export function storeTarget(runs: DeltaRun[], format: Format, vertices: number): Stream {
   const target = newStream(format, vertices, paddedStride(format));
-  for (const { firstVertex, values } of runs) {
-    const run = quantize(values, format);
-    target.array.set(
-      (target.stride === run.stride ? run : restride(run, target.stride)).array,
-      firstVertex * target.stride,
-    );
-  }
+  for (const { firstVertex, values } of runs) quantizeInto(values, target, firstVertex);
   return target;
 }
