@@ -10,11 +10,11 @@ import { withFiles, withRoots, type Workspace } from './files/open';
 import { checkAttachment } from './files/recipe-format';
 import type { CombineReport, Inspection, WritePolicy } from './files/results';
 import { fileName, sibling } from './files/storage';
-import { InputError } from './gltf/errors';
+import { InputError } from './util/errors';
 import type { ReportSettings } from './report/report-types';
 import { joinChunks } from './util/bytes';
 
-export { ExtensionError, InputError } from './gltf/errors';
+export { ExtensionError, InputError } from './util/errors';
 export type { CombineOptions, CombineReport, Inspection, ReportSettings };
 
 // Lets the published types compile without those of Node or the DOM, with which this merges.

@@ -3,8 +3,8 @@ import { type BuildOutcome, buildRecipes, describeBuild, findRecipes } from '../
 import { withPaths } from '../files/combine';
 import { MODEL_SUFFIX } from '../files/find';
 import { causeOf } from '../files/storage';
-import { InputError } from '../gltf/errors';
 import { sortBy } from '../util/collections';
+import { InputError } from '../util/errors';
 import { formatCount, plural } from '../util/format';
 import { describeRemarks } from './combine-text';
 import { pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';

@@ -7,7 +7,7 @@ import { figuresOf, findOverruns } from '../files/recipe';
 import type { Limits } from '../files/recipe-format';
 import type { CombineReport, WritePolicy } from '../files/results';
 import { fileName } from '../files/storage';
-import { InputError } from '../gltf/errors';
+import { InputError } from '../util/errors';
 import { describeResult } from './combine-text';
 import { pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';
 

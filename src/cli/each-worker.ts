@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { messageOf } from '../gltf/errors';
+import { messageOf } from '../util/errors';
 import { type Answer, type Order, runHere } from './threads';
 
 parentPort!.on('message', async (order: Order) => {

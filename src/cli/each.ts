@@ -2,7 +2,7 @@ import { runAndSave } from '../files/combine';
 import type { Task } from '../files/each';
 import type { CombineReport, WritePolicy } from '../files/results';
 import { causeOf, fileName } from '../files/storage';
-import { InputError, messageOf } from '../gltf/errors';
+import { InputError, messageOf } from '../util/errors';
 import { pathOf, workspace } from './terminal';
 import { allRunners, type Runner } from './threads';
 

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { InputError, messageOf } from '../gltf/errors';
+import { InputError, messageOf } from '../util/errors';
 import { addBuildCommand, addCombineCommand } from './combine-command';
 import { addInspectCommands } from './inspect-commands';
 import { plain, printError } from './terminal';

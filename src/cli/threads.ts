@@ -6,8 +6,8 @@ import { Worker } from 'node:worker_threads';
 import { type DigestedResult, runDigested } from '../files/build-record';
 import { type Job, runJob } from '../files/job';
 import type { Workspace } from '../files/open';
-import { InputError } from '../gltf/errors';
 import { range } from '../util/collections';
+import { InputError } from '../util/errors';
 import { workspace } from './terminal';
 
 export interface Order {

@@ -1,5 +1,5 @@
-import { InputError, OptionError } from '../gltf/errors';
 import { isCount } from '../gltf/model';
+import { InputError, OptionError } from '../util/errors';
 
 export interface CombineOptions {
   target: 'unity' | 'unity-srp' | 'godot' | 'web';

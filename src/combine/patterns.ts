@@ -1,8 +1,8 @@
 // Patterns that match nothing, and what was likely meant.
-import { OptionError } from '../gltf/errors';
 import { type Gltf, labelOf, type Model } from '../gltf/model';
 import { quoteNames } from '../report/phrases';
 import { range, sortBy, sum, unique } from '../util/collections';
+import { OptionError } from '../util/errors';
 import { nameMatcher } from './globs';
 import { type CombineOptions, flagName, parseAlphaRule, type Selection, withoutException } from './options';
 import { isPlaced, NodeSelectors } from './selectors';

@@ -1,5 +1,4 @@
 // --each --shared-atlas: one result for each model, all on one atlas and one material.
-import { InputError } from '../gltf/errors';
 import { ENCODINGS } from '../gltf/extensions';
 import { imageBytes, pageFileName } from '../gltf/images';
 import type { Model } from '../gltf/model';
@@ -11,6 +10,7 @@ import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import { Survey } from '../scene/survey';
 import { best, cached, groupBy, unique, varies } from '../util/collections';
 import { digestOf } from '../util/digest';
+import { InputError } from '../util/errors';
 import type { Progress } from '../util/progress';
 import type { Combined } from './combine';
 import { pool, unpooler } from './join/pool';

@@ -1,5 +1,5 @@
 import { CancellationError, window, type LogOutputChannel } from 'vscode';
-import { InputError, messageOf } from '../gltf/errors';
+import { InputError, messageOf } from '../util/errors';
 import { notificationText } from './plain-text';
 
 let channel: LogOutputChannel | undefined;

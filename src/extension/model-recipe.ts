@@ -8,7 +8,7 @@ import { inputsOf, type Job, outputOf, withOptions } from '../files/job';
 import { formatRecipe, parseRecipe, readRecipe } from '../files/recipe';
 import { RECIPE_ENDING } from '../files/recipe-format';
 import { saveFiles } from '../files/save';
-import { InputError } from '../gltf/errors';
+import { InputError } from '../util/errors';
 import { jobFromSettings } from './settings';
 import { hrefOf, nameOf, uriOf, urlOf } from './uris';
 import { editedStorage, unsavedDocument, workspaceStorage } from './workspace-storage';

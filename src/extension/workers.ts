@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { CancellationError } from 'vscode';
 import type { Stage } from '../util/progress';
-import { connect, type Remote } from './rpc';
+import { connect, type Remote } from '../util/rpc';
 import { allowedRoots } from './settings';
 import { hrefOf } from './uris';
 import type { HostApi } from './worker/host';

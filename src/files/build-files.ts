@@ -1,7 +1,7 @@
 // What a build may replace and remove: only what it wrote, as it wrote it.
 import { readContainer } from '../gltf/container';
-import { InputError } from '../gltf/errors';
 import { isGltfName } from '../gltf/write';
+import { InputError } from '../util/errors';
 import { MODEL_SUFFIX } from './find';
 import { digestOfFile, readFile } from './open';
 import { filesIn, type OpenRecipe } from './recipe-chain';

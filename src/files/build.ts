@@ -1,9 +1,9 @@
 // Runs recipes, and passes over the results whose inputs, options and version of OneDraw have not changed.
 import { version } from '../../package.json';
-import { InputError, messageOf } from '../gltf/errors';
 import { isGltfName } from '../gltf/write';
 import { cached, sum } from '../util/collections';
 import { digestOf } from '../util/digest';
+import { InputError, messageOf } from '../util/errors';
 import { formatCount } from '../util/format';
 import { checkReplaceable, findOrphans, removeWritten } from './build-files';
 import { type DigestedResult, type JobRecord, writeRecord } from './build-record';

@@ -1,6 +1,6 @@
 // Combines and saves without asking anything, as a script does.
 import { fileURLToPath } from 'node:url';
-import { InputError } from '../gltf/errors';
+import { InputError } from '../util/errors';
 import type { Progress } from '../util/progress';
 import { type Job, type JobControls, type JobResult, outputsOf, runJob } from './job';
 import type { Workspace } from './open';

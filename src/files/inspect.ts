@@ -1,10 +1,10 @@
 import { type CombineOptions, patternsOf, resolveOptions } from '../combine/options';
-import { InputError } from '../gltf/errors';
 import type { Model } from '../gltf/model';
 import { buildReport } from '../report/report';
 import type { ReportSettings } from '../report/report-types';
 import { resolveReportSettings } from '../report/settings';
 import type { PlanSummary, ReasonCode } from '../report/summary';
+import { InputError } from '../util/errors';
 import { type Job, outputsOf, runJob } from './job';
 import { openModel, withFiles, withRoots, type Workspace } from './open';
 import type { Inspection } from './results';

@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError, messageOf } from '../gltf/errors';
 import { LIMITS } from '../gltf/limits';
 import type { Model } from '../gltf/model';
 import { readModel } from '../gltf/read';
 import { digestOf } from '../util/digest';
+import { InputError, messageOf } from '../util/errors';
 import type { PageUsers } from './pages';
 import { asFolder, fileName, isRelative, sibling, type Storage } from './storage';
 

@@ -1,6 +1,6 @@
 // Recipes that are built together. One's globs may match another's results, which need not be on the disk yet.
-import { InputError } from '../gltf/errors';
 import { cached } from '../util/collections';
+import { InputError } from '../util/errors';
 import { type BuildRecord, readRecord } from './build-record';
 import type { Task } from './each';
 import { outputsOf } from './job';

@@ -1,8 +1,8 @@
 // What a recipe may say.
 import type { InputRules } from '../combine/join/input';
 import { type CombineOptions, parseBudget, resolveOptions } from '../combine/options';
-import { InputError } from '../gltf/errors';
 import { isCount, isObject, type JsonObject } from '../gltf/model';
+import { InputError } from '../util/errors';
 import type { Job } from './job';
 
 export const RECIPE_ENDING = '.onedraw.json';

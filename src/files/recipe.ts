@@ -1,9 +1,9 @@
 // Recipes as jobs, and jobs as recipes.
 import picomatch from 'picomatch';
 import { type CombineOptions, parseBudget, patternsOf, resolveOptions } from '../combine/options';
-import { fail, InputError, messageOf } from '../gltf/errors';
 import type { PlanSummary } from '../report/summary';
 import { unique } from '../util/collections';
+import { fail, InputError, messageOf } from '../util/errors';
 import { formatBytes, formatCount, plural } from '../util/format';
 import { type Task, tasksForEach } from './each';
 import { findFiles, isSourceName, resultSuffix } from './find';

@@ -1,5 +1,5 @@
-import { InputError, messageOf } from '../gltf/errors';
 import { digestOf } from '../util/digest';
+import { InputError, messageOf } from '../util/errors';
 import type { JobResult } from './job';
 import { fileName, sibling, type Storage } from './storage';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { messageOf } from '../gltf/errors';
+import { messageOf } from '../util/errors';
 
 export interface Entry {
   kind: 'file' | 'folder';

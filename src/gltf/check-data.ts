@@ -1,8 +1,8 @@
+import { fail } from '../util/errors';
 import { accessorBytes, ARRAY_TYPES, elementBytes, INDEX_TYPES } from './accessors';
-import { fail } from './errors';
 import { imageHeader } from './images';
 import { LIMITS } from './limits';
-import { isCount, labelOf, meshoptOf, modelError, type Accessor, type Gltf, type Model } from './model';
+import { type Accessor, type Gltf, isCount, labelOf, meshoptOf, type Model, modelError } from './model';
 
 interface Place {
   bufferView?: number;

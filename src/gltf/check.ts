@@ -1,6 +1,6 @@
+import { fail } from '../util/errors';
 import { ARRAY_TYPES, INDEX_TYPES, TYPE_SIZES } from './accessors';
 import { nodeTracks } from './animation';
-import { fail } from './errors';
 import { descend, NO_NODE } from './hierarchy';
 import { LIMITS } from './limits';
 import { COLLECTIONS, type Gltf, isCount, isObject, type JsonObject, type Node } from './model';

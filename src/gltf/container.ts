@@ -1,4 +1,4 @@
-import { InputError, messageOf } from './errors';
+import { InputError, messageOf } from '../util/errors';
 import { LIMITS } from './limits';
 
 const GLB_MAGIC = 0x46546c67;

@@ -1,5 +1,5 @@
 import { unique } from '../util/collections';
-import { ExtensionError } from './errors';
+import { ExtensionError } from '../util/errors';
 import { FORMAT_EXTENSIONS } from './images';
 import {
   type Collection,

@@ -1,6 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
 import type { Credit } from '../util/credit';
-import { InputError } from './errors';
+import { InputError } from '../util/errors';
 
 export type Accessor = GLTF.IAccessor;
 export type Animation = GLTF.IAnimation;

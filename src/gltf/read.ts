@@ -1,7 +1,7 @@
+import { fail, InputError, messageOf } from '../util/errors';
 import { checkJson } from './check';
 import { checkData } from './check-data';
 import { impostorCause, parseJson, readContainer } from './container';
-import { fail, InputError, messageOf } from './errors';
 import { readImageHeader } from './image-header';
 import { LIMITS } from './limits';
 import {

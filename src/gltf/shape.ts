@@ -1,4 +1,4 @@
-import { InputError } from './errors';
+import { InputError } from '../util/errors';
 import { LIMITS } from './limits';
 import { type Collection, COLLECTIONS, DRACO, INSTANCING, isObject, type JsonObject, VARIANTS } from './model';
 import { EXTENSION_LISTS, KNOWN_EXTENSIONS } from './references';

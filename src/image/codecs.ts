@@ -1,10 +1,10 @@
 import type { Sharp } from 'sharp';
-import { messageOf } from '../gltf/errors';
 import type { ImageFormat } from '../gltf/image-header';
 import { imageBytes, imageHeader } from '../gltf/images';
 import { LIMITS } from '../gltf/limits';
 import { labelOf, type Model, modelError } from '../gltf/model';
 import { range } from '../util/collections';
+import { messageOf } from '../util/errors';
 import { decodeKtx2, encodeKtx2 } from './ktx2';
 import { encodePng } from './png';
 

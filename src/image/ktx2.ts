@@ -1,5 +1,5 @@
-import { InputError } from '../gltf/errors';
 import { clamp } from '../util/collections';
+import { InputError } from '../util/errors';
 
 export interface RgbaImage {
   data: Uint8Array;

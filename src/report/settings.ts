@@ -1,4 +1,4 @@
-import { InputError } from '../gltf/errors';
+import { InputError } from '../util/errors';
 import { DEFAULT_REPORT_SETTINGS, RULES, SEVERITIES, TARGETS } from './catalog';
 import type { ReportSettings } from './report-types';
 

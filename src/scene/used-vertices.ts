@@ -1,7 +1,7 @@
 import { readAccessor, type Stream } from '../gltf/accessors';
-import { InputError } from '../gltf/errors';
 import type { Accessor, Model } from '../gltf/model';
 import { cached } from '../util/collections';
+import { InputError } from '../util/errors';
 import type { Draw } from './draws';
 
 /** For each vertex, the number of the last count that met it. Thousands of primitives may share one large buffer. */

@@ -1,4 +1,3 @@
-import { ExtensionError } from '../../gltf/errors';
 import { cannotKeep, possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { sceneRoots } from '../../gltf/hierarchy';
 import { METADATA } from '../../gltf/metadata';
@@ -16,6 +15,7 @@ import { EXTENSION_LISTS, listOf, openList, type Target, visitReferences } from 
 import { humanBonesOf } from '../../gltf/vrm';
 import { imageIdentity, materialKey } from '../../scene/likeness';
 import { cached, unique } from '../../util/collections';
+import { ExtensionError } from '../../util/errors';
 import { appendAvatar, type Collider, collidersOf, keepMaterialsApart } from './avatars';
 
 /** One input file, inside the joined model. */

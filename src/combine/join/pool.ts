@@ -2,7 +2,6 @@
 import { formatOf, isCoreFormat } from '../../gltf/accessors';
 import { checkNoImageMissing } from '../../gltf/check-data';
 import { decodeDraco } from '../../gltf/draco';
-import { ExtensionError } from '../../gltf/errors';
 import { findExtensions, removeExtension } from '../../gltf/extensions';
 import { extractor, type Share } from '../../gltf/extract';
 import { parentsOf, sceneRoots, uniteRoots } from '../../gltf/hierarchy';
@@ -11,6 +10,7 @@ import { type Gltf, isAvatar, type Model, modelError, type Node, QUANTIZATION } 
 import { hasMaterialHint } from '../../gltf/name-hints';
 import { findUnused, prune } from '../../gltf/prune';
 import { EXTENSION_LISTS, XMP } from '../../gltf/references';
+import { ExtensionError } from '../../util/errors';
 import { nameMatcher } from '../globs';
 import { type CombineOptions, patternsOf } from '../options';
 import { concatenate, extensionWithIndices, shareCopies } from './concatenate';

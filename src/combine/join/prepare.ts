@@ -1,8 +1,8 @@
 import { ANIMATION_POINTER } from '../../gltf/animation';
-import { InputError } from '../../gltf/errors';
 import { ENCODINGS, findExtensions, namedFiles, removeExtension, unknownExtensions } from '../../gltf/extensions';
 import { forgetPropertyTables, METADATA } from '../../gltf/metadata';
 import { type Animation, extensionOf, type Model } from '../../gltf/model';
+import { InputError } from '../../util/errors';
 import { type CombineOptions, resolveOptions } from '../options';
 import { checkPatterns, findUnmatched } from '../patterns';
 import { findNodes } from '../selectors';

@@ -1,7 +1,7 @@
 import { quat } from 'gl-matrix';
-import { InputError } from '../../gltf/errors';
 import { addNode, attachNode, nodeNamer } from '../../gltf/hierarchy';
 import type { Gltf, Node } from '../../gltf/model';
+import { InputError } from '../../util/errors';
 import type { Source } from './concatenate';
 import type { Mount } from './input';
 import { findByName, quoteNodes } from './names';

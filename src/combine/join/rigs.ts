@@ -1,6 +1,5 @@
 // The skeleton of each file, as that file has it.
 import { keyValues, nodeTracks, restValue, type Track } from '../../gltf/animation';
-import { InputError } from '../../gltf/errors';
 import { readGeometry } from '../../gltf/geometry';
 import { descend, type Hierarchy, readHierarchy } from '../../gltf/hierarchy';
 import type { Matrix } from '../../gltf/matrices';
@@ -9,6 +8,7 @@ import { jointsOf } from '../../gltf/skins';
 import type { RigSummary } from '../../report/summary';
 import { jointWeights } from '../../scene/survey';
 import { groupBy, unique } from '../../util/collections';
+import { InputError } from '../../util/errors';
 import type { Source } from './concatenate';
 import { spellingsOf } from './names';
 

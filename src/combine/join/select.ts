@@ -1,12 +1,12 @@
 // --scene and --remove: which of a file's nodes the result has.
 import { nodeTracks, removeTracks } from '../../gltf/animation';
-import { type InputError, OptionError } from '../../gltf/errors';
 import { fixedIndicesOf, unknownExtensions } from '../../gltf/extensions';
 import { descend, NO_NODE, parentsOf, readHierarchy } from '../../gltf/hierarchy';
 import type { Model } from '../../gltf/model';
 import { findUnused, prune } from '../../gltf/prune';
 import { referenceWalker, type Visitor } from '../../gltf/references';
 import { unique } from '../../util/collections';
+import { type InputError, OptionError } from '../../util/errors';
 import { withoutException } from '../options';
 import { findNodes } from '../selectors';
 import { listSome } from './names';

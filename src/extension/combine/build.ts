@@ -1,6 +1,6 @@
 import type { Uri } from 'vscode';
 import { type BuildOutcome, buildRecipes, describeBuild, findRecipes } from '../../files/build';
-import { InputError } from '../../gltf/errors';
+import { InputError } from '../../util/errors';
 import { plural } from '../../util/format';
 import { log, notify } from '../messages';
 import { nameOf, urlOf } from '../uris';

@@ -3,7 +3,7 @@ import { findTasks, markClashes, type Task } from '../../files/each';
 import { findFiles, findSources, isSourceName } from '../../files/find';
 import { type Job, withOptions } from '../../files/job';
 import { RECIPE_SUFFIX } from '../../files/recipe-format';
-import { InputError } from '../../gltf/errors';
+import { InputError } from '../../util/errors';
 import { explain } from '../messages';
 import { jobOfModel, tasksOfRecipe, withOwnMarks } from '../model-recipe';
 import { pickText } from '../plain-text';

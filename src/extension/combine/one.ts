@@ -1,6 +1,6 @@
 import { type Job, withOptions } from '../../files/job';
-import { ExtensionError } from '../../gltf/errors';
 import { describeOutcomeOf } from '../../report/offers';
+import { ExtensionError } from '../../util/errors';
 import { formatCount } from '../../util/format';
 import { log, notify } from '../messages';
 import { nameOf, uriOf } from '../uris';

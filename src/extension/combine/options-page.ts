@@ -3,8 +3,8 @@ import { CancellationError, type Disposable, type Uri, ViewColumn, type WebviewP
 import { OPTIONS, resolveOptions } from '../../combine/options';
 import { inputsOf, type Job, outputOf } from '../../files/job';
 import { RECIPE_SUFFIX } from '../../files/recipe-format';
-import { InputError, OptionError } from '../../gltf/errors';
 import { unique } from '../../util/collections';
+import { InputError, OptionError } from '../../util/errors';
 import { explain, faultOf, ignoreCancellation } from '../messages';
 import { jobOfModel, type ModelJob, recipePlaces, tasksOfRecipe, withOwnMarks } from '../model-recipe';
 import type { Choices, FromOptions, OptionsForm, OptionsPlan, ToOptions } from '../protocol';

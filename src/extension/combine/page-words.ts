@@ -1,6 +1,6 @@
 // Messages are written for the command line. The editor has fields, not flags.
 import { type CombineOptions, expectation, flagName, OPTIONS } from '../../combine/options';
-import type { OptionError } from '../../gltf/errors';
+import type { OptionError } from '../../util/errors';
 import type { FieldFaults, PlanOutline } from '../protocol';
 
 const TITLES = new Map(Object.entries(OPTIONS).map(([key, { title }]) => [`--${flagName(key)}`, title]));

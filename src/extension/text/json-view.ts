@@ -1,5 +1,5 @@
 import { Disposable, EventEmitter, window, workspace, type Uri } from 'vscode';
-import { InputError } from '../../gltf/errors';
+import { InputError } from '../../util/errors';
 import type { OpenModels } from '../open-models';
 import { isTextModel } from '../uris';
 import { JSON_SCHEME, jsonViewOf, modelOfText } from './json-uri';

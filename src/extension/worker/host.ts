@@ -1,7 +1,7 @@
 import { parentPort } from 'node:worker_threads';
 import type { Entry, Storage } from '../../files/storage';
 import type { Stage } from '../../util/progress';
-import { connect, handOver, type Remote } from '../rpc';
+import { connect, handOver, type Remote } from '../../util/rpc';
 
 /** What a worker may ask of the extension host. Files are given as URL text. */
 export interface HostApi {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { validateBytes } from 'gltf-validator';
 import { combineFiles } from '../../../src/files/combine';
 import { sibling, type Storage } from '../../../src/files/storage';
-import { InputError } from '../../../src/gltf/errors';
+import { InputError } from '../../../src/util/errors';
 import { openGlb, type Raw } from '../gltf/raw';
 
 export const at = (path: string) => sibling(new URL('memory:/project/'), path);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ExtensionError } from '../../../src/gltf/errors';
+import { ExtensionError } from '../../../src/util/errors';
 import { possibleIndices } from '../../../src/gltf/extensions';
 import { assertRefused, combineGiven, combineRaw } from '../files/memory';
 import { BLUE, GREEN, png, Raw, RED, TRIANGLE, trianglesAt, twoParts } from './raw';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { inspectFile } from '../../../src/files/inspect';
 import { writeContainer, readContainer } from '../../../src/gltf/container';
-import { InputError } from '../../../src/gltf/errors';
+import { InputError } from '../../../src/util/errors';
 import { readModel } from '../../../src/gltf/read';
 import { seeded } from '../combine/support/fixture';
 import { at, combineGiven, memoryWorkspace, validatorErrors } from '../files/memory';

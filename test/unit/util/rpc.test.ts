@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { MessageChannel } from 'node:worker_threads';
-import { connect, handOver } from '../../../src/extension/rpc';
-import { ExtensionError } from '../../../src/gltf/errors';
+import { connect, handOver } from '../../../src/util/rpc';
+import { ExtensionError } from '../../../src/util/errors';
 
 describe('calls between threads', () => {
   const bytes = new Uint8Array([1, 2, 3]);

@@ -1,4 +1,4 @@
-import { ExtensionError, InputError, messageOf, OptionError } from '../gltf/errors';
+import { ExtensionError, InputError, messageOf, OptionError } from './errors';
 
 interface Port {
   postMessage(message: unknown, transfer?: ArrayBuffer[]): void;
