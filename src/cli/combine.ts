@@ -10,6 +10,7 @@ import { fileName } from '../files/storage';
 import { InputError } from '../util/errors';
 import { describeResult } from './combine-text';
 import { pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';
+import { shareDraco } from './threads';
 
 export interface CombineFlags extends WritePolicy {
   output?: string;
@@ -73,6 +74,7 @@ export async function runCombine(
     options,
   });
   if (each) return runTasks(tasks, flags, limits);
+  shareDraco();
   const report = withPaths((await runAndSave(workspace, tasks[0].job, flags))[0]);
   const name = fileName(urlOf(paths[0])) + (paths.length > 1 ? ` and ${paths.length - 1} more` : '');
   if (flags.json) printJson(report);

@@ -1,13 +1,13 @@
 // Jobs on all cores. Threads only read: this one writes the files, so that an interrupt never meets half of one.
-import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type DigestedResult, runDigested } from '../files/build-record';
 import { type Job, runJob } from '../files/job';
 import type { Workspace } from '../files/open';
+import { dracoCodec, useDracoThreads } from '../gltf/draco-threads';
 import { range } from '../util/collections';
-import { InputError } from '../util/errors';
+import { connect, type Remote } from '../util/rpc';
 import { workspace } from './terminal';
 
 export interface Order {
@@ -17,7 +17,6 @@ export interface Order {
   digested?: boolean;
 }
 
-export type Answer = { result: DigestedResult } | { error: string };
 export type Runner = (order: Order) => Promise<DigestedResult>;
 
 const forMany: Workspace = { ...workspace, pageUsers: new Map() };
@@ -25,22 +24,49 @@ const forMany: Workspace = { ...workspace, pageUsers: new Map() };
 export const runHere: Runner = async ({ job, dryRun, digested }) =>
   digested ? runDigested(forMany, job) : { ...(await runJob(forMany, job, { dryRun })), digests: {} };
 
-/** Starts its thread at the first job, and a new one after a job that kills it. */
-function threadRunner(): Runner {
-  let worker: Worker | undefined;
-  return async (order) => {
-    const own = (worker ??= new Worker(join(__dirname, 'cli.js')));
-    own.ref();
-    own.postMessage(order);
-    const [answer] = (await once(own, 'message').catch((error: unknown) => {
-      worker = undefined;
-      throw error;
-    })) as [Answer];
-    own.unref();
-    if ('error' in answer) throw new InputError(answer.error);
-    return answer.result;
+/** What each thread offers. */
+export const threadApi = { run: runHere, ...dracoCodec };
+type Thread = Remote<typeof threadApi>;
+
+/** Starts its thread at the first call, and a new one after a call that kills it. It takes one call at a time. */
+function lazyThread(): <T>(call: (thread: Thread) => Promise<T>) => Promise<T> {
+  let current: { worker: Worker; remote: Thread } | undefined;
+  const start = (): typeof current & object => {
+    const worker = new Worker(join(__dirname, 'cli.js'));
+    const { remote, close } = connect<typeof threadApi>(worker, {});
+    worker.on('error', (error) => {
+      current = undefined;
+      close(error);
+    });
+    return { worker, remote };
+  };
+  return (call) => {
+    const { worker, remote } = (current ??= start());
+    worker.ref();
+    return call(remote).finally(() => worker.unref());
   };
 }
 
+const otherThreads = (): ReturnType<typeof lazyThread>[] => range(availableParallelism() - 1).map(lazyThread);
+
 /** One for each core. This thread takes a share too, so one job needs no other. */
-export const allRunners = (): Runner[] => [runHere, ...range(availableParallelism() - 1).map(threadRunner)];
+export function allRunners(): Runner[] {
+  return [
+    runHere,
+    ...otherThreads().map(
+      (on): Runner =>
+        (order) =>
+          on((thread) => thread.run(order)),
+    ),
+  ];
+}
+
+/** For a single job, which leaves the other cores free. */
+export function shareDraco(): void {
+  useDracoThreads(
+    otherThreads().map((on) => ({
+      decodeMeshes: (meshes) => on((thread) => thread.decodeMeshes(meshes)),
+      encodeMeshes: (meshes) => on((thread) => thread.encodeMeshes(meshes)),
+    })),
+  );
+}

@@ -1,79 +1,16 @@
 import { removeTracks } from '../../gltf/animation';
 import { addNode, nodeNamer } from '../../gltf/hierarchy';
-import { valueAt } from '../../gltf/materials';
-import { type Gltf, isAvatar, type Mesh, meshExtras, type Primitive, VARIANTS } from '../../gltf/model';
+import { type Gltf, isAvatar, type Mesh, meshExtras, type Primitive } from '../../gltf/model';
 import { type Draw, weightTracksByNode } from '../../scene/draws';
 import type { Survey } from '../../scene/survey';
-import { cached, groupBy, min } from '../../util/collections';
-import { bakedMatrix } from '../plan/layout';
-import { sharingKey } from '../plan/memory';
-import { quantizedSteps } from '../plan/quantize';
-import type { Batch, BatchDraft, Plan } from '../plan/types';
+import { cached, groupBy } from '../../util/collections';
+import type { Batch, Plan } from '../plan/types';
 import { relinkAvatar } from './avatar';
-import { bakeBatch, type BakedBatch } from './bake';
-import type { FeatureStore } from './features';
 import { addInstances, splitInstances } from './instances';
 import { dropTwins, removeEmptied } from './leftovers';
-import type { MaterialStore } from './materials';
 import { hostOf, SkinStore } from './nodes';
-import { positionStep, quantizedGrids } from './precision';
-import { reorder } from './reorder';
-import type { GeometryStore } from './store';
+import { buildPrimitives, type Stores, targetNamesOf } from './primitives';
 import { addWeightTracks } from './weights';
-
-export interface Stores {
-  geometry: GeometryStore;
-  materials: MaterialStore;
-  features: FeatureStore;
-}
-
-const targetNamesOf = ({ morphTargets }: Batch): string[] => morphTargets.map(({ name }, i) => name ?? String(i));
-
-/** Unity's exporters put the names of morph targets on each primitive, and its importers look for them there. */
-function primitiveExtras(batch: Batch): Primitive['extras'] {
-  const { parts, dropsExtras, morphTargets } = batch;
-  const own = dropsExtras ? undefined : (meshExtras(parts[0].draw.primitive) as Primitive['extras']);
-  const hasNames = morphTargets.length && parts.some(({ draw }) => valueAt(draw.primitive.extras, 'targetNames'));
-  return hasNames ? { ...own, targetNames: targetNamesOf(batch) } : (own ?? undefined);
-}
-
-function buildPrimitive(
-  batch: Batch,
-  { geometry: store, materials, features }: Stores,
-): Pick<BakedBatch, 'dequantize'> & { primitive: Primitive } {
-  const material = materials.materialOf(batch);
-  const [{ draw, material: resolved }] = batch.parts;
-  const { geometry: baked, dequantize, pieces } = bakeBatch(batch);
-  const mayReorder = draw.topology === 'triangles' && !resolved.isSeeThrough;
-  const geometry = store.quantizes && store.compressor && mayReorder ? reorder(baked, pieces, store.compressor) : baked;
-  const primitive = store.add(geometry, {
-    topology: draw.topology,
-    material,
-    gridOf: store.quantizes && !batch.layout.rescalesPositions ? quantizedGrids(batch, pieces) : undefined,
-    keepsOrder: resolved.isSeeThrough,
-    positionStep: () => {
-      if (store.quantizes) return min(quantizedSteps(batch), Number) / (dequantize?.[0] ?? 1);
-      const placed = batch.parts.map((part) => ({
-        positions: part.geometry.attributes.POSITION,
-        matrix: bakedMatrix(batch, part),
-      }));
-      // The grid applies to the positions as they are stored.
-      return positionStep(placed) / (dequantize?.[0] ?? 1);
-    },
-  });
-  const variants = draw.primitive.extensions?.[VARIANTS];
-  const extensions = { ...primitive.extensions, ...features.extensionsOf(batch, geometry.attributes) };
-  if (variants) extensions[VARIANTS] = structuredClone(variants);
-  if (Object.keys(extensions).length) primitive.extensions = extensions;
-  return {
-    primitive: {
-      ...primitive,
-      material,
-      extras: primitiveExtras(batch),
-    },
-    dequantize,
-  };
-}
 
 function mergedMesh(json: Gltf, batch: Batch, name: string, primitive: Primitive): Mesh {
   const { parts, morphTargets, dropsExtras } = batch;
@@ -117,7 +54,7 @@ function replaceMeshes(json: Gltf, draws: Draw[], replacements: Map<Draw, Primit
 }
 
 /** Carries out the plan's geometry on the model's JSON. Returns the nodes that left the hierarchy. */
-export function buildBatches(survey: Survey, plan: Plan, stores: Stores): Set<number> {
+export async function buildBatches(survey: Survey, plan: Plan, stores: Stores): Promise<Set<number>> {
   const { model, scene } = survey;
   const { json } = model;
   const skins = new SkinStore(model, scene);
@@ -125,10 +62,10 @@ export function buildBatches(survey: Survey, plan: Plan, stores: Stores): Set<nu
   const replacements = new Map<Draw, Primitive | undefined>(
     [...plan.empty, ...plan.removed].map((draw) => [draw, undefined]),
   );
-  const built = new Map<string | BatchDraft, ReturnType<typeof buildPrimitive>>();
+  const built = await buildPrimitives(plan.batches, stores);
   const merged = new Map<Batch, number>();
   for (const batch of plan.batches) {
-    const { primitive, dequantize } = cached(built, sharingKey(batch), () => buildPrimitive(batch, stores));
+    const { primitive, dequantize } = built.get(batch)!;
     batch.parts.forEach(({ draw }, i) => replacements.set(draw, batch.inPlace && i === 0 ? primitive : undefined));
     if (batch.inPlace) continue;
     const { name } = batch;

@@ -17,7 +17,8 @@ import {
   type Stream,
   UNSIGNED_INT,
 } from '../../gltf/accessors';
-import { dracoEncoder, type EncodeDraco } from '../../gltf/draco';
+import type { DracoResult, MeshToEncode } from '../../gltf/draco-codec';
+import { encodeAll } from '../../gltf/draco-threads';
 import { type Attributes, type Geometry, mapValues } from '../../gltf/geometry';
 import { type Compressor, type Filter, meshoptCompressor } from '../../gltf/meshopt';
 import {
@@ -46,7 +47,7 @@ function asIndices(indices: ArrayLike<number>, componentType: number): Uint16Arr
   return indices instanceof Type ? indices : new Type(indices);
 }
 
-export interface StoreRequest {
+export interface StoreSettings {
   topology: keyof typeof MODES;
   material: number | undefined;
   /** The grid that positions may be rounded to; asked for only by codecs. */
@@ -57,6 +58,10 @@ export interface StoreRequest {
   keepsOrder: boolean;
 }
 
+export interface StoreRequest extends StoreSettings {
+  geometry: Geometry;
+}
+
 /** Writes geometry into a model as accessors, in one codec. */
 export class GeometryStore {
   /** Whether Draco has left other vertices or triangles than it was given. */
@@ -65,17 +70,16 @@ export class GeometryStore {
   private constructor(
     private readonly model: Model,
     readonly quantizes: boolean,
-    private readonly encodeDraco?: EncodeDraco,
+    private readonly codec: Codec,
     readonly compressor?: Compressor,
   ) {}
 
   static async open(model: Model, codec: Codec, quantizes: boolean): Promise<GeometryStore> {
-    if (codec === 'draco') return new GeometryStore(model, quantizes, await dracoEncoder());
-    if (codec === 'none') return new GeometryStore(model, quantizes);
+    if (codec !== 'meshopt') return new GeometryStore(model, quantizes, codec);
     const extension =
       MESHOPT_EXTENSIONS.find((name) => model.json.extensionsUsed?.includes(name)) ?? MESHOPT_EXTENSIONS[0];
     declareExtension(model.json, extension, true);
-    return new GeometryStore(model, quantizes, undefined, await meshoptCompressor(model, extension));
+    return new GeometryStore(model, quantizes, codec, await meshoptCompressor(model, extension));
   }
 
   private addAccessor(accessor: Accessor): number {
@@ -166,17 +170,26 @@ export class GeometryStore {
   }
 
   /** The grids that a codec may round to; undefined without one. */
-  stepsOf({ positionStep, material }: StoreRequest): Steps | undefined {
-    return (this.compressor || this.encodeDraco) && { position: positionStep(), uv: uvStep(this.model.json, material) };
+  stepsOf({ positionStep, material }: StoreSettings): Steps | undefined {
+    return this.codec === 'none' ? undefined : { position: positionStep(), uv: uvStep(this.model.json, material) };
   }
 
-  private addDraco(geometry: Geometry, request: StoreRequest): Primitive | undefined {
+  private forDraco(request: StoreRequest): MeshToEncode {
+    const { attributes, indices, targets } = request.geometry;
     const steps = this.stepsOf(request)!;
-    const bitsOf = (name: string, stream: Stream): number =>
-      name === 'NORMAL' ? FINE_NORMAL_BITS : bitsFor(stream, attributeStep(name, steps));
-    const encoded = this.encodeDraco!(geometry, bitsOf, request.keepsOrder || geometry.targets.length > 0);
-    // Draco refuses a mesh in which every triangle is degenerate.
-    if (!encoded?.corners) return undefined;
+    const bitsOf = (stream: Stream, name: string): number => {
+      if (stream.componentType !== FLOAT) return 0;
+      return name === 'NORMAL' ? FINE_NORMAL_BITS : bitsFor(stream, attributeStep(name, steps));
+    };
+    return {
+      attributes,
+      indices,
+      bits: mapValues(attributes, bitsOf),
+      sequential: request.keepsOrder || targets.length > 0,
+    };
+  }
+
+  private addDraco(geometry: Geometry, encoded: DracoResult): Primitive {
     declareExtension(this.model.json, DRACO, true);
     const isQuantized = Object.entries(geometry.attributes).some(
       ([name, stream]) => !isCoreFormat(name, stream, false),
@@ -196,10 +209,18 @@ export class GeometryStore {
     };
   }
 
-  add(geometry: Geometry, request: StoreRequest): Primitive {
-    const { topology } = request;
+  /** Gives a primitive for each request. They come together so that Draco can encode them side by side. */
+  async addAll(requests: StoreRequest[]): Promise<Primitive[]> {
+    const surfaces = this.codec === 'draco' ? requests.filter(({ topology }) => topology === 'triangles') : [];
+    const results = await encodeAll(surfaces.map((request) => this.forDraco(request)));
+    const encoded = new Map(surfaces.map((request, i) => [request, results[i]]));
+    return requests.map((request) => this.add(request, encoded.get(request)));
+  }
+
+  private add(request: StoreRequest, encoded?: DracoResult): Primitive {
+    const { geometry, topology } = request;
     const steps = this.compressor && this.stepsOf(request);
-    const addAll = (set: Attributes, isTarget: boolean): Primitive['attributes'] =>
+    const addSet = (set: Attributes, isTarget: boolean): Primitive['attributes'] =>
       mapValues(set, (stream, name) =>
         this.addAccessor(
           this.attributeAccessor(
@@ -211,15 +232,16 @@ export class GeometryStore {
           ),
         ),
       );
-    const compressed = this.encodeDraco && topology === 'triangles' ? this.addDraco(geometry, request) : undefined;
+    // Draco refuses a mesh in which every triangle is degenerate.
+    const compressed = encoded?.corners ? this.addDraco(geometry, encoded) : undefined;
     const primitive = compressed ?? {
-      attributes: addAll(geometry.attributes, false),
+      attributes: addSet(geometry.attributes, false),
       indices: this.addAccessor(
         this.indexAccessor(geometry.indices, indexType(geometry.count), topology === 'triangles'),
       ),
       mode: MODES[topology],
     };
-    if (geometry.targets.length) primitive.targets = geometry.targets.map((target) => addAll(target, true));
+    if (geometry.targets.length) primitive.targets = geometry.targets.map((target) => addSet(target, true));
     return primitive;
   }
 }

@@ -19,9 +19,9 @@ import { best, groupBy, groupSome, min, unique } from '../../util/collections';
 import type { StoragePlan } from '../plan/storage';
 import type { Plan } from '../plan/types';
 import { attributeStep, positionStep, uvStep } from './precision';
-import type { GeometryStore, StoreRequest } from './store';
+import type { GeometryStore, StoreRequest, StoreSettings } from './store';
 
-function requestFor({ materials }: Gltf, { mode = 4, material }: Primitive, positions: Stream): StoreRequest {
+function settingsFor({ materials }: Gltf, { mode = 4, material }: Primitive, positions: Stream): StoreSettings {
   return {
     topology: topologyOf(mode),
     material,
@@ -30,17 +30,20 @@ function requestFor({ materials }: Gltf, { mode = 4, material }: Primitive, posi
   };
 }
 
-function recodeAsDraco(
+async function recodeAsDraco(
   json: Gltf,
   primitives: Primitive[],
   { dracoGeometry }: StoragePlan,
   store: GeometryStore,
-): void {
-  for (const [geometry, own] of groupSome(primitives, (primitive) => dracoGeometry.get(primitive))) {
-    const requests = own.map((primitive) => requestFor(json, primitive, geometry.attributes.POSITION));
-    const finest = best(requests, ({ material }) => -uvStep(json, material));
-    const stored = store.add(geometry, { ...finest, keepsOrder: requests.some(({ keepsOrder }) => keepsOrder) });
-    for (const primitive of own) {
+): Promise<void> {
+  const users = [...groupSome(primitives, (primitive) => dracoGeometry.get(primitive))];
+  const requests = users.map(([geometry, own]): StoreRequest => {
+    const settings = own.map((primitive) => settingsFor(json, primitive, geometry.attributes.POSITION));
+    const finest = best(settings, ({ material }) => -uvStep(json, material));
+    return { ...finest, geometry, keepsOrder: settings.some(({ keepsOrder }) => keepsOrder) };
+  });
+  for (const [i, stored] of (await store.addAll(requests)).entries()) {
+    for (const primitive of users[i][1]) {
       const { extensions, ...data } = structuredClone(stored);
       Object.assign(
         primitive,
@@ -56,8 +59,8 @@ function recodeAsDraco(
 function recodeAccessors(model: Model, primitives: Primitive[], { formats }: StoragePlan, store: GeometryStore): void {
   const { json } = model;
   const uses = primitives.flatMap((primitive) => {
-    const request = requestFor(json, primitive, readAccessor(model, primitive.attributes.POSITION));
-    const steps = store.stepsOf(request);
+    const settings = settingsFor(json, primitive, readAccessor(model, primitive.attributes.POSITION));
+    const steps = store.stepsOf(settings);
     const sets = [primitive.attributes, ...(primitive.targets ?? [])];
     const attributes = sets.flatMap((set) =>
       Object.entries(set).map(([name, accessor]) => ({
@@ -100,11 +103,11 @@ function recodeAccessors(model: Model, primitives: Primitive[], { formats }: Sto
 }
 
 /** Call it before the batches are built, while primitives are still the objects that the plan knows. */
-export function recodePrimitives({ model, scene }: Survey, plan: Plan, store: GeometryStore): void {
+export async function recodePrimitives({ model, scene }: Survey, plan: Plan, store: GeometryStore): Promise<void> {
   const { json } = model;
   const remaining = unique([...plan.untouched.map(({ draw }) => draw.primitive), ...offstagePrimitives(json, scene)]);
   const primitives = remaining.filter(({ attributes }) => attributes.POSITION !== undefined);
-  if (plan.storage.codec === 'draco') recodeAsDraco(json, primitives, plan.storage, store);
+  if (plan.storage.codec === 'draco') await recodeAsDraco(json, primitives, plan.storage, store);
   else recodeAccessors(model, primitives, plan.storage, store);
   if (plan.storage.codec === 'none') json.extensionsUsed = json.extensionsUsed?.filter((name) => name !== QUANTIZATION);
 }

@@ -30,8 +30,8 @@ export async function buildPlan(survey: Survey, plan: Plan, encodings: Encodings
   const features = new FeatureStore(model, survey.scene, plan.hasPartIds);
 
   await progress?.('Merging meshes');
-  if (recodes) recodePrimitives(survey, plan, geometry);
-  const removedNodes = buildBatches(survey, plan, { geometry, materials, features });
+  if (recodes) await recodePrimitives(survey, plan, geometry);
+  const removedNodes = await buildBatches(survey, plan, { geometry, materials, features });
 
   if (quantizes && !plan.fixed.any.length) quantizeClips(model, geometry.compressor);
   await progress?.('Writing');
