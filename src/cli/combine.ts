@@ -8,9 +8,10 @@ import type { Limits } from '../files/recipe-format';
 import type { CombineReport, WritePolicy } from '../files/results';
 import { fileName } from '../files/storage';
 import { InputError } from '../util/errors';
+import { useCodecThreads } from '../util/threads';
 import { describeResult } from './combine-text';
 import { pathOf, printError, printJson, printLines, urlOf, workspace } from './terminal';
-import { shareDraco } from './threads';
+import { THREAD_SCRIPT } from './threads';
 
 export interface CombineFlags extends WritePolicy {
   output?: string;
@@ -74,7 +75,7 @@ export async function runCombine(
     options,
   });
   if (each) return runTasks(tasks, flags, limits);
-  shareDraco();
+  useCodecThreads(THREAD_SCRIPT);
   const report = withPaths((await runAndSave(workspace, tasks[0].job, flags))[0]);
   const name = fileName(urlOf(paths[0])) + (paths.length > 1 ? ` and ${paths.length - 1} more` : '');
   if (flags.json) printJson(report);

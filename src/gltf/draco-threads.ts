@@ -1,5 +1,6 @@
 // Shares Draco's work, which is most of a compressed model's time, between this thread and any others on offer.
 import { best, sortBy, sum } from '../util/collections';
+import { codecThreads } from '../util/threads';
 import { type NumberArray, packed, type Stream } from './accessors';
 import {
   type DecodedMesh,
@@ -19,17 +20,15 @@ const THREAD_START_MS = 100;
 const DECODED_BYTES_PER_MS = 8000;
 const ENCODED_CORNERS_PER_MS = 1000;
 
-interface Helper {
-  codec: Codec;
-  isStarted: boolean;
+interface Thread {
+  readonly isStarted: boolean;
+  run<T>(call: (codec: Codec) => Promise<T>): Promise<T>;
 }
 
-let helpers: Helper[] = [];
-
-/** Each of these runs on a thread of its own, which its first call starts. */
-export function useDracoThreads(codecs: Codec[]): void {
-  helpers = codecs.map((codec) => ({ codec, isStarted: false }));
-}
+const THIS_THREAD: Thread = {
+  isStarted: true,
+  run: (call) => call(dracoCodec),
+};
 
 /** Gives each mesh, the longest first, to the thread that would be free soonest. Results are in the meshes' order. */
 async function shareOut<Mesh, Result>(
@@ -37,11 +36,11 @@ async function shareOut<Mesh, Result>(
   timeOf: (mesh: Mesh) => number,
   run: (codec: Codec, share: Mesh[]) => Promise<Result[]>,
 ): Promise<(Result | undefined)[]> {
-  const worthStarting = helpers.slice(0, Math.floor(sum(meshes, timeOf) / (2 * THREAD_START_MS)));
-  // This thread comes last, since its share blocks it until it is done.
-  const threads = [...worthStarting, { codec: dracoCodec, isStarted: true }];
+  const worthStarting = Math.floor(sum(meshes, timeOf) / (2 * THREAD_START_MS));
+  // This thread takes one core. It comes last, since its share blocks it until it is done.
+  const threads: Thread[] = [...codecThreads.slice(1, 1 + worthStarting), THIS_THREAD];
   const busyUntil = new Map(threads.map((thread) => [thread, thread.isStarted ? 0 : THREAD_START_MS]));
-  const threadOf = new Map<Mesh, Helper>();
+  const threadOf = new Map<Mesh, Thread>();
   for (const mesh of sortBy(meshes, (own) => -timeOf(own))) {
     const thread = best(threads.toReversed(), (own) => -busyUntil.get(own)!);
     busyUntil.set(thread, busyUntil.get(thread)! + timeOf(mesh));
@@ -52,8 +51,8 @@ async function shareOut<Mesh, Result>(
     threads.map(async (thread) => {
       const share = meshes.filter((mesh) => threadOf.get(mesh) === thread);
       if (!share.length) return;
-      thread.isStarted = true;
-      (await run(thread.codec, share)).forEach((result, i) => results.set(share[i], result));
+      const own = await thread.run((codec) => run(codec, share));
+      own.forEach((result, i) => results.set(share[i], result));
     }),
   );
   return meshes.map((mesh) => results.get(mesh));

@@ -1,5 +1,7 @@
-import { clamp } from '../util/collections';
+import { best, clamp } from '../util/collections';
 import { InputError } from '../util/errors';
+import { areaOf } from '../util/rects';
+import { codecThreads, type LazyThread } from '../util/threads';
 
 export interface RgbaImage {
   data: Uint8Array;
@@ -64,7 +66,7 @@ export async function decodeKtx2(bytes: Uint8Array, wantedWidth = Infinity): Pro
 }
 
 /** As UASTC, which is close to lossless. */
-export async function encodeKtx2({ data, width, height }: RgbaImage, { srgb }: { srgb: boolean }): Promise<Uint8Array> {
+async function encodeUastc({ data, width, height }: RgbaImage, { srgb }: { srgb: boolean }): Promise<Uint8Array> {
   const encoder = new (await loadBasis()).BasisEncoder();
   const settings = {
     StatusOutput: false,
@@ -90,4 +92,18 @@ export async function encodeKtx2({ data, width, height }: RgbaImage, { srgb }: {
   } finally {
     encoder.delete();
   }
+}
+
+export const basisCodec = { encodeUastc };
+
+/** The texels that each thread has still to encode. */
+const waiting = new Map<LazyThread, number>();
+
+/** An image takes seconds, so each goes to the thread that has least to do. */
+export async function encodeKtx2(image: RgbaImage, space: { srgb: boolean }): Promise<Uint8Array> {
+  if (!codecThreads.length) return encodeUastc(image, space);
+  const thread = best(codecThreads, (own) => -(waiting.get(own) ?? 0));
+  const add = (texels: number): unknown => waiting.set(thread, (waiting.get(thread) ?? 0) + texels);
+  add(areaOf(image));
+  return thread.run((codec: typeof basisCodec) => codec.encodeUastc(image, space)).finally(() => add(-areaOf(image)));
 }

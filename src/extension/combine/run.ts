@@ -24,7 +24,7 @@ export interface Run {
 }
 
 /** Runs a task in a worker, under a progress notification whose Cancel ends the worker at once. */
-export async function withProgress<T>(title: string, task: (run: Run) => Promise<T>, showStages = true): Promise<T> {
+export async function withProgress<T>(title: string, task: (run: Run) => Promise<T>, isOneJob = true): Promise<T> {
   return window.withProgress(
     { location: ProgressLocation.Notification, title: notificationText(title), cancellable: true },
     (progress, token) => {
@@ -34,12 +34,13 @@ export async function withProgress<T>(title: string, task: (run: Run) => Promise
       const bar = new ProgressBar(progress);
       const { report } = bar;
       const showStage = (stage: Stage): void => report(stage, STAGES.indexOf(stage) / STAGES.length);
-      const start = (worker: ModelWorker, life: AbortSignal): Promise<T> => {
+      const start = async (worker: ModelWorker, life: AbortSignal): Promise<T> => {
+        if (isOneJob) await worker.useAllCores();
         const workers = [worker];
         const lanes = range(availableParallelism()).map((lane) => () => (workers[lane] ??= startWorker(life)));
         return task({ worker, lanes, signal, report });
       };
-      return inWorker(start, signal, { onProgress: showStages ? showStage : undefined }).finally(() => bar.dispose());
+      return inWorker(start, signal, { onProgress: isOneJob ? showStage : undefined }).finally(() => bar.dispose());
     },
   );
 }
