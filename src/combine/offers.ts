@@ -5,12 +5,13 @@ import { type BudgetName, cellsByDraw, type Curve, type InView, type Offer } fro
 import { distinct, range, sortBy, unique } from '../util/collections';
 import type { Memory } from '../util/memory';
 import { takeInventory } from './constraints/inventory';
-import { cutForCells } from './constraints/pieces';
+import { cutForCells, MANY_TRIANGLES } from './constraints/pieces';
 import { flagName } from './options';
 import { budgetText, limitsOf, MEMORY_OF } from './plan/budget';
-import { findCandidates } from './plan/candidates';
+import { type Candidates, findCandidates } from './plan/candidates';
 import { inViewOf, mayGainByCells } from './plan/cells';
 import { Chooser } from './plan/choose';
+import type { Draft } from './plan/draft';
 import type { Planning } from './plan/plan';
 import { TRIANGLES_PER_DRAW } from './plan/ranking';
 import { suggestRequests } from './suggestions';
@@ -66,9 +67,25 @@ function chooserFor({ source, selection, chooser }: Planning, changes: Offer['op
 /** Cells are offered where they make the view from inside at least this many times cheaper. */
 const LEAST_CELL_GAIN = 1.5;
 
+const costOf = ({ draws, triangles }: InView): number => draws + triangles / TRIANGLES_PER_DRAW;
+
+/** Small meshes that are draws of their own are culled already. Where they are most of the cost, cells cannot gain enough. */
+function isMostlyApart(candidates: Candidates, draft: Draft): boolean {
+  const instanced = new Set(draft.instanceSets.map(({ uses }) => uses[0].draw.node));
+  const apart = draft.draws.filter(({ parts }) => {
+    const [{ draw }] = parts;
+    return parts.length === 1 && draw.corners <= 3 * MANY_TRIANGLES && !draw.instances && !instanced.has(draw.node);
+  });
+  // Looking takes time too.
+  if (apart.length < draft.draws.length / 2) return false;
+  const [whole, unchanged] = [draft, { ...draft, draws: apart }].map((own) => costOf(inViewOf(candidates, own)));
+  return whole < LEAST_CELL_GAIN * unchanged;
+}
+
 function cellOffers(planning: Planning): Offer[] {
   const { chooser, before } = planning;
   if (chooser.candidates.options.cells !== '' || !mayGainByCells(chooser.candidates)) return [];
+  if (isMostlyApart(chooser.candidates, chooser.draft(chooser.choose(planning.limits)))) return [];
   const withCells = chooserFor(planning, { cells: 'auto' });
   // Both are seen from the same places.
   const inViewWith = (own: Chooser): InView =>
@@ -77,7 +94,6 @@ function cellOffers(planning: Planning): Offer[] {
       own.draft(own.choose(limitsOf(before, own.candidates.options))),
     );
   const inView = { before: inViewWith(chooser), after: inViewWith(withCells) };
-  const costOf = ({ draws, triangles }: InView): number => draws + triangles / TRIANGLES_PER_DRAW;
   if (costOf(inView.before) < LEAST_CELL_GAIN * costOf(inView.after)) return [];
   const cells = cellsByDraw(
     withCells.candidates.groups.map((parts) => ({ draws: parts.map(({ draw }) => draw.index), cell: parts[0].cell })),

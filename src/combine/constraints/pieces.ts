@@ -15,7 +15,8 @@ import type { FreeDraw } from './parts';
 /** The cells of "auto" are made of pieces this small: half of what a draw is worth. */
 const PIECE_TRIANGLES = 2500;
 /** A mesh is cut for them only where it spans this share of the scene, and has several draws' worth of triangles. */
-const [WIDE_SHARE, MANY_TRIANGLES] = [1 / 8, 10_000];
+const WIDE_SHARE = 1 / 8;
+export const MANY_TRIANGLES = 10_000;
 
 /** The cube of a grid that a point is in. Floors often lie exactly on a grid line, so the grid is lowered a little. */
 export function cubeOf([x, y, z]: number[], side: number): string {
