@@ -42,8 +42,10 @@ export async function startCodecs(): Promise<void> {
 export async function decodeBytes(bytes: Uint8Array, format: ImageFormat, wantedWidth?: number): Promise<Pixels> {
   if (format === 'ktx2') return { ...(await decodeKtx2(bytes, wantedWidth)), channels: 4 };
   const sharp = loadSharp();
+  // The WebAssembly build copies the whole buffer under a view at each call, and that may be the whole model.
+  const own = 'emscripten' in sharp.versions ? Buffer.from(bytes) : bytes;
   // glTF has loaders ignore colour profiles and EXIF turns; sharp turns an image only when asked.
-  const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: LIMITS.imagePixels, failOn: 'error' });
+  const image = sharp(own, { ignoreIcc: true, limitInputPixels: LIMITS.imagePixels, failOn: 'error' });
   const { data, info } = await image
     .toColourspace('srgb')
     .raw({ depth: 'uchar' })
