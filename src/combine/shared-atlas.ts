@@ -4,22 +4,22 @@ import { imageBytes, pageFileName } from '../gltf/images';
 import type { Model } from '../gltf/model';
 import { findUnused, prune } from '../gltf/prune';
 import { isGltfName, type NamedFile, writeModel } from '../gltf/write';
-import { quoteNames } from '../report/phrases';
-import { REASONS } from '../report/reasons';
-import { memoryOf, readScene, trianglesOf } from '../scene/draws';
+import type { PlanSummary } from '../report/summary';
 import { Survey } from '../scene/survey';
-import { best, cached, groupBy, unique, varies } from '../util/collections';
+import { cached, groupBy, varies } from '../util/collections';
 import { digestOf } from '../util/digest';
 import { InputError } from '../util/errors';
 import type { Progress } from '../util/progress';
 import type { Combined } from './combine';
 import { pool, unpooler } from './join/pool';
+import { describeSource, divideReport, figuresOfModel } from './kit-report';
 import { importNotes } from './notes';
 import type { CombineOptions, Selection } from './options';
-import { planCombine, type Planning } from './plan/plan';
-import { listLosses, mapNodes } from './report';
+import { planCombine } from './plan/plan';
+import { listLosses } from './report';
 import { summarize } from './summary';
 import { attachPages, paintPages, referToFile } from './write/pages';
+import { listTiles } from './write/tile-lists';
 import { buildPlan } from './write/write';
 
 export interface KitRequest {
@@ -39,20 +39,6 @@ export interface CombinedKit {
 
 /** One material is the whole point here, so by default it may cost as much as a page of a given shape may. */
 const KIT_BUDGET = '6x';
-
-/** Returns a function that says which materials of some draws missed the one that most draws are on. */
-function materialNotes({ chooser, plan }: Planning): (isOwn: (draw: number) => boolean) => string[] {
-  const { free } = chooser.candidates;
-  const atlasOf = new Map(plan.atlases.flatMap((atlas) => atlas.sources.map(({ material }) => [material, atlas])));
-  const shares = [...groupBy(free, ({ material }) => atlasOf.get(material) ?? material).values()];
-  const shared = shares.length ? best(shares, ({ length }) => length) : [];
-  const missed = shares.filter((parts) => parts !== shared).flat();
-  const causes = 'They shade otherwise, are kept, or need a larger --atlas-size, --texture-budget or --padding';
-  return (isOwn) => {
-    const names = unique(missed.flatMap(({ draw, material }) => (isOwn(draw.index) ? material.name : [])));
-    return names.length ? [`Not on the one material: ${quoteNames(names)}. ${causes}.`] : [];
-  };
-}
 
 const MIXED_NOTE =
   'The files were compressed in different ways, so the results are plain glTF. --compression sets one way for all.';
@@ -111,21 +97,7 @@ export async function combineKit(models: Model[], given: CombineOptions, request
     compression: goesPlain ? 'none' : given.compression,
     textureBudget: given.textureBudget === 'auto' ? KIT_BUDGET : given.textureBudget,
   };
-  const sources = models.map((model) => {
-    const { draws } = readScene(model);
-    const { lost = [], notes = [], credits = [], downscaledBytes = 0 } = model;
-    const memory = memoryOf(model, draws);
-    return {
-      lost,
-      notes,
-      credits,
-      nodeCount: model.json.nodes.length + 1,
-      drawsBefore: draws.length,
-      trianglesBefore: trianglesOf(draws),
-      before: { ...memory, textureBytes: memory.textureBytes + downscaledBytes },
-    };
-  });
-
+  const sources = models.map(describeSource);
   await progress?.('Planning');
   const { model, members } = await pool(models, options);
   const planning = await planCombine(await Survey.of(model, options.atlas, true), options, selection);
@@ -134,36 +106,37 @@ export async function combineKit(models: Model[], given: CombineOptions, request
   const encodings = await paintPages(planning.plan, survey.images.decoder);
   const whole = summarize(planning);
   const notes = [...whole.notes, ...importNotes(takes, whole.pages, fileNames[0]), ...(goesPlain ? [MIXED_NOTE] : [])];
-  const describeMaterials = materialNotes(planning);
-  const [nodes, losses] = [mapNodes(survey, whole, planning.plan), listLosses(planning)];
+  const shares = divideReport(sources, planning, whole);
+  const losses = listLosses(planning);
 
   const { pages } = await buildPlan(survey, planning.plan, encodings, progress);
   const images = attachPages(survey.model, pages, atlasName);
-  const results = members.map(unpooler(survey.model));
-  const afters = results.map((result) => {
-    const { draws } = readScene(result);
-    return { drawsAfter: draws.length, trianglesAfter: trianglesOf(draws), after: memoryOf(result, draws) };
+  const unpool = unpooler(survey.model);
+  const results = members.map((member, i) => {
+    // With every tile in every result, the results would grow with the square of their number.
+    for (const page of pages) listTiles(page, shares[i].materials);
+    return unpool(member);
   });
+  const afters = results.map(figuresOfModel);
   if (isGltfName(fileNames[0])) images.push(...shareImages(results, images, atlasName));
 
-  let [firstDraw, firstNode] = [0, 0];
-  const combined = sources.map(({ lost, nodeCount, ...source }, i): Combined => {
-    const isOwn = (draw: number): boolean => draw >= firstDraw && draw < firstDraw + source.drawsBefore;
-    const batches = whole.batches
-      .filter(({ draws }) => isOwn(draws[0]))
-      .map(({ draws, reason, ...batch }, _, all) => ({
-        ...batch,
-        draws: draws.map((draw) => draw - firstDraw),
-        reason: reason === REASONS.otherFile || all.length === 1 ? undefined : reason,
-      }));
-    const own = nodes
-      .filter(({ index }) => index >= firstNode && index < firstNode + nodeCount)
-      .map((node) => ({ ...node, index: node.index - firstNode }));
+  const combined = sources.map((source, i): Combined => {
+    const [{ batches, nodes, materialNotes }, after] = [shares[i], afters[i]];
     // What concerns them all is said once.
-    const ownNotes = [...source.notes, ...(i ? [] : notes), ...describeMaterials(isOwn)];
-    [firstDraw, firstNode] = [firstDraw + source.drawsBefore, firstNode + nodeCount];
-    const plan = { ...source, ...afters[i], offers: [], notes: ownNotes, batches, pages: whole.pages };
-    return { plan, nodes: own, lost: i ? lost : [...lost, ...losses], files: writeMember(results[i], fileNames[i]) };
+    const plan: PlanSummary = {
+      credits: source.credits,
+      drawsBefore: source.draws,
+      trianglesBefore: source.triangles,
+      before: source.memory,
+      drawsAfter: after.draws,
+      trianglesAfter: after.triangles,
+      after: after.memory,
+      offers: [],
+      notes: [...source.notes, ...(i ? [] : notes), ...materialNotes],
+      batches,
+      pages: whole.pages,
+    };
+    return { plan, nodes, lost: [...source.lost, ...(i ? [] : losses)], files: writeMember(results[i], fileNames[i]) };
   });
   return { members: combined, images };
 }

@@ -1,5 +1,3 @@
-import { checkNoImageMissing } from '../../gltf/check-data';
-import { decodeDraco } from '../../gltf/draco';
 import { fixedIndicesOf, unknownExtensions } from '../../gltf/extensions';
 import { descend, sceneRoots } from '../../gltf/hierarchy';
 import type { Model } from '../../gltf/model';
@@ -8,7 +6,7 @@ import type { RigSummary } from '../../report/summary';
 import { unique } from '../../util/collections';
 import { dropRepeatedSprings, listAvatars } from './avatars';
 import { mergeClips } from './clips';
-import { concatenate, shareCopies, type Source } from './concatenate';
+import { concatenate, readyToJoin, shareCopies, type Source } from './concatenate';
 import type { InputRules, Mount } from './input';
 import { joinLicences } from './licence';
 import { hangProp } from './props';
@@ -39,19 +37,13 @@ function compareParts(a: Input, b: Input): number {
 /** Makes one model of several files: skeletons become one, props hang on their bones, and the rest joins the scene. */
 export async function assemble(given: Input[]): Promise<Assembled> {
   const parts = given.toSorted(compareParts);
-  for (const { model } of parts) {
-    checkNoImageMissing(model);
-    await decodeDraco(model);
-  }
+  const models = parts.map(({ model }) => model);
+  await readyToJoin(models);
   shareCentre(parts.flatMap(({ model, bone }) => (bone === undefined ? model : [])));
-  const keep = new Set(parts.flatMap(({ model }) => [...findUnused(model.json)]));
+  const keep = new Set(models.flatMap(({ json }) => [...findUnused(json)]));
   const avatars = listAvatars(given.map(({ model }) => model));
   const terms = avatars.length > 1 ? joinLicences(avatars) : [];
-  const { model, sources } = concatenate(
-    parts.map((part) => part.model),
-    avatars[0],
-  );
-  if (parts.some((part) => part.model.expandView)) await (await import('../../gltf/meshopt')).enableMeshopt(model);
+  const { model, sources } = await concatenate(models, avatars[0]);
   const { json } = model;
 
   const sourceOf = ({ model: own, bones }: Input): Source => Object.assign(sources.get(own)!, { bones });

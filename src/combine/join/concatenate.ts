@@ -1,3 +1,5 @@
+import { checkNoImageMissing } from '../../gltf/check-data';
+import { decodeDraco } from '../../gltf/draco';
 import { cannotKeep, possibleIndices, unknownExtensions } from '../../gltf/extensions';
 import { sceneRoots } from '../../gltf/hierarchy';
 import { METADATA } from '../../gltf/metadata';
@@ -115,8 +117,19 @@ function append(whole: Model, part: Model): Source {
   return source;
 }
 
+/** Comes before anything else looks at the models' accessors, since Draco may add some. */
+export async function readyToJoin(models: Model[]): Promise<void> {
+  for (const model of models) {
+    checkNoImageMissing(model);
+    await decodeDraco(model);
+  }
+}
+
 /** Puts the models into the first of them, each with its own nodes. No scene lists the others' roots yet. */
-export function concatenate(models: Model[], avatar?: Model): { model: Model; sources: Map<Model, Source> } {
+export async function concatenate(
+  models: Model[],
+  avatar?: Model,
+): Promise<{ model: Model; sources: Map<Model, Source> }> {
   const [model, ...others] = orderByNeed(models, avatar);
   const { json } = model;
   if (!json.scenes.length) json.scenes.push({ nodes: [] });
@@ -124,6 +137,7 @@ export function concatenate(models: Model[], avatar?: Model): { model: Model; so
   const sources = new Map<Model, Source>([[model, { ...sourceOf(model, 0), isAvatar: model === avatar }]]);
   for (const part of others) sources.set(part, append(model, part));
   json.asset.copyright = unique(models.flatMap((part) => part.json.asset.copyright ?? [])).join('\n') || undefined;
+  if (models.some(({ expandView }) => expandView)) await (await import('../../gltf/meshopt')).enableMeshopt(model);
   return { model, sources };
 }
 

@@ -1,7 +1,5 @@
 // Puts models side by side in one, so that one plan gives them one atlas. Each is taken out again afterwards.
 import { formatOf, isCoreFormat } from '../../gltf/accessors';
-import { checkNoImageMissing } from '../../gltf/check-data';
-import { decodeDraco } from '../../gltf/draco';
 import { findExtensions, removeExtension } from '../../gltf/extensions';
 import { extractor, type Share } from '../../gltf/extract';
 import { parentsOf, sceneRoots, uniteRoots } from '../../gltf/hierarchy';
@@ -13,7 +11,7 @@ import { EXTENSION_LISTS, XMP } from '../../gltf/references';
 import { ExtensionError } from '../../util/errors';
 import { nameMatcher } from '../globs';
 import { type CombineOptions, patternsOf } from '../options';
-import { concatenate, extensionWithIndices, shareCopies } from './concatenate';
+import { concatenate, extensionWithIndices, readyToJoin, shareCopies } from './concatenate';
 
 export interface Member {
   /** The node that holds its default scene. */
@@ -61,14 +59,10 @@ function enter(model: Model): Member {
 }
 
 export async function pool(models: Model[], { keepMaterial, alpha }: CombineOptions): Promise<Pooled> {
-  for (const model of models) {
-    checkPoolable(model);
-    checkNoImageMissing(model);
-    await decodeDraco(model);
-  }
+  models.forEach(checkPoolable);
+  await readyToJoin(models);
   const members = models.map(enter);
-  const { model, sources } = concatenate(models);
-  if (models.some(({ expandView }) => expandView)) await (await import('../../gltf/meshopt')).enableMeshopt(model);
+  const { model, sources } = await concatenate(models);
   const { json } = model;
   json.scenes[json.scene ?? 0].nodes = models.flatMap((own) => sources.get(own)!.roots);
 

@@ -1,3 +1,4 @@
+import type { LayerDesign } from '../../atlas/layout/types';
 import {
   BYTE,
   bytesOfFormat,
@@ -101,6 +102,21 @@ function keepsTangents({ parts }: BatchContents, streams: Streams): boolean {
   );
 }
 
+interface Sampling {
+  isPalette: boolean;
+  isNearest: boolean;
+}
+
+/** Thousands of batches may share a layer of thousands of tiles. */
+const knownSamplings = new WeakMap<LayerDesign, Sampling>();
+
+function samplingOf(layer: LayerDesign): Sampling {
+  return cached(knownSamplings, layer, () => {
+    const textures = layer.tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, layer.slots) : []));
+    return { isPalette: !textures.length, isNearest: textures.some(({ nearest }) => nearest) };
+  });
+}
+
 function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams: Streams, storage: StoragePlan): void {
   if (!atlas) return;
   const needed = new Set([...atlas.shared.values()].flatMap(({ texture }) => texture?.mapping.texCoord ?? []));
@@ -111,12 +127,10 @@ function layOutUvs({ parts, atlas }: BatchContents, attributes: Formats, streams
   for (const name of streams.keys())
     if (name.startsWith('TEXCOORD_') && name !== 'TEXCOORD_0' && !needed.has(Number(name.slice(9))))
       delete attributes[name];
-  for (const { texCoord, tileSets, slots } of atlas.layers) {
-    const textures = tileSets.flatMap(({ values, used }) => (used ? texturesIn(values, slots) : []));
-    const isCoarseEnough =
-      storage.codec !== 'draco' &&
-      (isQuantized ? !textures.some(({ nearest }) => nearest) : storage.shortUvs && !textures.length);
-    attributes[`TEXCOORD_${texCoord}`] = isCoarseEnough ? units(UNSIGNED_SHORT, 2) : floats(2);
+  for (const layer of atlas.layers) {
+    const { isPalette, isNearest } = samplingOf(layer);
+    const isCoarseEnough = storage.codec !== 'draco' && (isQuantized ? !isNearest : storage.shortUvs && isPalette);
+    attributes[`TEXCOORD_${layer.texCoord}`] = isCoarseEnough ? units(UNSIGNED_SHORT, 2) : floats(2);
   }
   // UV sets must be numbered without gaps.
   const last = max(Object.keys(attributes), (name) => (name.startsWith('TEXCOORD_') ? Number(name.slice(9)) : -1));

@@ -27,12 +27,26 @@ export function pointTextureAt(
   declareExtension(json, extension, true);
 }
 
+type Needs = Omit<MaterialState, 'doubleSided'>;
+
+function needsOf(materials: Batch['materials']): Needs {
+  return {
+    alphaMode: materials.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
+    hasClearcoatNormals: materials.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
+    constants: Object.fromEntries(
+      materials.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
+    ),
+  };
+}
+
 /** Adds the materials and textures of the batches, each once. */
 export class MaterialStore {
   readonly pages: PageEntry[] = [];
   private readonly textures: PageTextures = new Map();
   private readonly samplers = new Map<string, number>();
   private readonly materials = new Map<Atlas | ResolvedMaterial, Map<string, number>>();
+  /** The batches of a kit all have the same long list of materials. */
+  private readonly needs = new Map<Batch['materials'], Needs>();
   private atlasMaterials = 0;
 
   constructor(
@@ -63,14 +77,8 @@ export class MaterialStore {
 
   materialOf({ atlas, parts, materials, addsTints, addsBackFaces }: Batch): number | undefined {
     if (atlas) {
-      const state: MaterialState = {
-        alphaMode: materials.find(({ alphaMode }) => alphaMode !== 'OPAQUE')?.alphaMode ?? 'OPAQUE',
-        hasClearcoatNormals: materials.some(({ slots }) => slots.get(CLEARCOAT_NORMAL)?.texture),
-        doubleSided: parts[0].material.doubleSided && !addsBackFaces,
-        constants: Object.fromEntries(
-          materials.flatMap(({ constants }) => Object.entries(constants)).sort(([a], [b]) => (a < b ? -1 : 1)),
-        ),
-      };
+      const needs = cached(this.needs, materials, () => needsOf(materials));
+      const state = { ...needs, doubleSided: parts[0].material.doubleSided && !addsBackFaces };
       return this.once(atlas, JSON.stringify(state), () => ({
         name: ++this.atlasMaterials > 1 ? `Atlas_${this.atlasMaterials}` : 'Atlas',
         ...atlasMaterial(this.json, atlas, state, this.textures),

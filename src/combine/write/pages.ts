@@ -6,11 +6,11 @@ import { pageFileName } from '../../gltf/images';
 import { addView, type Gltf, type Model } from '../../gltf/model';
 import type { NamedFile } from '../../gltf/write';
 import type { ImageDecoder } from '../../image/decoder';
-import { groupBy, unique } from '../../util/collections';
+import { groupBy } from '../../util/collections';
 import { digestOf } from '../../util/digest';
-import { scaleRect } from '../../util/rects';
 import type { Plan } from '../plan/types';
 import type { PageEntry } from './materials';
+import { listTiles } from './tile-lists';
 
 export type Encodings = Map<Page, Promise<Uint8Array>>;
 
@@ -38,19 +38,6 @@ export async function paintPages({ atlases }: Plan, decoder: ImageDecoder): Prom
   return encodings;
 }
 
-/** Tiles are listed for viewers only while the list stays small beside the image. */
-const MOST_LISTED_TILES = 1000;
-
-function listTiles({ layer, page }: PageEntry): object[] | undefined {
-  const tiles = [...layer.tiles].flatMap(([{ sources, values }, own]) => {
-    const source = sources.map(({ material }) => material.name).join(', ');
-    const images = unique(page.slots.flatMap((slot) => values.get(slot)?.texture?.imageName ?? []));
-    const image = images.join(', ') || undefined;
-    return own.map(({ place }) => ({ ...scaleRect(place, 1 / page.reduction), source, image }));
-  });
-  return tiles.length <= MOST_LISTED_TILES ? tiles : undefined;
-}
-
 /** Makes an image refer to a file. The digest later tells whether the file has been repainted. */
 export function referToFile(
   image: Gltf['images'][number],
@@ -67,8 +54,8 @@ export function attachPages(model: Model, pages: EncodedPage[], stem: string, as
     own.map((entry, i) => {
       const { image, bytes, page } = entry;
       const label = `atlas.${slot}${own.length > 1 ? `.${i + 1}` : ''}`;
-      const tiles = listTiles(entry);
-      Object.assign(image, { name: label, mimeType: `image/${page.format}`, extras: tiles && { atlasTiles: tiles } });
+      Object.assign(image, { name: label, mimeType: `image/${page.format}` });
+      listTiles(entry);
       const file = { name: pageFileName(stem, label, image), chunks: [bytes] };
       if (asFiles) referToFile(image, file);
       else image.bufferView = addView(model, bytes);

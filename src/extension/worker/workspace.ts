@@ -6,6 +6,9 @@ import { host } from './host';
 /** Every file that the latest workspace was asked for, found or not: a change to any of them may change the model. */
 export const sources = new Set<string>();
 
+/** A worker that saves results lives for one command, over which the folders' earlier results are read once. */
+const pageUsers: Workspace['pageUsers'] = new Map();
+
 const isLocal = (url: URL): boolean => url.protocol === 'file:';
 /** The same file may be written with or without escapes. */
 const keyOf = (url: URL | string): string => decodeURIComponent(url.toString());
@@ -25,5 +28,5 @@ export async function currentWorkspace(): Promise<Workspace> {
     list: (url) => (isLocal(url) ? disk.list(url) : host.list(url.href)),
     resolve: async (url) => (isLocal(url) ? disk.resolve(url) : url),
   };
-  return { storage, roots: surroundings.roots.map((root) => new URL(root)) };
+  return { storage, pageUsers, roots: surroundings.roots.map((root) => new URL(root)) };
 }
