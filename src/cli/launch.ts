@@ -21,7 +21,8 @@ function saveBytecode(): void {
   const whole = new Script(source, { filename });
   setFlagsFromString('--lazy');
   const temporary = `${cache}.${process.pid}`;
-  writeFileSync(temporary, whole.createCachedData());
+  // V8 does not check the bytes, so they must be on the disk before they have the name.
+  writeFileSync(temporary, whole.createCachedData(), { flush: true });
   renameSync(temporary, cache);
 }
 

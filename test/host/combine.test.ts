@@ -50,6 +50,14 @@ describe('Combine meshes', () => {
       assert.ok(draws.includes('Ball'));
     }));
 
+  it("encodes KTX2 on threads of the worker's own", () =>
+    withSetting('textures', 'ktx2', async () => {
+      watchMessages();
+      await combine(uri('ktx2/trio.glb'));
+      const page = await vscode.workspace.fs.readFile(uri('ktx2/trio.atlas.baseColor.ktx2'));
+      assert.equal(Buffer.from(page).toString('latin1', 1, 7), 'KTX 20');
+    }));
+
   it('combines each model of a folder, past a bad one, and asks once before doing it again', async () => {
     const messages = watchMessages('Replace all');
     await combine(uri('each'));

@@ -8,6 +8,7 @@ export async function writeHostModels(root: string) {
     plain: { 'trio.glb': trio() },
     cancel: { 'trio.glb': trio() },
     settings: { 'trio.glb': trio() },
+    ktx2: { 'trio.glb': trio() },
     idle: { 'cube.glb': single() },
     each: { 'a.glb': trio(), 'c.glb': trio(), 'cube.glb': single() },
     again: { 'a.glb': trio(), 'b.glb': trio(), 'c.glb': trio() },

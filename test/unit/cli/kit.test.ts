@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { figure } from '../combine/support/figure';
-import { Fixture } from '../combine/support/fixture';
+import { Fixture, times } from '../combine/support/fixture';
 import { assertSameLook, combineParts, glbOf, openIo, playing, readBack } from '../combine/support/run';
 import { decodeTextures } from '../combine/support/sample';
 import { validatorErrors } from '../files/memory';
@@ -42,6 +42,28 @@ describe('--each --shared-atlas', () => {
       );
     }
     assert.equal(shared.size, 1);
+  });
+
+  it('lists in each result the tiles that its own UVs lie on, and no others', async () => {
+    const files = await props();
+    const { run, read } = project(files);
+    run('combine', '--each', '--shared-atlas', 'kit');
+    const corners = new Set();
+    for (const name of Object.keys(files)) {
+      const result = read(name.replace('.glb', '.combined.glb'));
+      const root = (await readBack(result)).getRoot();
+      const page = root.listMaterials()[0].getBaseColorTexture();
+      const [[width, height], { atlasTiles }] = [page.getSize(), page.getExtras()];
+      const uvs = root.listMeshes()[0].listPrimitives()[0].getAttribute('TEXCOORD_0');
+      const tiles = times(uvs.getCount(), (vertex) => {
+        const [u, v] = uvs.getElement(vertex, []);
+        const isIn = (at, start, length) => at >= start && at <= start + length;
+        return atlasTiles.find((tile) => isIn(u * width, tile.x, tile.width) && isIn(v * height, tile.y, tile.height));
+      });
+      assert.deepEqual(new Set(tiles), new Set(atlasTiles));
+      for (const { x, y } of atlasTiles) corners.add(`${x} ${y}`);
+    }
+    assert.equal(corners.size, 6);
   });
 
   it('names the file that holds a damaged image', async () => {

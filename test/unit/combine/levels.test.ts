@@ -127,6 +127,18 @@ describe('a level', () => {
     assert.deepEqual(offer.inView.before.triangles, 64 * 2048);
     assert.ok(plan.inView.triangles < 32 * 2048 && plan.drawsAfter < 32, JSON.stringify(plan.inView));
   });
+
+  it('is offered cells among many kept props, unless those are most of what is drawn', async () => {
+    const offersWith = async (props) => {
+      const f = new Fixture();
+      const [tile, prop] = [f.mesh(f.sheet(f.paint(), 32)), f.mesh(f.patch(f.paint()))];
+      times(64, (i) => f.node(`Tile ${i}`, tile, gridPlace(i, 8, 6)));
+      times(props, (i) => f.node(`Prop ${i}`, prop, gridPlace(i % 64, 8, 6)));
+      const { plan } = await combineParts([{ name: 'level.glb', fixture: f }], { keep: ['Prop*'] });
+      return plan.offers.map(({ flags }) => flags);
+    };
+    assert.deepEqual([await offersWith(16), await offersWith(400)], [['--cells auto'], []]);
+  });
 });
 
 describe('picking on a merged model', () => {
