@@ -24,12 +24,21 @@ describe('the saved bytecode', () => {
     assert.equal(help(), first);
   });
 
-  it('is passed over where it is cut short', () => {
+  it('is made again where it is cut short', () => {
     const { help, first, cache } = install();
     for (const length of [100_000, 10, 0]) {
       truncateSync(cache, length);
       assert.equal(help(), first);
+      assert.ok(readFileSync(cache).includes('Print JSON.'));
     }
+  });
+
+  it('is not run where it is damaged', () => {
+    const { help, first, cache } = install();
+    const bytes = readFileSync(cache);
+    bytes.write('Print YAML.', bytes.indexOf('Print JSON.'));
+    writeFileSync(cache, bytes);
+    assert.equal(help(), first);
   });
 
   it('is not needed', () => {
