@@ -1,14 +1,17 @@
 // A kit is planned as one model, and reported file by file.
+import type { Atlas } from '../atlas/layout/types';
 import type { Model } from '../gltf/model';
 import { quoteNames } from '../report/phrases';
 import { REASONS } from '../report/reasons';
-import type { BatchSummary, NodeSummary, PlanSummary } from '../report/summary';
+import type { BatchSummary, NodeSummary, PageSummary, PlanSummary } from '../report/summary';
 import { memoryOf, readScene, trianglesOf } from '../scene/draws';
 import type { ResolvedMaterial } from '../scene/materials';
-import { best, distinct, groupBy, range } from '../util/collections';
+import { best, distinct, groupBy, groupSome, range } from '../util/collections';
 import type { Memory } from '../util/memory';
+import type { FreeDraw } from './constraints/parts';
 import type { Planning } from './plan/plan';
 import { mapNodes } from './report';
+import { listPages } from './summary';
 
 export interface ModelFigures {
   draws: number;
@@ -39,6 +42,7 @@ export interface KitShare {
   batches: BatchSummary[];
   nodes: NodeSummary[];
   materials: ResolvedMaterial[];
+  pages: PageSummary[];
   materialNotes: string[];
 }
 
@@ -48,10 +52,12 @@ function placesOf(counts: number[]): { file: number; index: number }[] {
 }
 
 /** Returns whether a material is on the one that most draws are on. */
-function findShared({ chooser, plan }: Planning): (material: ResolvedMaterial) => boolean {
-  const atlasOf = new Map(plan.atlases.flatMap((atlas) => atlas.sources.map(({ material }) => [material, atlas])));
+function findShared(
+  parts: readonly FreeDraw[],
+  atlasOf: Map<ResolvedMaterial, Atlas>,
+): (material: ResolvedMaterial) => boolean {
   const ownerOf = (material: ResolvedMaterial): object => atlasOf.get(material) ?? material;
-  const users = groupBy(chooser.candidates.free, ({ material }) => ownerOf(material));
+  const users = groupBy(parts, ({ material }) => ownerOf(material));
   const shared = best(users.keys(), (owner) => users.get(owner)!.length);
   return (material) => ownerOf(material) === shared;
 }
@@ -69,7 +75,10 @@ export function divideReport(sources: KitSource[], planning: Planning, whole: Pl
   const partsOf = groupBy(free, ({ draw }) => drawPlaces[draw.index].file);
   const batchesOf = groupBy(whole.batches, ({ draws }) => drawPlaces[draws[0]].file);
   const nodesOf = groupBy(mapNodes(survey, whole, planning.plan), ({ index }) => nodePlaces[index].file);
-  const isShared = findShared(planning);
+  const atlasOf = new Map(
+    planning.plan.atlases.flatMap((atlas) => atlas.sources.map(({ material }) => [material, atlas])),
+  );
+  const isShared = findShared(free, atlasOf);
   return sources.map((_, file) => {
     const materials = distinct(partsOf.get(file) ?? [], ({ material }) => material);
     const batches = batchesOf.get(file) ?? [];
@@ -81,6 +90,9 @@ export function divideReport(sources: KitSource[], planning: Planning, whole: Pl
       })),
       nodes: (nodesOf.get(file) ?? []).map((node) => ({ ...node, index: nodePlaces[node.index].index })),
       materials,
+      pages: [...groupSome(materials, (material) => atlasOf.get(material))].flatMap(([atlas, own]) =>
+        listPages(atlas, own),
+      ),
       materialNotes: describeMissed(materials.filter((material) => !isShared(material))),
     };
   });

@@ -134,7 +134,7 @@ export async function combineKit(models: Model[], given: CombineOptions, request
       offers: [],
       notes: [...source.notes, ...(i ? [] : notes), ...materialNotes],
       batches,
-      pages: whole.pages,
+      pages: shares[i].pages,
     };
     return { plan, nodes, lost: [...source.lost, ...(i ? [] : losses)], files: writeMember(results[i], fileNames[i]) };
   });

@@ -1,6 +1,7 @@
 // A plan as the user reads it.
 import { pageSize } from '../atlas/layout/pages';
-import { batchesByReason, type BatchSummary, type PlanSummary } from '../report/summary';
+import type { Atlas } from '../atlas/layout/types';
+import { batchesByReason, type BatchSummary, type PageSummary, type PlanSummary } from '../report/summary';
 import { type Draw, nodeName, trianglesOf } from '../scene/draws';
 import type { Survey } from '../scene/survey';
 import { usedVertices } from '../scene/used-vertices';
@@ -35,19 +36,18 @@ function listBatches({ model, scene }: Survey, plan: Plan): BatchSummary[] {
   return list.flatMap(inCells).sort((a, b) => Number(!!a.reason) - Number(!!b.reason) || a.draws[0] - b.draws[0]);
 }
 
-function listPages({ atlases }: Plan): PlanSummary['pages'] {
-  return atlases.flatMap(({ layers, sources }) => {
-    const materials = sources.map(({ material }) => material.name);
-    return layers.flatMap((layer) =>
-      layer.pages.map((page) => ({
-        slot: page.slots[0].name,
-        ...pageSize(layer, page),
-        format: page.format,
-        quality: page.quality,
-        materials,
-      })),
-    );
-  });
+/** An atlas's pages, with some of its materials, by default all. */
+export function listPages(atlas: Atlas, users = atlas.sources.map(({ material }) => material)): PageSummary[] {
+  const materials = users.map(({ name }) => name);
+  return atlas.layers.flatMap((layer) =>
+    layer.pages.map((page) => ({
+      slot: page.slots[0].name,
+      ...pageSize(layer, page),
+      format: page.format,
+      quality: page.quality,
+      materials,
+    })),
+  );
 }
 
 function whyNothing(batches: BatchSummary[]): string {
@@ -81,7 +81,7 @@ export function summarize(planning: Planning): PlanSummary {
     after: plan.after,
     batches,
     inView: plan.inView,
-    pages: listPages(plan),
+    pages: plan.atlases.flatMap((atlas) => listPages(atlas)),
     offers: findOffers(planning),
     notes: listNotes(planning),
     credits: survey.model.credits ?? [],

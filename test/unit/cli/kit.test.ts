@@ -66,6 +66,19 @@ describe('--each --shared-atlas', () => {
     assert.equal(corners.size, 6);
   });
 
+  it('reports for each result only its own materials', async () => {
+    const named = (seed, kind) => prop(seed, (material) => material.setName(`${kind} ${material.getName()}`));
+    const { run } = project({ 'kit/crate.glb': await named(1, 'Crate'), 'kit/flag.glb': await named(2, 'Flag') });
+    const reports = JSON.parse(run('combine', '--each', '--shared-atlas', 'kit', '--json').stdout);
+    assert.deepEqual(
+      reports.map(({ pages }) => pages[0].materials.toSorted()),
+      [
+        ['Crate Iron', 'Crate Wood'],
+        ['Flag Iron', 'Flag Wood'],
+      ],
+    );
+  });
+
   it('names the file that holds a damaged image', async () => {
     const torn = await prop(2, (material) => {
       const texture = material.getBaseColorTexture();
