@@ -224,24 +224,22 @@ export function readFloats(model: Model, index: number): Float32Array {
 
 /** Three components at a time, since most bounds are of positions, and those are large. */
 function boundsOfThree(array: NumberArray, start: number, end: number, stride: number): Bounds {
-  let x0 = Infinity,
-    y0 = Infinity,
-    z0 = Infinity,
-    x1 = -Infinity,
-    y1 = -Infinity,
-    z1 = -Infinity;
+  // In local variables, V8 would allocate each of the six anew for each vertex.
+  const min = [Infinity, Infinity, Infinity];
+  const max = [-Infinity, -Infinity, -Infinity];
+  const bounds = { min, max };
   for (let at = start; at < end; at += stride) {
     const x = array[at],
       y = array[at + 1],
       z = array[at + 2];
-    if (x < x0) x0 = x;
-    if (x > x1) x1 = x;
-    if (y < y0) y0 = y;
-    if (y > y1) y1 = y;
-    if (z < z0) z0 = z;
-    if (z > z1) z1 = z;
+    if (x < min[0]) min[0] = x;
+    if (x > max[0]) max[0] = x;
+    if (y < min[1]) min[1] = y;
+    if (y > max[1]) max[1] = y;
+    if (z < min[2]) min[2] = z;
+    if (z > max[2]) max[2] = z;
   }
-  return { min: [x0, y0, z0], max: [x1, y1, z1] };
+  return bounds;
 }
 
 export function boundsOf({ array, offset, stride, size, count }: Stream): Bounds {
