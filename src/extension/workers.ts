@@ -18,6 +18,9 @@ export interface WorkerListeners {
 /** A spare that nobody has asked for in this long gives its memory back. */
 const SPARE_LIFE_MS = 10 * 60_000;
 
+/** Starting a spare takes both cores for a moment, so it waits until the last task's result has been shown. */
+const SPARE_DELAY_MS = 500;
+
 /** One thread, with what it may ask of the host. */
 class Thread {
   listeners: WorkerListeners = {};
@@ -88,7 +91,7 @@ export async function inWorker<T>(
     return await task(startWorker(life, listeners, true), life);
   } finally {
     done.abort();
-    prepareSpare();
+    setTimeout(prepareSpare, SPARE_DELAY_MS).unref();
   }
 }
 
