@@ -26,7 +26,7 @@ const PEERS: Record<string, (input: string) => string[]> = {
 
 function drawsOfOutput(): number {
   const bytes = readFileSync(OUTPUT);
-  const { nodes, meshes } = JSON.parse(bytes.toString('utf8', 20, 20 + bytes.readUInt32LE(12)));
+  const { nodes = [], meshes } = JSON.parse(bytes.toString('utf8', 20, 20 + bytes.readUInt32LE(12)));
   return nodes.reduce(
     (draws: number, { mesh }: { mesh?: number }) => draws + (mesh === undefined ? 0 : meshes[mesh].primitives.length),
     0,
