@@ -224,7 +224,7 @@ export function readFloats(model: Model, index: number): Float32Array {
 
 /** Three components at a time, since most bounds are of positions, and those are large. */
 function boundsOfThree(array: NumberArray, start: number, end: number, stride: number): Bounds {
-  // In local variables, V8 would allocate each of the six anew for each vertex.
+  // With the six in local variables, V8 takes three times as long.
   const min = [Infinity, Infinity, Infinity];
   const max = [-Infinity, -Infinity, -Infinity];
   const bounds = { min, max };
